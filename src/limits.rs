@@ -1,0 +1,247 @@
+//! Work, time, memory and depth: what is counted, and what stops a run.
+//!
+//! Everything that loops calls [`spend`]. That only lowers a counter; when the counter runs out, a
+//! cold path looks at the clock, the memory in use, Ctrl-C and the current budget. Work is counted
+//! rather than timed, so that what a budget allows is the same on every machine.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// The stack that scripts run on. Only the pages that are touched take memory.
+const STACK_BYTES: usize = 1 << 30;
+/// What is kept free below the deepest script frame, for library calls and for compiling.
+const STACK_RESERVE: usize = 64 << 20;
+/// Units of work between two looks at the limits. A unit is about one turn of a simple loop.
+const POLL_INTERVAL: u64 = 1 << 17;
+const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// A smaller allocation is left to the periodic look at the memory in use.
+const LARGE_ALLOCATION: u64 = 4 << 20;
+const DEFAULT_MEMORY: u64 = 8 << 30;
+
+/// What a run may use.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// Bytes of resident memory, for the whole process.
+    pub memory: u64,
+    pub time: Option<Duration>,
+    /// Setting this stops the run. It is cleared when the run stops.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { memory: DEFAULT_MEMORY, time: None, interrupt: Arc::default() }
+    }
+}
+
+/// The counters of one thread. Generated code reads and writes the first two directly.
+#[repr(C)]
+pub struct Meter {
+    /// Work left before the next poll.
+    pub fuel: Cell<i64>,
+    /// The lowest address that the stack pointer may reach.
+    pub stack_limit: Cell<usize>,
+    /// Work spent, plus `fuel`.
+    issued: Cell<u64>,
+    /// The amount of work spent at which the innermost budget ends.
+    budget_end: Cell<u64>,
+}
+
+struct Watch {
+    limits: Limits,
+    started: Instant,
+    memory_polled: Instant,
+}
+
+thread_local! {
+    static METER: Meter = const {
+        Meter { fuel: Cell::new(0), stack_limit: Cell::new(0), issued: Cell::new(0), budget_end: Cell::new(u64::MAX) }
+    };
+    static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
+}
+
+/// Runs `work` under `limits`, on a stack deep enough for any script.
+pub fn run<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK_BYTES, || {
+        let now = Instant::now();
+        let outer_watch =
+            WATCH.replace(Some(Watch { limits: limits.clone(), started: now, memory_polled: now }));
+        let outer_stack =
+            METER.with(|meter| meter.stack_limit.replace(stack_pointer() - (STACK_BYTES - STACK_RESERVE)));
+        let result = work();
+        METER.with(|meter| meter.stack_limit.set(outer_stack));
+        WATCH.set(outer_watch);
+        result
+    })
+}
+
+/// Counts `units` of work. Fails when a limit or the current budget has run out.
+#[inline]
+pub fn spend(units: u64) -> Result<()> {
+    let fuel = METER.with(|meter| {
+        meter.fuel.set(meter.fuel.get() - units.min(1 << 40) as i64);
+        meter.fuel.get()
+    });
+    if fuel < 0 { poll() } else { Ok(()) }
+}
+
+/// The work that this thread has done so far.
+#[inline]
+pub fn spent() -> u64 {
+    METER.with(|meter| meter.issued.get().wrapping_sub(meter.fuel.get() as u64))
+}
+
+/// Runs `work` for at most `budget` units. `None` if that was not enough.
+pub fn within<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    let end = spent().saturating_add(budget);
+    let outer_end = METER.with(|meter| meter.budget_end.replace(end.min(meter.budget_end.get())));
+    refuel();
+    let result = work();
+    METER.with(|meter| meter.budget_end.set(outer_end));
+    refuel();
+    match result {
+        Err(error) if error.kind == ErrorKind::Budget && end < outer_end => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Call before allocating `bytes`: fails if they would not fit in the memory limit or the budget.
+#[inline]
+pub fn reserve(bytes: u64) -> Result<()> {
+    if bytes < LARGE_ALLOCATION { spend(bytes / 8) } else { reserve_large(bytes) }
+}
+
+#[cold]
+fn reserve_large(bytes: u64) -> Result<()> {
+    spend(bytes / 8)?;
+    if bytes <= memory_left() {
+        return Ok(());
+    }
+    let message =
+        format!("this needs {} more, and the memory limit is {}", size(bytes), size(memory_limit()));
+    Err(Error::limit(message).hint(MEMORY_HINT))
+}
+
+const MEMORY_HINT: &str = "ask about something smaller, or raise the limit with --memory";
+
+/// Bytes that may still be allocated.
+pub fn memory_left() -> u64 {
+    memory_limit().saturating_sub(memory_in_use())
+}
+
+fn memory_limit() -> u64 {
+    WATCH.with_borrow(|watch| watch.as_ref().map_or(DEFAULT_MEMORY, |watch| watch.limits.memory))
+}
+
+fn memory_in_use() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+/// Call on entry to anything that a script can nest without bound.
+#[inline]
+pub fn check_depth() -> Result<()> {
+    if stack_pointer() < METER.with(|meter| meter.stack_limit.get()) { Err(too_deep()) } else { Ok(()) }
+}
+
+pub fn too_deep() -> Error {
+    Error::limit("calls and questions are nested too deeply")
+        .hint("check that the recursion has a case that ends it, or write it as a loop")
+}
+
+#[inline]
+fn stack_pointer() -> usize {
+    let marker = 0u8;
+    &raw const marker as usize
+}
+
+/// This thread's counters, for generated code. Valid as long as the thread lives.
+#[inline]
+pub fn meter() -> *const Meter {
+    METER.with(|meter| &raw const *meter)
+}
+
+/// The cold path of [`spend`].
+#[cold]
+pub fn poll() -> Result<()> {
+    refuel();
+    WATCH.with_borrow_mut(|watch| watch.as_mut().map_or(Ok(()), Watch::check))?;
+    if spent() > METER.with(|meter| meter.budget_end.get()) {
+        return Err(Error::of_kind(ErrorKind::Budget, "the budget of work ran out"));
+    }
+    Ok(())
+}
+
+fn refuel() {
+    let spent = spent();
+    METER.with(|meter| {
+        let fuel = meter.budget_end.get().saturating_sub(spent).min(POLL_INTERVAL);
+        meter.fuel.set(fuel as i64);
+        meter.issued.set(spent.wrapping_add(fuel));
+    });
+}
+
+impl Watch {
+    fn check(&mut self) -> Result<()> {
+        if self.limits.interrupt.swap(false, Ordering::Relaxed) {
+            return Err(Error::of_kind(ErrorKind::Interrupted, "interrupted"));
+        }
+        let now = Instant::now();
+        if let Some(time) = self.limits.time.filter(|&time| now - self.started > time) {
+            let message = format!("the time limit of {} s ran out", time.as_secs_f64());
+            return Err(Error::limit(message).hint("ask about something smaller, or raise --time-limit"));
+        }
+        if now - self.memory_polled > MEMORY_POLL_INTERVAL {
+            if memory_in_use() > self.limits.memory {
+                let message = format!("the memory limit of {} ran out", size(self.limits.memory));
+                return Err(Error::limit(message).hint(MEMORY_HINT));
+            }
+            self.memory_polled = now;
+        }
+        Ok(())
+    }
+}
+
+/// A number of bytes as people say it.
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..0x4000_0000 => format!("{} MB", bytes.div_ceil(1 << 20)),
+        _ => format!("{:.1} GB", bytes as f64 / f64::from(1 << 30)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn endless() -> Result<()> {
+        loop {
+            spend(1)?;
+        }
+    }
+
+    #[test]
+    fn a_budget_stops_work_at_its_end() {
+        let before = spent();
+        assert!(within(1000, endless).unwrap().is_none());
+        assert_eq!(spent() - before, 1001);
+        assert_eq!(within(1000, || spend(1000)).unwrap(), Some(()));
+    }
+
+    #[test]
+    fn an_inner_budget_does_not_catch_the_end_of_an_outer_one() {
+        assert!(within(100, || within(1000, endless)).unwrap().is_none());
+        assert_eq!(within(1000, || within(100, endless)).unwrap(), Some(None));
+    }
+
+    #[test]
+    fn an_interrupt_stops_one_run() {
+        let limits = Limits::default();
+        limits.interrupt.store(true, Ordering::Relaxed);
+        assert_eq!(run(&limits, endless).unwrap_err().kind, ErrorKind::Interrupted);
+        assert!(run(&limits, poll).is_ok());
+    }
+}
