@@ -2,6 +2,9 @@
 
 pub mod engine;
 pub mod error;
+pub mod ir;
 pub mod limits;
 pub mod report;
+pub mod runtime;
 pub mod source;
+pub mod types;

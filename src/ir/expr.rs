@@ -1,0 +1,179 @@
+//! The expressions of the IR. Operands are evaluated left to right, once.
+
+use super::{FunctionId, GameId, GlobalId, LabelId, LocalId};
+use crate::runtime::library::Builtin;
+use crate::source::Span;
+use crate::types::Type;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// An Int, a Bool (0 or 1), a Char (its code point) or `()` (0).
+    Scalar(i64),
+    Text(String),
+    Local(LocalId),
+    /// An error if its `let` has not run yet.
+    Global(GlobalId),
+
+    Tuple(Vec<Expr>),
+    /// A field of a tuple.
+    Field(Box<Expr>, usize),
+    List(Vec<Expr>),
+    /// Keys and values, alternately.
+    Map(Vec<Expr>),
+    Range(Box<Range>),
+    /// A Set, Grid or map, as the list of its items.
+    Items(Box<Expr>),
+    /// The list of the items that `body` yields. A generator need not be run to its end.
+    Comprehension {
+        body: Box<Expr>,
+        is_generator: bool,
+    },
+    /// Adds an item to the innermost comprehension, which has exactly one of these.
+    Yield(Box<Expr>),
+    /// An item of a list, or the value of a map's key.
+    Index(Box<Expr>, Box<Expr>),
+    Slice(Box<Slice>),
+
+    Unary(UnaryOp, Box<Expr>),
+    /// What it does depends on the operands' types. For `k * G` the Int is on the left.
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// The operands have the same type, which may be any.
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    /// `item in collection`, for a list, Set, Grid or the keys of a map.
+    Contains {
+        item: Box<Expr>,
+        collection: Box<Expr>,
+    },
+
+    Call(FunctionId, Vec<Expr>),
+    /// A library function, or a field of a record with the record as its one argument.
+    Builtin(&'static Builtin, Vec<Expr>),
+    /// A `Game` of one component. An error if that position does not exist.
+    Position(GameId, Vec<Expr>),
+    /// `*n`: a position of the library's Nim, which is the given game, or no component if n is 0.
+    Star(GameId, Box<Expr>),
+    /// `None` stands for `_`.
+    Family(GameId, Vec<Option<Expr>>),
+    /// The arguments of a `Game` that is one position of this game, else an error. They form a tuple,
+    /// even if there are fewer than two.
+    Arguments(GameId, Box<Expr>),
+
+    /// Has the value of its last expression; the others are statements. Empty, it is `()`.
+    Block(Vec<Expr>),
+    /// Binds a local until the end of the `Block` that this stands in directly.
+    Let(LocalId, Box<Expr>),
+    /// Runs a top-level `let` or `var`.
+    Define(GlobalId, Box<Expr>),
+    Assign(Box<Assign>),
+    /// Also stands for `and` and `or`.
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Runs `body` for each item of `source`, which is a list.
+    For {
+        item: LocalId,
+        source: Box<Expr>,
+        body: Box<Expr>,
+    },
+    /// Runs its body until an `Exit` leaves it.
+    Loop(Box<Expr>),
+    /// Has the value of its body, or of an `Exit` to its label.
+    Labelled(LabelId, Box<Expr>),
+    /// Leaves the enclosing `Labelled` with a value. Its own type is whatever its place needs.
+    Exit(LabelId, Box<Expr>),
+    /// Stops with an error that has this Str as its message. Its own type is whatever its place needs.
+    Fail {
+        message: Box<Expr>,
+        hint: Option<&'static str>,
+    },
+    /// Offers a move to a `Game`. Its span is that of the whole `move` statement. `data` is a `[Int]`.
+    Move {
+        to: Box<Expr>,
+        label: Option<Box<Expr>>,
+        data: Option<Box<Expr>>,
+    },
+    /// Prints the value of an expression statement at the top level.
+    Show(Box<Expr>),
+
+    /// An operation that only `lower` makes.
+    Primitive(Primitive, Vec<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub start: Expr,
+    pub end: Expr,
+    pub step: Option<Expr>,
+    pub inclusive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slice {
+    pub list: Expr,
+    pub start: Option<Expr>,
+    pub end: Option<Expr>,
+    pub inclusive: bool,
+}
+
+/// `variable[i].0[j] op= value`. The indices are evaluated first, then the value.
+#[derive(Clone, Debug)]
+pub struct Assign {
+    pub variable: Variable,
+    pub path: Vec<Step>,
+    pub op: Option<BinaryOp>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    Local(LocalId),
+    Global(GlobalId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Into a list or a map.
+    Index(Expr),
+    /// Into a tuple.
+    Field(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Negate,
+    Complement,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    And,
+    Xor,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {}

@@ -1,0 +1,203 @@
+//! Lists, and so text and ranges.
+
+use super::object::{self, Contents, Object, Word};
+use super::value::{Handle, Value, ValueRef};
+use crate::error::Result;
+use crate::types::{Type, TypeKind};
+
+/// A range with more items than this is kept as its start, step and length.
+const LONGEST_BUILT_RANGE: u64 = 64;
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct List(Object);
+
+// SAFETY: a transparent wrapper of one reference.
+unsafe impl Handle for List {
+    fn holds(ty: Type) -> bool {
+        matches!(ty.kind(), TypeKind::List(_))
+    }
+}
+
+/// The items `start`, `start + step`, ... of a range.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Progression {
+    pub start: i64,
+    pub step: i64,
+    /// At most the greatest Int.
+    pub len: u64,
+}
+
+impl Progression {
+    /// Exact for an index below `len`, though the product alone may overflow.
+    #[inline]
+    pub fn at(self, index: u64) -> i64 {
+        self.start.wrapping_add(self.step.wrapping_mul(index as i64))
+    }
+}
+
+impl List {
+    #[inline]
+    pub fn with_capacity(item: Type, capacity: usize) -> Result<List> {
+        let contents = if item.is_counted() { Contents::Objects } else { Contents::Scalars };
+        Object::new(contents, item, capacity).map(List)
+    }
+
+    /// A list of Ints, Bools or Chars.
+    pub fn of_scalars(item: Type, scalars: impl IntoIterator<Item = i64>) -> Result<List> {
+        let scalars = scalars.into_iter();
+        let mut list = List::with_capacity(item, scalars.size_hint().0)?;
+        for scalar in scalars {
+            list.push(Value::new(scalar, item))?;
+        }
+        Ok(list)
+    }
+
+    pub fn of_values(item: Type, values: impl IntoIterator<Item = Result<Value>>) -> Result<List> {
+        let values = values.into_iter();
+        let mut list = List::with_capacity(item, values.size_hint().0)?;
+        for value in values {
+            list.push(value?)?;
+        }
+        Ok(list)
+    }
+
+    pub fn of_text(text: &str) -> Result<List> {
+        List::of_scalars(Type::CHAR, text.chars().map(|letter| i64::from(u32::from(letter))))
+    }
+
+    pub fn of_range(range: Progression) -> Result<List> {
+        if range.len <= LONGEST_BUILT_RANGE {
+            return List::built_from(range);
+        }
+        let object = Object::new(Contents::Range, Type::INT, size_of::<Progression>() / 8)?;
+        // SAFETY: the object is new, and has room.
+        unsafe { object.data().cast::<Progression>().write(range) };
+        Ok(List(object))
+    }
+
+    fn built_from(range: Progression) -> Result<List> {
+        List::of_scalars(Type::INT, (0..range.len).map(|index| range.at(index)))
+    }
+
+    #[inline]
+    pub fn item_type(&self) -> Type {
+        self.0.header().ty
+    }
+
+    /// The range that this list stands for, if it has not been built.
+    #[inline]
+    pub fn range(&self) -> Option<Progression> {
+        // SAFETY: `of_range` wrote it.
+        (self.0.header().contents == Contents::Range)
+            .then(|| unsafe { self.0.data().cast::<Progression>().read() })
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.range().map_or(self.0.words().len(), |range| range.len as usize)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<ValueRef<'_>> {
+        let word = match self.0.words().get(index) {
+            Some(&word) => word,
+            None => self.range().filter(|range| (index as u64) < range.len)?.at(index as u64) as Word,
+        };
+        // SAFETY: the list keeps its items alive.
+        Some(unsafe { ValueRef::from_word(word, self.item_type()) })
+    }
+
+    /// The items. A range is not built, so there may be 10^18 of them.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = ValueRef<'_>> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| self.get(index).expect("the index is in range"))
+    }
+
+    /// The items as words, unless this is a range that has not been built.
+    #[inline]
+    pub fn words(&self) -> Option<&[Word]> {
+        self.range().is_none().then(|| self.0.words())
+    }
+
+    /// A Str as Rust's text.
+    pub fn text(&self) -> String {
+        self.0.words().iter().filter_map(|&word| char::from_u32(word as u32)).collect()
+    }
+
+    /// Makes the list built and unshared, with room for `extra` more items.
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        if let Some(range) = self.range() {
+            *self = List::built_from(range)?;
+        }
+        self.0.reserve(extra)
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: Value) -> Result<()> {
+        debug_assert_eq!(item.view().ty(), self.item_type());
+        self.reserve(1)?;
+        let len = self.0.words().len();
+        // SAFETY: the list is unshared and has room.
+        unsafe {
+            self.0.data().add(len).write(item.into_word());
+            self.0.set_len(len + 1);
+        }
+        Ok(())
+    }
+
+    /// Appends the items of `other` that have these indices.
+    #[inline]
+    pub fn extend_from(&mut self, other: &List, indices: std::ops::Range<usize>) -> Result<()> {
+        self.reserve(indices.len())?;
+        let Some(words) = other.words() else {
+            return other
+                .iter()
+                .skip(indices.start)
+                .take(indices.len())
+                .try_for_each(|item| self.push(item.to_value()));
+        };
+        let (words, len) = (&words[indices], self.0.words().len());
+        // SAFETY: the list is unshared and has room, and each item gains a reference.
+        unsafe {
+            std::ptr::copy_nonoverlapping(words.as_ptr(), self.0.data().add(len), words.len());
+            if self.item_type().is_counted() {
+                words.iter().for_each(|&word| object::retain(word));
+            }
+            self.0.set_len(len + words.len());
+        }
+        Ok(())
+    }
+
+    /// The items' words, to be changed. If the items are counted, they may only be reordered.
+    #[inline]
+    pub fn words_mut(&mut self) -> Result<&mut [Word]> {
+        self.reserve(0)?;
+        // SAFETY: the list is unshared.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.0.data(), self.0.words().len()) })
+    }
+
+    /// Keeps the first `len` items.
+    pub fn truncate(&mut self, len: usize) -> Result<()> {
+        let counted = self.item_type().is_counted();
+        let dropped = &self.words_mut()?[len..];
+        // SAFETY: the list is unshared, and owned the dropped items.
+        unsafe {
+            if counted {
+                dropped.iter().for_each(|&word| object::release(word));
+            }
+            self.0.set_len(len);
+        }
+        Ok(())
+    }
+
+    /// Whether anything else refers to this list.
+    pub fn is_shared(&self) -> bool {
+        self.0.header().count > 1
+    }
+}

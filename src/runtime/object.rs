@@ -1,0 +1,289 @@
+//! Reference-counted objects: their layout, which generated code shares, and their memory.
+//!
+//! Every value is one [`Word`]. A value of a [counted](Type::is_counted) type points to a [`Header`],
+//! unless its low bit is set, which marks a small Set or Grid held in the word itself.
+
+use std::alloc::{self, Layout};
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::types::Type;
+
+pub type Word = u64;
+
+/// The most items that a built list may hold.
+pub const MAX_ITEMS: usize = i32::MAX as usize;
+/// Freed objects with at most this capacity are kept for reuse.
+const POOLED_CAPACITY: usize = 64;
+/// How many are kept of each capacity.
+const POOL_DEPTH: u32 = 1024;
+
+/// The start of every object. `capacity` words follow it.
+#[repr(C)]
+pub struct Header {
+    pub count: usize,
+    /// The words in use. 0 for [`Contents::Range`], so that an inline read takes the slow path.
+    pub len: u32,
+    pub capacity: u32,
+    /// The type of a list's items, or of a whole tuple.
+    pub ty: Type,
+    pub contents: Contents,
+}
+
+/// What follows a header, and so what has to be released with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Contents {
+    Scalars,
+    Objects,
+    Tuple,
+    /// The start, step and length of a range that has not been built.
+    Range,
+    /// A Rust value: see [`super::Boxed`].
+    Boxed,
+}
+
+/// One reference to an object.
+#[repr(transparent)]
+pub struct Object(NonNull<Header>);
+
+impl Object {
+    /// An object with room for `capacity` words, none of them in use.
+    #[inline]
+    pub fn new(contents: Contents, ty: Type, capacity: usize) -> Result<Object> {
+        let capacity =
+            if capacity <= POOLED_CAPACITY { capacity.max(1).next_multiple_of(2) } else { capacity };
+        charge(capacity)?;
+        let block =
+            POOLS.with(|pools| pools.get(capacity / 2).filter(|_| capacity <= POOLED_CAPACITY)?.pop());
+        let block = match block {
+            Some(block) => block,
+            // SAFETY: the layout includes a header, so it is not empty.
+            None => allocated(unsafe { alloc::alloc(layout(capacity)) })?,
+        };
+        // SAFETY: the block is ours, and large enough.
+        unsafe { block.write(Header { count: 1, len: 0, capacity: capacity as u32, ty, contents }) };
+        Ok(Object(block))
+    }
+
+    /// Takes over the reference that `word` holds.
+    ///
+    /// # Safety
+    /// `word` must point to a live object.
+    #[inline]
+    pub unsafe fn from_word(word: Word) -> Object {
+        // SAFETY: a pointer to a live object is not null.
+        Object(unsafe { NonNull::new_unchecked(word as *mut Header) })
+    }
+
+    #[inline]
+    pub fn word(&self) -> Word {
+        self.0.as_ptr() as Word
+    }
+
+    /// Gives up the reference without releasing it.
+    #[inline]
+    pub fn into_word(self) -> Word {
+        std::mem::ManuallyDrop::new(self).word()
+    }
+
+    #[inline]
+    pub fn header(&self) -> &Header {
+        // SAFETY: this reference keeps the object alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// Where the words after the header start.
+    #[inline]
+    pub fn data(&self) -> *mut Word {
+        self.0.as_ptr().wrapping_add(1).cast()
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[Word] {
+        // SAFETY: the first `len` words are initialised, and only a unique reference changes them.
+        unsafe { std::slice::from_raw_parts(self.data(), self.header().len as usize) }
+    }
+
+    /// Makes this the only reference to the object, with room for `extra` more words.
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        let header = self.header();
+        if header.count == 1 && extra <= (header.capacity - header.len) as usize {
+            Ok(())
+        } else {
+            self.regrow(extra)
+        }
+    }
+
+    fn regrow(&mut self, extra: usize) -> Result<()> {
+        let &Header { count, len, capacity: old, ty, contents } = self.header();
+        let needed = (len as usize).saturating_add(extra);
+        let capacity = if extra == 0 { needed } else { needed.max((2 * len as usize).clamp(4, MAX_ITEMS)) };
+        if count == 1 && old as usize > POOLED_CAPACITY && capacity > old as usize {
+            charge(capacity)?;
+            // SAFETY: the block was allocated with the old layout, and nothing else points to it.
+            unsafe {
+                let block =
+                    alloc::realloc(self.0.as_ptr().cast(), layout(old as usize), layout(capacity).size());
+                self.0 = allocated(block)?;
+                self.0.as_mut().capacity = capacity as u32;
+            }
+            return Ok(());
+        }
+        let mut copy = Object::new(contents, ty, capacity)?;
+        // SAFETY: the copy has room. The items move to it if this is their only owner, else gain one.
+        unsafe {
+            ptr::copy_nonoverlapping(self.data(), copy.data(), len as usize);
+            copy.set_len(len as usize);
+            if count == 1 { self.set_len(0) } else { copy.for_counted_words(|word| retain(word)) }
+        }
+        *self = copy;
+        Ok(())
+    }
+
+    /// # Safety
+    /// This must be the only reference, and the first `len` words must be initialised.
+    #[inline]
+    pub unsafe fn set_len(&mut self, len: usize) {
+        // SAFETY: the reference is unique.
+        unsafe { self.0.as_mut().len = len as u32 }
+    }
+
+    fn for_counted_words(&self, visit: impl FnMut(Word)) {
+        let words = self.words().iter().copied();
+        match self.header().contents {
+            Contents::Objects => words.for_each(visit),
+            Contents::Tuple => {
+                let typed = words.zip(self.header().ty.fields());
+                typed.filter(|(_, ty)| ty.is_counted()).map(|(word, _)| word).for_each(visit);
+            }
+            Contents::Scalars | Contents::Range | Contents::Boxed => {}
+        }
+    }
+}
+
+impl Clone for Object {
+    #[inline]
+    fn clone(&self) -> Object {
+        // SAFETY: this reference keeps the object alive.
+        unsafe { retain(self.word()) };
+        Object(self.0)
+    }
+}
+
+impl Drop for Object {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: this reference is live, and is not used again.
+        unsafe { release(self.word()) }
+    }
+}
+
+/// Adds a reference.
+///
+/// # Safety
+/// `word` must be a live value of a counted type.
+#[inline]
+pub unsafe fn retain(word: Word) {
+    if word & 1 == 0 {
+        // SAFETY: the word points to a live header.
+        unsafe { (*(word as *mut Header)).count += 1 }
+    }
+}
+
+/// Gives up a reference.
+///
+/// # Safety
+/// The caller must own a reference to `word`, a value of a counted type.
+#[inline]
+pub unsafe fn release(word: Word) {
+    if word & 1 == 0 {
+        let header = word as *mut Header;
+        // SAFETY: the word points to a live header.
+        unsafe {
+            (*header).count -= 1;
+            if (*header).count == 0 {
+                free(header);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The object's last reference must just have been given up.
+pub unsafe extern "C" fn free(header: *mut Header) {
+    // SAFETY: the object is ours, and nothing reads it afterwards.
+    unsafe {
+        let object = std::mem::ManuallyDrop::new(Object::from_word(header as Word));
+        match object.header().contents {
+            Contents::Scalars | Contents::Range => {}
+            Contents::Objects | Contents::Tuple => object.for_counted_words(|word| release(word)),
+            Contents::Boxed => super::boxed::drop_contents(&object),
+        }
+        let capacity = object.header().capacity as usize;
+        if capacity > POOLED_CAPACITY || !POOLS.with(|pools| pools[capacity / 2].push(object.0)) {
+            alloc::dealloc(header.cast(), layout(capacity));
+        }
+    }
+}
+
+#[inline]
+fn charge(capacity: usize) -> Result<()> {
+    if capacity > MAX_ITEMS {
+        return Err(too_long(capacity));
+    }
+    limits::reserve((size_of::<Header>() + 8 * capacity) as u64)
+}
+
+#[cold]
+fn too_long(items: usize) -> Error {
+    Error::limit(format!("a list of {items} items is too long to build: the most is {MAX_ITEMS}"))
+        .hint("a range or a generator is never built when a loop or a fold reads it")
+}
+
+fn layout(capacity: usize) -> Layout {
+    let words = Layout::array::<Word>(size_of::<Header>() / 8 + capacity);
+    words.expect("a capacity is at most MAX_ITEMS")
+}
+
+fn allocated(block: *mut u8) -> Result<NonNull<Header>> {
+    NonNull::new(block.cast()).ok_or_else(|| Error::limit("the system has no more memory to give"))
+}
+
+/// Free blocks of one capacity, linked through their first word. A rule's temporaries cycle through
+/// here, at a fraction of the allocator's cost.
+struct Pool {
+    first: Cell<Option<NonNull<Header>>>,
+    depth: Cell<u32>,
+}
+
+thread_local! {
+    static POOLS: [Pool; POOLED_CAPACITY / 2 + 1] =
+        const { [const { Pool { first: Cell::new(None), depth: Cell::new(0) } }; POOLED_CAPACITY / 2 + 1] };
+}
+
+impl Pool {
+    #[inline]
+    fn pop(&self) -> Option<NonNull<Header>> {
+        let block = self.first.get()?;
+        // SAFETY: `push` wrote the link.
+        self.first.set(unsafe { block.cast().read() });
+        self.depth.set(self.depth.get() - 1);
+        Some(block)
+    }
+
+    /// Whether there was room for the block, which must be free.
+    #[inline]
+    unsafe fn push(&self, block: NonNull<Header>) -> bool {
+        if self.depth.get() == POOL_DEPTH {
+            return false;
+        }
+        // SAFETY: the block is free, so its first word is ours.
+        unsafe { block.cast().write(self.first.replace(Some(block))) };
+        self.depth.set(self.depth.get() + 1);
+        true
+    }
+}

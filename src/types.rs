@@ -1,0 +1,209 @@
+//! The language's types. They are interned, so a type is one small number that fits in an object's header.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use hashbrown::HashMap;
+
+/// The low bit is set if values of the type may point to objects; the rest is an index.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Type(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    /// The type of a statement.
+    Unit,
+    Int,
+    Bool,
+    Char,
+    Set,
+    Grid,
+    Game,
+    /// A game with `_` for some parameters.
+    Family,
+    /// The state of a lazy library function. It exists only inside the loop that reads it.
+    Cursor,
+    List(Type),
+    Tuple(Box<[Type]>),
+    Map(Type, Type),
+    /// A library type with named fields, such as `Move`.
+    Record(&'static str),
+    /// A type that the checker has yet to infer. None is left in a checked program.
+    Unknown(u32),
+}
+
+const PREDEFINED: [TypeKind; 11] = [
+    TypeKind::Unit,
+    TypeKind::Int,
+    TypeKind::Bool,
+    TypeKind::Char,
+    TypeKind::Set,
+    TypeKind::Grid,
+    TypeKind::Game,
+    TypeKind::Family,
+    TypeKind::Cursor,
+    TypeKind::List(Type::CHAR),
+    TypeKind::List(Type::INT),
+];
+
+impl Type {
+    pub const UNIT: Type = Type::new(0, false);
+    pub const INT: Type = Type::new(1, false);
+    pub const BOOL: Type = Type::new(2, false);
+    pub const CHAR: Type = Type::new(3, false);
+    pub const SET: Type = Type::new(4, true);
+    pub const GRID: Type = Type::new(5, true);
+    pub const GAME: Type = Type::new(6, true);
+    pub const FAMILY: Type = Type::new(7, true);
+    pub const CURSOR: Type = Type::new(8, true);
+    pub const STR: Type = Type::new(9, true);
+    pub const INTS: Type = Type::new(10, true);
+
+    const fn new(index: usize, counted: bool) -> Type {
+        Type((index as u32) << 1 | counted as u32)
+    }
+
+    pub fn of(kind: TypeKind) -> Type {
+        let mut table = TABLE.lock().unwrap_or_else(PoisonError::into_inner);
+        table.intern(kind)
+    }
+
+    pub fn list(item: Type) -> Type {
+        Type::of(TypeKind::List(item))
+    }
+
+    pub fn tuple(fields: impl IntoIterator<Item = Type>) -> Type {
+        Type::of(TypeKind::Tuple(fields.into_iter().collect()))
+    }
+
+    pub fn map(key: Type, value: Type) -> Type {
+        Type::of(TypeKind::Map(key, value))
+    }
+
+    pub fn record(name: &'static str) -> Type {
+        Type::of(TypeKind::Record(name))
+    }
+
+    /// Cheap, unlike the constructors above, which take a lock.
+    #[inline]
+    pub fn kind(self) -> &'static TypeKind {
+        let index = (self.0 >> 1) as usize;
+        KINDS.with_borrow_mut(|kinds| {
+            if index >= kinds.len() {
+                let table = TABLE.lock().unwrap_or_else(PoisonError::into_inner);
+                kinds.extend_from_slice(&table.kinds[kinds.len()..]);
+            }
+            kinds[index]
+        })
+    }
+
+    /// Whether a value of this type may point to a reference-counted object.
+    #[inline]
+    pub const fn is_counted(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// Whether a small value of this type is held in its word, with the low bit set.
+    pub fn may_be_inline(self) -> bool {
+        self == Type::SET || self == Type::GRID
+    }
+
+    /// What a loop over a value of this type yields.
+    pub fn item(self) -> Option<Type> {
+        match *self.kind() {
+            TypeKind::List(item) => Some(item),
+            TypeKind::Set => Some(Type::INT),
+            TypeKind::Grid => Some(Type::tuple([Type::INT, Type::INT])),
+            TypeKind::Map(key, value) => Some(Type::tuple([key, value])),
+            _ => None,
+        }
+    }
+
+    /// The types of a tuple's fields; none for another type.
+    pub fn fields(self) -> &'static [Type] {
+        match self.kind() {
+            TypeKind::Tuple(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    /// The number that stands for the type in generated code.
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    kinds: Vec<&'static TypeKind>,
+    types: HashMap<&'static TypeKind, Type>,
+}
+
+impl Table {
+    fn intern(&mut self, kind: TypeKind) -> Type {
+        if let Some(&known) = self.types.get(&kind) {
+            return known;
+        }
+        let scalar = matches!(kind, TypeKind::Unit | TypeKind::Int | TypeKind::Bool | TypeKind::Char);
+        let new = Type::new(self.kinds.len(), !scalar);
+        let kind: &'static TypeKind = Box::leak(Box::new(kind));
+        self.kinds.push(kind);
+        self.types.insert(kind, new);
+        new
+    }
+}
+
+static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(|| {
+    let mut table = Table::default();
+    for kind in PREDEFINED {
+        table.intern(kind);
+    }
+    Mutex::new(table)
+});
+
+thread_local! {
+    /// A copy of the table's kinds, to be read without its lock.
+    static KINDS: RefCell<Vec<&'static TypeKind>> = const { RefCell::new(Vec::new()) };
+}
+
+/// As a user would write it.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind() {
+            TypeKind::Unit => f.write_str("()"),
+            TypeKind::List(Type::CHAR) => f.write_str("Str"),
+            TypeKind::List(item) => write!(f, "[{item}]"),
+            TypeKind::Map(key, value) => write!(f, "[{key}: {value}]"),
+            TypeKind::Tuple(fields) => {
+                write!(f, "({})", fields.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
+            }
+            TypeKind::Record(name) => f.write_str(name),
+            TypeKind::Unknown(_) => f.write_str("_"),
+            named => write!(f, "{named:?}"),
+        }
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_constants_are_the_interned_types() {
+        assert_eq!(Type::list(Type::CHAR), Type::STR);
+        assert_eq!(Type::list(Type::INT), Type::INTS);
+        assert_eq!(Type::of(TypeKind::Cursor), Type::CURSOR);
+        assert_eq!(
+            Type::map(Type::STR, Type::tuple([Type::SET, Type::BOOL])).to_string(),
+            "[Str: (Set, Bool)]"
+        );
+    }
+}
