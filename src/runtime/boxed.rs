@@ -57,6 +57,11 @@ impl<T: Opaque> Boxed<T> {
         Ok(unsafe { &mut (*self.0.data().cast::<Stored<T>>()).value })
     }
 
+    /// Whether anything else refers to the value.
+    pub fn is_shared(&self) -> bool {
+        self.0.header().count > 1
+    }
+
     pub fn into_object(self) -> Object {
         self.0
     }

@@ -65,6 +65,14 @@ pub struct Call<'a> {
     pub site: &'a Site,
 }
 
+impl Call<'_> {
+    /// The type of the items of the list that the function returns.
+    #[inline]
+    pub fn result_item(&self) -> Type {
+        self.site.result.item().expect("the function returns a list")
+    }
+}
+
 /// The address of a function that generated code can call. [`native!`] makes one.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(pub *const ());

@@ -1,16 +1,57 @@
 //! What every part of a running session shares.
 
 use std::cell::RefCell;
+use std::io::{self, Read, Write};
 
-use crate::error::Error;
+use super::input::{Input, Reader};
+use super::keys::Keys;
+use super::output::Output;
+use crate::error::{Error, Result};
 use crate::source::{Sources, Span};
 
-#[derive(Default)]
 pub struct Host {
+    pub keys: Keys,
+    input: RefCell<Input>,
+    output: RefCell<Output>,
     pub sources: RefCell<Sources>,
 }
 
+/// Without input, and with nowhere for output to go.
+impl Default for Host {
+    fn default() -> Host {
+        Host::new(Box::new(io::empty()), Box::new(io::sink()))
+    }
+}
+
 impl Host {
+    pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Host {
+        Host {
+            keys: Keys::default(),
+            input: RefCell::new(Input::new(input)),
+            output: RefCell::new(Output::new(output)),
+            sources: RefCell::default(),
+        }
+    }
+
+    /// Adds to the script's output, which is buffered.
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.output.borrow_mut().write(text)
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.output.borrow_mut().flush()
+    }
+
+    /// Makes each line of output appear as soon as it ends, as a terminal's user expects.
+    pub fn flush_each_line(&self) {
+        self.output.borrow_mut().line_buffered = true;
+    }
+
+    /// Reads from the script's input. The output is flushed before any wait for more.
+    pub fn read<T>(&self, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+        read(&mut Reader { input: &mut self.input.borrow_mut(), output: &mut self.output.borrow_mut() })
+    }
+
     /// Gives an error that passes through the call at `span` a place in the user's own text.
     pub fn locate(&self, error: Error, span: Span) -> Error {
         let sources = self.sources.borrow();

@@ -2,7 +2,8 @@
 
 use super::object::{self, Contents, Object, Word};
 use super::value::{Handle, Value, ValueRef};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::types::{Type, TypeKind};
 
 /// A range with more items than this is kept as its start, step and length.
@@ -35,6 +36,15 @@ impl Progression {
     pub fn at(self, index: u64) -> i64 {
         self.start.wrapping_add(self.step.wrapping_mul(index as i64))
     }
+
+    fn position(self, item: i64) -> Option<usize> {
+        let (distance, step) = (item.abs_diff(self.start), self.step.unsigned_abs());
+        let index = distance.checked_div(step).unwrap_or(0);
+        (index < self.len
+            && self.at(index) == item
+            && (distance == 0 || (item > self.start) == (self.step > 0)))
+            .then_some(index as usize)
+    }
 }
 
 impl List {
@@ -45,12 +55,30 @@ impl List {
     }
 
     /// A list of Ints, Bools or Chars.
+    #[inline]
     pub fn of_scalars(item: Type, scalars: impl IntoIterator<Item = i64>) -> Result<List> {
-        let scalars = scalars.into_iter();
-        let mut list = List::with_capacity(item, scalars.size_hint().0)?;
-        for scalar in scalars {
-            list.push(Value::new(scalar, item))?;
+        List::of_handles(item, scalars)
+    }
+
+    /// Quickest when the iterator knows its length.
+    #[inline]
+    pub fn of_handles<H: Handle>(item: Type, handles: impl IntoIterator<Item = H>) -> Result<List> {
+        debug_assert!(H::holds(item));
+        let mut handles = handles.into_iter();
+        let promised = handles.size_hint().0;
+        let mut list = List::with_capacity(item, promised)?;
+        let (data, mut len) = (list.0.data(), 0);
+        // SAFETY: the list is new, and has room for the items that were promised.
+        unsafe {
+            while len < promised
+                && let Some(handle) = handles.next()
+            {
+                data.add(len).write(handle.into_word());
+                len += 1;
+            }
+            list.0.set_len(len);
         }
+        handles.try_for_each(|handle| list.push(Value::new(handle, item)))?;
         Ok(list)
     }
 
@@ -156,10 +184,8 @@ impl List {
     pub fn extend_from(&mut self, other: &List, indices: std::ops::Range<usize>) -> Result<()> {
         self.reserve(indices.len())?;
         let Some(words) = other.words() else {
-            return other
-                .iter()
-                .skip(indices.start)
-                .take(indices.len())
+            return indices
+                .filter_map(|index| other.get(index))
                 .try_for_each(|item| self.push(item.to_value()));
         };
         let (words, len) = (&words[indices], self.0.words().len());
@@ -174,12 +200,46 @@ impl List {
         Ok(())
     }
 
+    /// The items that have these indices. Part of a range is a range.
+    #[inline]
+    pub fn slice(&self, indices: std::ops::Range<usize>) -> Result<List> {
+        if indices.len() == self.len() {
+            return Ok(self.clone());
+        }
+        if let Some(range) = self.range() {
+            let (start, len) = (range.at(indices.start as u64), indices.len() as u64);
+            return List::of_range(Progression { start, len, ..range });
+        }
+        let mut slice = List::with_capacity(self.item_type(), indices.len())?;
+        slice.extend_from(self, indices)?;
+        Ok(slice)
+    }
+
+    /// An index that a script gave, checked.
+    #[inline]
+    pub fn index(&self, index: i64) -> Result<usize> {
+        if (index as usize) < self.len() { Ok(index as usize) } else { Err(out_of_range(index, self.len())) }
+    }
+
+    /// The index of the first item that equals `item`.
+    pub fn position(&self, item: ValueRef) -> Result<Option<usize>> {
+        if let Some(range) = self.range() {
+            return Ok(range.position(item.scalar()));
+        }
+        let found = if item.ty().is_counted() {
+            self.iter().position(|other| other == item)
+        } else {
+            self.0.words().iter().position(|&word| word == item.word())
+        };
+        limits::spend(found.unwrap_or(self.len()) as u64 * item.weight())?;
+        Ok(found)
+    }
+
     /// The items' words, to be changed. If the items are counted, they may only be reordered.
     #[inline]
     pub fn words_mut(&mut self) -> Result<&mut [Word]> {
         self.reserve(0)?;
-        // SAFETY: the list is unshared.
-        Ok(unsafe { std::slice::from_raw_parts_mut(self.0.data(), self.0.words().len()) })
+        self.0.words_mut()
     }
 
     /// Keeps the first `len` items.
@@ -199,5 +259,18 @@ impl List {
     /// Whether anything else refers to this list.
     pub fn is_shared(&self) -> bool {
         self.0.header().count > 1
+    }
+}
+
+#[cold]
+fn out_of_range(index: i64, len: usize) -> Error {
+    let error = Error::new(format!("index {index} is out of range for a list of length {len}"));
+    match len {
+        0 => error.hint("the list is empty"),
+        _ if index < 0 => error.hint("indices count from 0; the last item is `last(xs)`"),
+        _ if index as usize == len => {
+            error.hint(format!("the last index is {}; `a..b` includes b, and `a..<b` leaves it out", len - 1))
+        }
+        _ => error.hint(format!("the indices are 0 to {}", len - 1)),
     }
 }

@@ -1,17 +1,32 @@
 //! Values, and everything that generated code calls to work on them.
 
+mod bits;
 mod boxed;
 mod call;
+mod compare;
+pub mod cursor;
+pub mod display;
+mod grid;
 mod host;
+mod input;
+pub mod keys;
 pub mod library;
 mod list;
+mod map;
 pub mod object;
+pub mod operators;
+mod output;
+mod set;
 mod value;
 
 pub use boxed::{Boxed, Opaque};
 pub(crate) use call::native;
 pub use call::{Argument, Call, Context, Native, Output, Site, boxed};
+pub use grid::Grid;
 pub use host::Host;
+pub use keys::Keys;
 pub use list::{List, Progression};
+pub use map::Map;
 pub use object::Word;
+pub use set::Set;
 pub use value::{Handle, Value, ValueRef};

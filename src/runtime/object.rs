@@ -107,6 +107,14 @@ impl Object {
         unsafe { std::slice::from_raw_parts(self.data(), self.header().len as usize) }
     }
 
+    /// The words, to be changed; they are copied first if they are shared.
+    #[inline]
+    pub fn words_mut(&mut self) -> Result<&mut [Word]> {
+        self.reserve(0)?;
+        // SAFETY: the reference is unique.
+        Ok(unsafe { std::slice::from_raw_parts_mut(self.data(), self.words().len()) })
+    }
+
     /// Makes this the only reference to the object, with room for `extra` more words.
     #[inline]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {

@@ -45,6 +45,13 @@ unsafe impl Handle for i64 {
     }
 }
 
+// SAFETY: a transparent wrapper of one reference.
+unsafe impl Handle for Object {
+    fn holds(ty: Type) -> bool {
+        ty.is_counted() && !ty.may_be_inline()
+    }
+}
+
 impl Value {
     pub fn int(n: i64) -> Value {
         Value { word: n as Word, ty: Type::INT }
@@ -59,9 +66,16 @@ impl Value {
 
     /// A tuple of type `ty`.
     pub fn tuple(ty: Type, fields: impl IntoIterator<Item = Value>) -> Result<Value> {
+        Value::try_tuple(ty, fields.into_iter().map(Ok))
+    }
+
+    /// A tuple whose fields may fail to be made.
+    #[inline]
+    pub fn try_tuple(ty: Type, fields: impl IntoIterator<Item = Result<Value>>) -> Result<Value> {
         let types = ty.fields();
         let mut object = Object::new(Contents::Tuple, ty, types.len())?;
         for (index, (field, &expected)) in fields.into_iter().zip(types).enumerate() {
+            let field = field?;
             debug_assert_eq!(field.ty, expected);
             // SAFETY: the object is new, and has room for each field.
             unsafe {
@@ -86,6 +100,11 @@ impl Value {
     #[inline]
     pub fn into_word(self) -> Word {
         ManuallyDrop::new(self).word
+    }
+
+    /// The address of the word, for generated code to change the value in place.
+    pub fn slot(&mut self) -> *mut Word {
+        &raw mut self.word
     }
 
     #[inline]
@@ -149,6 +168,13 @@ impl<'a> ValueRef<'a> {
             // SAFETY: the value is a tuple with this field, which it keeps alive.
             unsafe { ValueRef::from_word(self.object().data().add(index).read(), ty) }
         })
+    }
+
+    /// The fields of an `(Int, Int)`.
+    #[inline]
+    pub fn pair(self) -> (i64, i64) {
+        let words = self.get::<Object>().words();
+        (words[0] as i64, words[1] as i64)
     }
 
     /// The Rust value inside, if it holds one.

@@ -1,0 +1,183 @@
+//! What Sets and Grids share: words of bits, and their storage.
+
+use std::mem::ManuallyDrop;
+
+use super::object::{self, Contents, Object, Word};
+use crate::error::Result;
+use crate::types::Type;
+
+/// One word with its low bit set, or a reference to an object of words.
+#[repr(transparent)]
+pub struct Storage(Word);
+
+impl Storage {
+    /// The low bit is set, whether or not `word` has it.
+    #[inline]
+    pub const fn inline(word: Word) -> Storage {
+        Storage(word | 1)
+    }
+
+    /// An object that holds `head` and then `tail`.
+    #[inline]
+    pub fn of_words(head: &[u64], tail: &[u64]) -> Result<Storage> {
+        let mut object = Object::new(Contents::Scalars, Type::INT, head.len() + tail.len())?;
+        // SAFETY: the object is new, and has room.
+        unsafe {
+            object.data().copy_from_nonoverlapping(head.as_ptr(), head.len());
+            object.data().add(head.len()).copy_from_nonoverlapping(tail.as_ptr(), tail.len());
+            object.set_len(head.len() + tail.len());
+        }
+        Ok(Storage(object.into_word()))
+    }
+
+    #[inline]
+    pub fn as_inline(&self) -> Option<Word> {
+        (self.0 & 1 == 1).then_some(self.0)
+    }
+
+    /// The object's words; none if there is no object.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        if self.as_inline().is_some() {
+            return &[];
+        }
+        // SAFETY: the word points to an object, which `self` keeps alive.
+        unsafe {
+            let object = ManuallyDrop::new(Object::from_word(self.0));
+            std::slice::from_raw_parts(object.data(), object.words().len())
+        }
+    }
+
+    /// Makes this an unshared object of `len` words, by dropping words or adding zeros.
+    pub fn resize(&mut self, len: usize) -> Result<&mut [u64]> {
+        if self.as_inline().is_some() {
+            *self = Storage::of_words(&[], &[])?;
+        }
+        // SAFETY: the word is one reference to an object, and so is an `Object`.
+        let object = unsafe { &mut *(&raw mut self.0).cast::<Object>() };
+        let old_len = object.words().len();
+        let added = len.saturating_sub(old_len);
+        object.reserve(added)?;
+        // SAFETY: the object is unshared, and has room.
+        unsafe {
+            object.data().add(old_len).write_bytes(0, added);
+            object.set_len(len);
+        }
+        object.words_mut()
+    }
+}
+
+impl Clone for Storage {
+    #[inline]
+    fn clone(&self) -> Storage {
+        // SAFETY: the word is inline, or `self` keeps its object alive.
+        unsafe { object::retain(self.0) };
+        Storage(self.0)
+    }
+}
+
+impl Drop for Storage {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the word is inline, or `self` owns a reference.
+        unsafe { object::release(self.0) }
+    }
+}
+
+/// The operators that combine two Sets or two Grids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    And,
+    Or,
+    Xor,
+    Minus,
+}
+
+impl Operation {
+    /// In the order in which generated code numbers them.
+    pub const ALL: [Operation; 4] = [Operation::And, Operation::Or, Operation::Xor, Operation::Minus];
+
+    #[inline]
+    pub fn apply(self, a: u64, b: u64) -> u64 {
+        match self {
+            Operation::And => a & b,
+            Operation::Or => a | b,
+            Operation::Xor => a ^ b,
+            Operation::Minus => a & !b,
+        }
+    }
+
+    /// Whether the result can hold something that the left operand lacks.
+    #[inline]
+    pub fn can_add(self) -> bool {
+        self.apply(0, 1) == 1
+    }
+}
+
+/// The indices of the set bits, ascending.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(index)
+    })
+}
+
+pub fn count_ones(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+/// A word with its lowest `count` bits set, or all of them.
+#[inline]
+pub fn low_bits(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
+/// The number of words up to the last that is not zero.
+#[inline]
+pub fn trimmed_len(words: &[u64]) -> usize {
+    words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)
+}
+
+/// The bits of `word` that `mask` picks, moved together at the low end.
+#[inline]
+pub fn extract(word: u64, mask: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("bmi2") {
+        let picked;
+        // SAFETY: the processor has the instruction. Its intrinsic could not be inlined here.
+        unsafe {
+            std::arch::asm!("pext {}, {}, {}", lateout(reg) picked, in(reg) word, in(reg) mask, options(pure, nomem, nostack));
+        }
+        return picked;
+    }
+    extract_by_runs(word, mask)
+}
+
+fn extract_by_runs(word: u64, mut mask: u64) -> u64 {
+    let (mut picked, mut filled) = (0, 0);
+    while mask & word != 0 {
+        let start = mask.trailing_zeros();
+        let above = mask & mask.wrapping_add(1 << start);
+        picked |= (word & (mask ^ above)) >> start << filled;
+        filled += (mask >> start).trailing_ones();
+        mask = above;
+    }
+    picked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ways_of_extracting_pick_the_masked_bits() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for round in 0..2000 {
+            let (word, mask) = (rng.u64(..), if round == 0 { u64::MAX } else { rng.u64(..) });
+            let expected = ones(mask).enumerate().map(|(to, from)| (word >> from & 1) << to).sum();
+            assert_eq!((extract(word, mask), extract_by_runs(word, mask)), (expected, expected));
+        }
+    }
+}

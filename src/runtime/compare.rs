@@ -1,0 +1,97 @@
+//! The order of values. Collections are ordered as the lists of their items.
+
+use std::cmp::Ordering;
+
+use super::{Grid, List, Map, Set, Value, ValueRef};
+use crate::types::{Type, TypeKind};
+
+/// Derives `==` and `<` from a type's `Ord`.
+macro_rules! order_from_cmp {
+    ($type:ty) => {
+        impl PartialOrd for $type {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl PartialEq for $type {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $type {}
+    };
+}
+pub(super) use order_from_cmp;
+
+order_from_cmp!(Value);
+order_from_cmp!(ValueRef<'_>);
+order_from_cmp!(List);
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Value) -> Ordering {
+        self.view().cmp(&other.view())
+    }
+}
+
+/// Scripts compare only values of one type; others are ordered by type, so that a table can mix them.
+impl Ord for ValueRef<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.ty() != other.ty() {
+            self.ty().bits().cmp(&other.ty().bits())
+        } else if !self.ty().is_counted() || self.word() == other.word() {
+            self.scalar().cmp(&other.scalar())
+        } else {
+            compare_counted(*self, *other)
+        }
+    }
+}
+
+fn compare_counted(a: ValueRef, b: ValueRef) -> Ordering {
+    match a.ty().kind() {
+        TypeKind::List(_) => a.get::<List>().cmp(b.get()),
+        TypeKind::Tuple(_) => a.fields().cmp(b.fields()),
+        TypeKind::Set => a.get::<Set>().cmp(b.get()),
+        TypeKind::Grid => a.get::<Grid>().cmp(b.get()),
+        _ => a.opaque().zip(b.opaque()).map_or(Ordering::Equal, |(a, b)| a.compare(b)),
+    }
+}
+
+impl Ord for List {
+    fn cmp(&self, other: &List) -> Ordering {
+        match (self.words(), other.words()) {
+            (Some(a), Some(b)) if !self.item_type().is_counted() => {
+                let difference = a.iter().zip(b).find(|(a, b)| a != b);
+                difference.map_or(a.len().cmp(&b.len()), |(&a, &b)| (a as i64).cmp(&(b as i64)))
+            }
+            // Two ranges that start alike stay alike.
+            (None, None) => self.iter().take(2).cmp(other.iter().take(2)).then(self.len().cmp(&other.len())),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+impl ValueRef<'_> {
+    /// About the work of one pass over the value, not counting what its items hold.
+    #[inline]
+    pub fn weight(self) -> u64 {
+        if !self.ty().is_counted() {
+            return 1;
+        }
+        let words = match self.ty() {
+            Type::SET => self.get::<Set>().word_count(),
+            Type::GRID => self.get::<Grid>().0.words().len(),
+            ty => match ty.kind() {
+                TypeKind::List(_) => self.get::<List>().words().map_or(0, <[_]>::len),
+                TypeKind::Map(..) => self.downcast::<Map>().map_or(0, |map| map.0.len()),
+                _ => 0,
+            },
+        };
+        4 + words as u64
+    }
+}

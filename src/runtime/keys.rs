@@ -1,0 +1,306 @@
+//! Values packed as words, so that equal values have equal words: the form of a position in a table.
+//!
+//! Each value starts on a word.
+//!
+//! - An Int, a Bool or a Char is its word.
+//! - A Set or a Grid is its normalised word if it is inline, else `count << 1` and `count` words.
+//! - A game or another opaque value is its index in a table of those seen so far.
+//! - A list, a tuple or a map is a little-endian string of bytes, padded with zeros. In it:
+//!   - a scalar in `0..=250` is one byte, one greater; any other is a tag and 2, 3, 4 or 8 bytes;
+//!   - a Set, a Grid or an opaque value is its words, each as a scalar;
+//!   - a tuple is its fields;
+//!   - a list or a map is its items and a zero byte. All but the outermost start with a byte 1, so
+//!     that no item starts with a zero.
+//!
+//! Generated code writes lists of scalars in the same form.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use super::bits::{self, Storage};
+use super::{Grid, List, Map, Set, Value, ValueRef, boxed};
+use crate::error::Result;
+use crate::limits;
+use crate::types::{Type, TypeKind};
+
+/// The greatest scalar that takes one byte.
+pub const GREATEST_NARROW: u64 = 250;
+const FIRST_TAG: u8 = 252;
+/// The bytes that follow each tag.
+const WIDTHS: [usize; 4] = [2, 3, 4, 8];
+const LIST_START: u8 = 1;
+const LIST_END: u8 = 0;
+
+const _: () = assert!(cfg!(target_endian = "little"), "keys are read as bytes in memory order");
+
+/// The opaque values that keys refer to.
+#[derive(Default)]
+pub struct Keys {
+    indices: RefCell<BTreeMap<Value, u64>>,
+    values: RefCell<Vec<Value>>,
+}
+
+impl Keys {
+    #[inline]
+    pub fn pack(&self, value: ValueRef, out: &mut impl Extend<u64>) -> Result<()> {
+        if !is_byte_string(value.ty()) {
+            return self.words_of(value, |word| out.extend([word]));
+        }
+        let mut writer = Writer { out, pending: 0, filled: 0 };
+        self.write(value, &mut writer)?;
+        if writer.filled > 0 {
+            writer.out.extend([writer.pending]);
+        }
+        Ok(())
+    }
+
+    /// The value that `words` starts with, which it is moved past.
+    #[inline]
+    pub fn unpack(&self, ty: Type, words: &mut &[u64]) -> Result<Value> {
+        if !is_byte_string(ty) {
+            return self.of_words(ty, || *words.split_off_first().expect("the key is whole"));
+        }
+        // SAFETY: any word can be read as eight bytes.
+        let bytes = unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(*words)) };
+        let mut reader = Reader { bytes, at: 0 };
+        let value = self.read(ty, &mut reader)?;
+        *words = &words[reader.at.div_ceil(8)..];
+        Ok(value)
+    }
+
+    /// Lets go of the opaque values. Keys that refer to one can no longer be used.
+    pub fn clear(&self) {
+        drop((self.indices.take(), self.values.take()));
+    }
+
+    #[inline]
+    fn words_of(&self, value: ValueRef, mut emit: impl FnMut(u64)) -> Result<()> {
+        let storage = match value.ty() {
+            Type::SET => value.get::<Set>().0.clone(),
+            Type::GRID => value.get::<Grid>().normalised()?.0,
+            ty => {
+                emit(if ty.is_counted() { self.intern(value)? } else { value.word() });
+                return Ok(());
+            }
+        };
+        let words = storage.words();
+        emit(storage.as_inline().unwrap_or((words.len() as u64) << 1));
+        words.iter().copied().for_each(emit);
+        limits::spend(words.len() as u64)
+    }
+
+    #[inline]
+    fn of_words(&self, ty: Type, mut next: impl FnMut() -> u64) -> Result<Value> {
+        let first = next();
+        if !ty.is_counted() {
+            return Ok(Value::new(first as i64, ty));
+        }
+        if !ty.may_be_inline() {
+            return Ok(self.values.borrow()[first as usize].clone());
+        }
+        let mut storage = Storage::inline(first);
+        if first & 1 == 0 {
+            storage.resize(first as usize >> 1)?.fill_with(next);
+        }
+        Ok(if ty == Type::SET { Value::new(Set(storage), ty) } else { Value::new(Grid(storage), ty) })
+    }
+
+    fn intern(&self, value: ValueRef) -> Result<u64> {
+        limits::spend(100)?;
+        let mut values = self.values.borrow_mut();
+        Ok(*self.indices.borrow_mut().entry(value.to_value()).or_insert_with(|| {
+            values.push(value.to_value());
+            values.len() as u64 - 1
+        }))
+    }
+
+    fn write(&self, value: ValueRef, writer: &mut Writer<impl Extend<u64>>) -> Result<()> {
+        match value.ty().kind() {
+            TypeKind::List(item) => {
+                let list = value.get::<List>();
+                limits::reserve((list.len() as u64).saturating_mul(8))?;
+                match list.words() {
+                    Some(words) if !item.is_counted() => writer.scalars(words),
+                    _ => list.iter().try_for_each(|item| self.write_item(item, writer))?,
+                }
+            }
+            TypeKind::Map(..) => {
+                for (key, value) in value.downcast::<Map>().into_iter().flat_map(|map| &map.0) {
+                    limits::spend(4)?;
+                    self.write_item(key.view(), writer)?;
+                    self.write_item(value.view(), writer)?;
+                }
+            }
+            TypeKind::Tuple(_) => return value.fields().try_for_each(|field| self.write_item(field, writer)),
+            _ => return self.words_of(value, |word| writer.scalar(word)),
+        }
+        writer.put(LIST_END.into(), 1);
+        Ok(())
+    }
+
+    #[inline]
+    fn write_item(&self, item: ValueRef, writer: &mut Writer<impl Extend<u64>>) -> Result<()> {
+        if !item.ty().is_counted() {
+            writer.scalar(item.word());
+            return Ok(());
+        }
+        if has_start_byte(item.ty()) {
+            writer.put(LIST_START.into(), 1);
+        }
+        self.write(item, writer)
+    }
+
+    fn read(&self, ty: Type, reader: &mut Reader) -> Result<Value> {
+        match *ty.kind() {
+            TypeKind::List(item) => {
+                let mut list = if item.is_counted() {
+                    List::with_capacity(item, 4)?
+                } else {
+                    reader.narrow_scalars(item)?
+                };
+                while !reader.list_ends() {
+                    list.push(self.read_item(item, reader)?)?;
+                }
+                Ok(Value::new(list, ty))
+            }
+            TypeKind::Map(key, value) => {
+                let mut map = Map::default();
+                while !reader.list_ends() {
+                    limits::spend(30)?;
+                    map.0.insert(self.read_item(key, reader)?, self.read_item(value, reader)?);
+                }
+                boxed(map, ty)
+            }
+            TypeKind::Tuple(ref fields) => {
+                Value::try_tuple(ty, fields.iter().map(|&field| self.read_item(field, reader)))
+            }
+            _ => self.of_words(ty, || reader.scalar() as u64),
+        }
+    }
+
+    #[inline]
+    fn read_item(&self, ty: Type, reader: &mut Reader) -> Result<Value> {
+        if !ty.is_counted() {
+            return Ok(Value::new(reader.scalar(), ty));
+        }
+        reader.at += usize::from(has_start_byte(ty));
+        self.read(ty, reader)
+    }
+}
+
+#[inline]
+fn is_byte_string(ty: Type) -> bool {
+    ty.is_counted()
+        && !ty.may_be_inline()
+        && (ty == Type::INTS || ty == Type::STR || has_start_byte(ty) || !ty.fields().is_empty())
+}
+
+#[inline]
+fn has_start_byte(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::List(_) | TypeKind::Map(..))
+}
+
+/// Writes a scalar outside `0..=250` for generated code, and returns where it ends. Bytes between
+/// there and `at + 9` become zeros.
+///
+/// # Safety
+/// There must be room for nine bytes at `at`.
+pub unsafe extern "C" fn write_wide_scalar(at: *mut u8, x: i64) -> *mut u8 {
+    let (tag, bytes, width) = wide_form(x);
+    // SAFETY: the caller has made room.
+    unsafe {
+        at.write(tag);
+        at.add(1).cast::<u64>().write_unaligned(bytes);
+        at.add(1 + width)
+    }
+}
+
+/// The tag, the bytes after it, and how many those are.
+#[inline]
+fn wide_form(x: i64) -> (u8, u64, usize) {
+    let needed = (65 - (x ^ x >> 63).leading_zeros()).div_ceil(8);
+    let kind = needed.clamp(2, 5) as u8 - 2;
+    let width = WIDTHS[usize::from(kind)];
+    (FIRST_TAG + kind, x as u64 & bits::low_bits(8 * width), width)
+}
+
+struct Writer<'a, E> {
+    out: &'a mut E,
+    /// The bytes that do not yet make a word, and how many bits they take.
+    pending: u64,
+    filled: usize,
+}
+
+impl<E: Extend<u64>> Writer<'_, E> {
+    /// Appends the low `count` bytes of `bytes`, whose others are zero.
+    #[inline]
+    fn put(&mut self, bytes: u64, count: usize) {
+        let joined = u128::from(bytes) << (self.filled % 64) | u128::from(self.pending);
+        (self.pending, self.filled) = (joined as u64, self.filled + 8 * count);
+        if self.filled >= 64 {
+            self.out.extend([self.pending]);
+            (self.pending, self.filled) = ((joined >> 64) as u64, self.filled - 64);
+        }
+    }
+
+    #[inline]
+    fn scalar(&mut self, word: u64) {
+        if word <= GREATEST_NARROW {
+            return self.put(word + 1, 1);
+        }
+        let (tag, bytes, width) = wide_form(word as i64);
+        self.put(tag.into(), 1);
+        self.put(bytes, width);
+    }
+
+    #[inline]
+    fn scalars(&mut self, words: &[u64]) {
+        for chunk in words.chunks(8) {
+            let (bytes, narrow) = chunk.iter().rev().fold((0, true), |(bytes, narrow), &word| {
+                (bytes << 8 | word.wrapping_add(1), narrow & (word <= GREATEST_NARROW))
+            });
+            if narrow {
+                self.put(bytes, chunk.len())
+            } else {
+                chunk.iter().for_each(|&word| self.scalar(word))
+            }
+        }
+    }
+}
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Reader<'_> {
+    /// Moves past the end of a list, if that is next.
+    #[inline]
+    fn list_ends(&mut self) -> bool {
+        let ends = self.bytes[self.at] == LIST_END;
+        self.at += usize::from(ends);
+        ends
+    }
+
+    #[inline]
+    fn scalar(&mut self) -> i64 {
+        let first = self.bytes[self.at];
+        self.at += 1;
+        if first < FIRST_TAG {
+            return i64::from(first) - 1;
+        }
+        let width = WIDTHS[usize::from(first - FIRST_TAG)];
+        let bytes = &self.bytes[self.at..self.at + width];
+        self.at += width;
+        bytes.iter().rev().fold(i64::from(bytes[width - 1] as i8) >> 8, |x, &byte| x << 8 | i64::from(byte))
+    }
+
+    /// The scalars up to the first that is wide, or to the end of the list.
+    #[inline]
+    fn narrow_scalars(&mut self, item: Type) -> Result<List> {
+        let rest = &self.bytes[self.at..];
+        let len = rest.iter().take_while(|byte| (1..FIRST_TAG).contains(byte)).count();
+        self.at += len;
+        List::of_scalars(item, rest[..len].iter().map(|&byte| i64::from(byte) - 1))
+    }
+}

@@ -1,0 +1,271 @@
+//! What generated code calls for the operators that it does not write out itself.
+
+use super::bits::Operation;
+use super::cursor::Cursor;
+use super::object::{Contents, Object};
+use super::{Boxed, Call, Grid, List, Map, Native, Progression, Set, Value, ValueRef, Word, native};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::types::{Type, TypeKind};
+
+/// -1, 0 or 1.
+pub const COMPARE: Native = native!(compare(a, b));
+pub const EQUAL: Native = native!(equal(a, b));
+pub const POWER: Native = native!(power(base, exponent));
+
+/// In a list, a Set, a Grid or the keys of a map.
+pub const CONTAINS: Native = native!(contains(item, collection));
+/// Of a Set, a Grid or a map, as a list.
+pub const ITEMS: Native = native!(items(@call, collection));
+/// Of a Set, a Grid or a map.
+pub const SIZE: Native = native!(size(collection));
+
+pub const NEW_LIST: Native = native!(new_list(@call, capacity));
+pub const RANGE: Native = native!(range(start, end, step, inclusive));
+/// Makes the list built and unshared, with room for more items.
+pub const RESERVE: Native = native!(reserve(list, extra));
+pub const APPEND: Native = native!(append(list, other));
+pub const CONCAT: Native = native!(concat(a, b));
+/// The slow path of a read: an item of a range that is not built, or the error.
+pub const LIST_ITEM: Native = native!(list_item(list, index));
+/// Unshares the list, and gives the address of an item.
+pub const LIST_SLOT: Native = native!(list_slot(list, index));
+/// Checks the bounds of a slice, and gives its exclusive end, which is never below its start.
+pub const SLICE_END: Native = native!(slice_end(len, start, end, inclusive));
+/// The end is exclusive.
+pub const SLICE: Native = native!(slice(list, start, end));
+/// A slice, in place.
+pub const KEEP: Native = native!(keep(list, start, end));
+
+/// Every field holds a word that needs no release, for generated code to overwrite.
+pub const NEW_TUPLE: Native = native!(new_tuple(@call));
+/// Unshares the tuple, and gives the address of a field.
+pub const TUPLE_SLOT: Native = native!(tuple_slot(tuple, field));
+
+pub const NEW_MAP: Native = native!(new_map(@call));
+pub const MAP_GET: Native = native!(map_get(map, key));
+pub const MAP_PUT: Native = native!(map_put(map, key, value));
+/// Unshares the map, and gives the address of a value. It is good until the map next changes.
+pub const MAP_SLOT: Native = native!(map_slot(map, key));
+/// The same, after putting in a default if the key is missing.
+pub const MAP_SLOT_OR: Native = native!(map_slot_or(map, key, default));
+
+pub const SET_INSERT: Native = native!(Set::insert(set, member));
+/// In place. The operation is 0 to 3 for `&`, `|`, `^` and `-`.
+pub const SET_UPDATE: Native = native!(set_update(set, operation, other));
+
+macro_rules! algebra {
+    ($type:ty: $($name:ident = $operation:ident),*) => {$(
+        pub const $name: Native = {
+            fn combine(a: &$type, b: &$type) -> Result<$type> {
+                a.combine(Operation::$operation, b)
+            }
+            native!(combine(a, b))
+        };
+    )*};
+}
+
+algebra!(Set: SET_AND = And, SET_OR = Or, SET_XOR = Xor, SET_MINUS = Minus);
+algebra!(Grid: GRID_AND = And, GRID_OR = Or, GRID_XOR = Xor, GRID_MINUS = Minus);
+
+/// Moves the cursor of a lazy function to its next item, which at first is the first. False at the end.
+pub const ADVANCE: Native = native!(Cursor::advance(cursor));
+pub const CURRENT: Native = native!(Cursor::current(cursor));
+
+fn compare(a: ValueRef, b: ValueRef) -> Result<i64> {
+    limits::spend(a.weight().min(b.weight()))?;
+    Ok(a.cmp(&b) as i64)
+}
+
+fn equal(a: ValueRef, b: ValueRef) -> Result<bool> {
+    Ok(compare(a, b)? == 0)
+}
+
+fn power(base: i64, exponent: i64) -> Result<i64> {
+    if exponent < 0 {
+        return Err(
+            Error::new(format!("the exponent {exponent} is negative")).hint("there are only whole numbers")
+        );
+    }
+    // Beyond 64 only the parity of the exponent can matter.
+    base.checked_pow(exponent.min(64 + exponent % 2) as u32).ok_or_else(|| {
+        overflow(if base < 0 { format!("({base}) ** {exponent}") } else { format!("{base} ** {exponent}") })
+    })
+}
+
+/// The error for a `result`, such as "2 ** 70", that is not an Int.
+#[cold]
+pub fn overflow(result: impl std::fmt::Display) -> Error {
+    Error::new(format!("overflow: {result} does not fit in an Int"))
+        .hint("an Int is at least -2**63 and below 2**63, which is about 9.2 * 10**18")
+}
+
+fn contains(item: ValueRef, collection: ValueRef) -> Result<bool> {
+    Ok(match collection.ty().kind() {
+        TypeKind::Set => collection.get::<Set>().contains(item.scalar()),
+        TypeKind::Grid => collection.get::<Grid>().contains(item.pair()),
+        TypeKind::Map(..) => collection.get::<Boxed<Map>>().get(item)?.is_some(),
+        _ => collection.get::<List>().position(item)?.is_some(),
+    })
+}
+
+fn items(call: Call, collection: ValueRef) -> Result<List> {
+    let item = call.result_item();
+    let mut list = List::with_capacity(item, size(collection)? as usize)?;
+    let mut push_pair = |a, b| list.push(Value::tuple(item, [a, b])?);
+    match collection.ty() {
+        Type::SET => collection.get::<Set>().iter().try_for_each(|member| list.push(Value::int(member)))?,
+        Type::GRID => {
+            collection
+                .get::<Grid>()
+                .iter()
+                .try_for_each(|(row, column)| push_pair(Value::int(row), Value::int(column)))?;
+        }
+        _ => collection
+            .get::<Boxed<Map>>()
+            .0
+            .iter()
+            .try_for_each(|(key, value)| push_pair(key.clone(), value.clone()))?,
+    }
+    Ok(list)
+}
+
+fn size(collection: ValueRef) -> Result<i64> {
+    let len = match collection.ty() {
+        Type::SET => collection.get::<Set>().len(),
+        Type::GRID => collection.get::<Grid>().len(),
+        _ => return Ok(collection.get::<Boxed<Map>>().0.len() as i64),
+    };
+    limits::spend(collection.weight())?;
+    Ok(len as i64)
+}
+
+fn new_list(call: Call, capacity: i64) -> Result<List> {
+    List::with_capacity(call.result_item(), capacity.max(0) as usize)
+}
+
+fn range(start: i64, end: i64, step: i64, inclusive: bool) -> Result<List> {
+    if step == 0 {
+        return Err(
+            Error::new("the step of a range is 0").hint("a step is positive, or negative to count down")
+        );
+    }
+    let ahead = if step > 0 { start <= end } else { start >= end };
+    let len = match end.abs_diff(start).checked_sub(u64::from(!inclusive)) {
+        Some(distance) if ahead => (distance / step.unsigned_abs()).saturating_add(1),
+        _ => 0,
+    };
+    if len > i64::MAX as u64 {
+        return Err(overflow(format_args!("the length of the range from {start} to {end}")));
+    }
+    List::of_range(Progression { start, step, len })
+}
+
+fn reserve(list: &mut List, extra: i64) -> Result<()> {
+    list.reserve(extra.max(0) as usize)
+}
+
+fn append(list: &mut List, other: &List) -> Result<()> {
+    if other.is_empty() {
+        return Ok(());
+    }
+    list.extend_from(other, 0..other.len())?;
+    limits::spend(other.len() as u64)
+}
+
+fn concat(a: &List, b: &List) -> Result<List> {
+    if a.is_empty() || b.is_empty() {
+        return Ok(if a.is_empty() { b } else { a }.clone());
+    }
+    let mut list = List::with_capacity(a.item_type(), a.len() + b.len())?;
+    list.extend_from(a, 0..a.len())?;
+    list.extend_from(b, 0..b.len())?;
+    Ok(list)
+}
+
+fn list_item(list: &List, index: i64) -> Result<i64> {
+    Ok(list.get(list.index(index)?).map_or(0, ValueRef::scalar))
+}
+
+fn list_slot(list: &mut List, index: i64) -> Result<*mut Word> {
+    let index = list.index(index)?;
+    Ok(&raw mut list.words_mut()?[index])
+}
+
+#[inline]
+fn slice_end(len: i64, start: i64, end: i64, inclusive: bool) -> Result<i64> {
+    if start < 0 || start > len || end > len - i64::from(inclusive) {
+        return Err(bad_slice(len, start, end, inclusive));
+    }
+    Ok(start.max(end + i64::from(inclusive)))
+}
+
+#[cold]
+fn bad_slice(len: i64, start: i64, end: i64, inclusive: bool) -> Error {
+    let bounds = if (0..=len).contains(&start) {
+        format!("the slice {start}..{}{end}", if inclusive { "" } else { "<" })
+    } else {
+        format!("a slice from {start}")
+    };
+    let error = Error::new(format!("{bounds} is out of range for a list of length {len}"));
+    if start < 0 {
+        error.hint("indices count from 0; the last k items are `xs[len(xs) - k..]`")
+    } else if start <= len && end == len {
+        error.hint("`a..b` includes b, and `a..<b` leaves it out")
+    } else {
+        error.hint(format!("the whole list is the slice 0..<{len}"))
+    }
+}
+
+fn slice(list: &List, start: i64, end: i64) -> Result<List> {
+    let end = slice_end(list.len() as i64, start, end, false)?;
+    list.slice(start as usize..end as usize)
+}
+
+fn keep(list: &mut List, start: i64, end: i64) -> Result<()> {
+    if start != 0 || list.is_shared() || list.range().is_some() {
+        *list = slice(list, start, end)?;
+        return Ok(());
+    }
+    list.truncate(slice_end(list.len() as i64, 0, end, false)? as usize)
+}
+
+fn new_tuple(call: Call) -> Result<Object> {
+    let len = call.site.result.fields().len();
+    let mut tuple = Object::new(Contents::Tuple, call.site.result, len)?;
+    // SAFETY: the object is new, and has room. An odd word is never released.
+    unsafe {
+        (0..len).for_each(|field| tuple.data().add(field).write(1));
+        tuple.set_len(len);
+    }
+    Ok(tuple)
+}
+
+fn tuple_slot(tuple: &mut Object, field: i64) -> Result<*mut Word> {
+    Ok(&raw mut tuple.words_mut()?[field as usize])
+}
+
+fn new_map(_: Call) -> Result<Boxed<Map>> {
+    Boxed::new(Map::default())
+}
+
+fn map_get(map: &Boxed<Map>, key: ValueRef) -> Result<Value> {
+    map.get(key)?.cloned().ok_or_else(|| Map::missing(key))
+}
+
+fn map_put(map: &mut Boxed<Map>, key: ValueRef, value: ValueRef) -> Result<()> {
+    Map::edit(map, key)?.insert(key.to_value(), value.to_value());
+    Ok(())
+}
+
+fn map_slot(map: &mut Boxed<Map>, key: ValueRef) -> Result<*mut Word> {
+    Map::edit(map, key)?.get_mut(&key.to_value()).map(Value::slot).ok_or_else(|| Map::missing(key))
+}
+
+fn map_slot_or(map: &mut Boxed<Map>, key: ValueRef, default: ValueRef) -> Result<*mut Word> {
+    Ok(Map::edit(map, key)?.entry(key.to_value()).or_insert_with(|| default.to_value()).slot())
+}
+
+fn set_update(set: &mut Set, operation: i64, other: &Set) -> Result<()> {
+    set.update(Operation::ALL[operation as usize], other)
+}

@@ -1,0 +1,205 @@
+//! Sets of small Ints, as bits.
+//!
+//! A Set whose members are all below 63 is the word `bits << 1 | 1`. Any other is an object whose
+//! words are the bits, with no zero word at the end. Generated code relies on both forms.
+
+use std::cmp::Ordering;
+
+use super::bits::{self, Operation, Storage};
+use super::value::Handle;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::types::Type;
+
+/// Every member is below this.
+const MEMBER_LIMIT: i64 = 1 << 24;
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Set(pub(super) Storage);
+
+// SAFETY: a transparent wrapper of the word, which owns its reference.
+unsafe impl Handle for Set {
+    fn holds(ty: Type) -> bool {
+        ty == Type::SET
+    }
+}
+
+impl Set {
+    pub const EMPTY: Set = Set::small(0);
+
+    /// The Set with these bits, of which the highest must be clear.
+    #[inline]
+    pub(super) const fn small(bits: u64) -> Set {
+        Set(Storage::inline(bits << 1))
+    }
+
+    #[inline]
+    pub(super) fn as_small(&self) -> Option<u64> {
+        self.0.as_inline().map(|word| word >> 1)
+    }
+
+    /// The members from `64 * index` on, as bits.
+    #[inline]
+    fn word(&self, index: usize) -> u64 {
+        match self.as_small() {
+            Some(bits) if index == 0 => bits,
+            _ => self.0.words().get(index).copied().unwrap_or(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn word_count(&self) -> usize {
+        self.0.words().len().max(1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.as_small().map_or_else(|| bits::count_ones(self.0.words()), |bits| bits.count_ones() as usize)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.as_small() == Some(0)
+    }
+
+    #[inline]
+    pub fn contains(&self, member: i64) -> bool {
+        self.word(member as usize / 64) >> (member & 63) & 1 == 1
+    }
+
+    /// The members, ascending.
+    pub fn iter(&self) -> impl Iterator<Item = i64> {
+        self.common(self)
+    }
+
+    /// The members that `other` has too, ascending.
+    pub fn common(&self, other: &Set) -> impl Iterator<Item = i64> {
+        (0..self.word_count().min(other.word_count())).flat_map(move |index| {
+            bits::ones(self.word(index) & other.word(index)).map(move |bit| (64 * index + bit) as i64)
+        })
+    }
+
+    #[inline]
+    pub fn insert(&mut self, member: i64) -> Result<()> {
+        match self.as_small() {
+            Some(bits) if (0..63).contains(&member) => *self = Set::small(bits | 1 << member),
+            _ if (0..MEMBER_LIMIT).contains(&member) => {
+                let index = member as usize / 64;
+                self.spread(index + 1)?[index] |= 1 << (member % 64);
+            }
+            _ => return Err(not_a_member(member)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn combine(&self, operation: Operation, other: &Set) -> Result<Set> {
+        // An intersection is no longer than its shorter operand, so that is the one to copy.
+        let swap = operation == Operation::And && other.word_count() < self.word_count();
+        let (mut result, other) = if swap { (other.clone(), self) } else { (self.clone(), other) };
+        result.update(operation, other)?;
+        Ok(result)
+    }
+
+    /// Combines in place, unless the Set is shared.
+    #[inline]
+    pub fn update(&mut self, operation: Operation, other: &Set) -> Result<()> {
+        if let Some(bits) = self.as_small().filter(|_| other.as_small().is_some() || !operation.can_add()) {
+            *self = Set::small(operation.apply(bits, other.word(0)));
+            return Ok(());
+        }
+        limits::spend(other.word_count() as u64)?;
+        let first = [other.word(0)];
+        let others = if other.as_small().is_some() { &first } else { other.0.words() };
+        let mut words = self.spread(if operation.can_add() { others.len() } else { 1 })?;
+        for (word, &other) in words.iter_mut().zip(others) {
+            *word = operation.apply(*word, other);
+        }
+        if operation == Operation::And && others.len() < words.len() {
+            words = &mut words[..others.len()];
+        }
+        match bits::trimmed_len(words) {
+            0 | 1 if words[0] >> 63 == 0 => *self = Set::small(words[0]),
+            len => _ = self.0.resize(len)?,
+        }
+        Ok(())
+    }
+
+    /// The bits as at least `len` unshared words. The caller restores the canonical form.
+    fn spread(&mut self, len: usize) -> Result<&mut [u64]> {
+        let first = self.word(0);
+        let words = self.0.resize(len.max(self.word_count()))?;
+        words[0] = first;
+        Ok(words)
+    }
+}
+
+#[cold]
+fn not_a_member(member: i64) -> Error {
+    Error::new(format!("a Set cannot hold {member}: its members are 0 to {}", MEMBER_LIMIT - 1))
+        .hint("keep other numbers in a sorted list, or as the keys of a map")
+}
+
+/// As the lists of their members.
+impl Ord for Set {
+    fn cmp(&self, other: &Set) -> Ordering {
+        let words = self.word_count().max(other.word_count());
+        let Some(index) = (0..words).find(|&index| self.word(index) != other.word(index)) else {
+            return Ordering::Equal;
+        };
+        // The Set with the first unshared member is the lesser, unless the other ends before it.
+        let bit = (self.word(index) ^ other.word(index)).trailing_zeros();
+        let goes_on = |set: &Set| set.word(index) >> bit != 0 || set.word_count() > index + 1;
+        let less = if self.word(index) >> bit & 1 == 1 { goes_on(other) } else { !goes_on(self) };
+        if less { Ordering::Less } else { Ordering::Greater }
+    }
+}
+
+super::compare::order_from_cmp!(Set);
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn random(rng: &mut fastrand::Rng) -> (Set, BTreeSet<i64>) {
+        let end = [3, 63, 64, 65, 128, 129, 400][rng.usize(..7)];
+        let start = if rng.bool() { 0 } else { end - 3 };
+        let model: BTreeSet<i64> = (0..rng.usize(..12)).map(|_| rng.i64(start..end)).collect();
+        let mut set = Set::EMPTY;
+        model.iter().rev().for_each(|&member| set.insert(member).unwrap());
+        (set, model)
+    }
+
+    fn assert_models(set: &Set, model: &BTreeSet<i64>) {
+        assert!(set.iter().eq(model.iter().copied()));
+        assert_eq!((set.len(), set.is_empty()), (model.len(), model.is_empty()));
+        assert_eq!(set.as_small().is_some(), model.iter().all(|&member| member < 63));
+        assert_ne!(set.0.words().last(), Some(&0));
+    }
+
+    #[test]
+    fn sets_agree_with_a_model_and_stay_canonical() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..5000 {
+            let ((a, x), (b, y)) = (random(&mut rng), random(&mut rng));
+            for (operation, model) in Operation::ALL.into_iter().zip([&x & &y, &x | &y, &x ^ &y, &x - &y]) {
+                assert_models(&a.combine(operation, &b).unwrap(), &model);
+                let mut updated = a.clone();
+                updated.update(operation, &b).unwrap();
+                assert_models(&updated, &model);
+            }
+            assert_models(&a, &x);
+            assert_eq!(a.cmp(&b), x.cmp(&y));
+            assert!((-70..420).all(|member| a.contains(member) == x.contains(&member)));
+        }
+    }
+
+    #[test]
+    fn members_have_a_range() {
+        let mut set = Set::EMPTY;
+        assert!(set.insert(-1).is_err() && set.insert(MEMBER_LIMIT).is_err());
+        set.insert(MEMBER_LIMIT - 1).unwrap();
+        assert!(set.iter().eq([MEMBER_LIMIT - 1]));
+    }
+}
