@@ -1,3 +1,220 @@
-//! The mathematics. It sees a game only through a trait, and knows nothing of syntax or machine code.
+//! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
-pub struct Engine;
+mod claims;
+mod cycle;
+mod dense;
+mod memo;
+mod moves;
+pub mod options;
+mod planner;
+mod position;
+mod pruned;
+mod rules;
+mod search;
+mod sum;
+pub mod table;
+
+use std::num::NonZero;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use memo::{Knowledge, Memo};
+pub use moves::{Focus, Move};
+pub use options::Options;
+use options::Part;
+pub use planner::Outcome;
+pub use position::{Component, Key, Ruleset, RulesetId};
+pub use rules::{ClaimKind, Claimed, Family, Offer, Outline, Rules, Visit};
+pub use sum::{Copies, Sum};
+pub use table::Table;
+
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Use memoised mex over the move rules and nothing else.
+    pub plain: bool,
+    pub threads: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { plain: false, threads: std::thread::available_parallelism().map_or(1, NonZero::get) }
+    }
+}
+
+/// Answers questions, and keeps what it learns for later ones.
+///
+/// Rules may ask it questions while it waits for them, so nothing in it is borrowed across a call to them.
+#[derive(Default)]
+pub struct Engine {
+    pub settings: Settings,
+    states: Vec<State>,
+    /// The questions that are being answered, outermost first.
+    open_questions: Vec<(Component, planner::Question)>,
+    spare_searches: Vec<search::Search>,
+    spare_pruned: Vec<pruned::Pruned>,
+    spare_options: Vec<Options>,
+}
+
+/// A ruleset, and what has been learnt of it.
+struct State {
+    ruleset: Rc<Ruleset>,
+    memo: Memo,
+    filling: dense::Filling,
+}
+
+impl State {
+    fn new(ruleset: Rc<Ruleset>) -> State {
+        State { ruleset, memo: Memo::default(), filling: dense::Filling::default() }
+    }
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Engine {
+        Engine { settings, ..Engine::default() }
+    }
+
+    pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
+        let ruleset = Rc::new(Ruleset { id: RulesetId(self.states.len() as u32), outline, rules });
+        self.states.push(State::new(Rc::clone(&ruleset)));
+        ruleset
+    }
+
+    #[inline]
+    pub fn ruleset(&self, id: RulesetId) -> &Rc<Ruleset> {
+        &self.states[id.index()].ruleset
+    }
+
+    /// Drops what has been learnt of the games that pass the test.
+    pub fn forget(&mut self, test: impl Fn(&Outline) -> bool) {
+        for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
+            *state = State::new(Rc::clone(&state.ruleset));
+        }
+    }
+
+    /// The value of a position, if it has been found already.
+    #[inline]
+    pub fn known_value(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
+        self.states[ruleset.index()].memo.get(key).value()
+    }
+
+    /// The options of a position as the rules give them, not simplified. Use [`Engine::expand`] in a search.
+    pub fn options(&mut self, position: &Component) -> Result<Vec<Sum>> {
+        self.with_buffer(|engine, buffer| {
+            position.rules().options(engine, position, buffer)?;
+            let sum = |mut parts: options::Parts<'_>| {
+                let mut sum = Sum::default();
+                parts.try_for_each(|part| sum.push(engine.component(part), part.count)).map(|()| sum)
+            };
+            buffer.iter_from(0).map(sum).collect()
+        })
+    }
+
+    /// Appends the options of a position to `out`, each part simplified once.
+    pub fn expand(&mut self, position: &Component, out: &mut Options) -> Result<()> {
+        if self.settings.plain {
+            return position.rules().options(self, position, out);
+        }
+        if position.outline().simplifies_options {
+            return position.rules().simplified_options(self, position, out);
+        }
+        self.with_buffer(|engine, written| {
+            position.rules().simplified_options(engine, position, written)?;
+            for option in written.iter_from(0) {
+                for part in option {
+                    engine.push_simplified(part, out)?;
+                }
+                out.end_option()?;
+            }
+            Ok(())
+        })
+    }
+
+    fn push_simplified(&mut self, part: Part<'_>, out: &mut Options) -> Result<()> {
+        if part.simplified || self.ruleset(part.ruleset).outline.simplify.is_none() {
+            return out.push(part);
+        }
+        let position = self.component(part);
+        self.test_claims(&position)?;
+        for (component, count) in self.simplified(&position)? {
+            out.push_part(&component, count.checked_mul(part.count).ok_or_else(sum::too_many_components)?)?;
+        }
+        Ok(())
+    }
+
+    fn simplifies(&self, position: &Component) -> bool {
+        position.outline().simplify.is_some() && !self.settings.plain
+    }
+
+    /// The components that `simplify` makes of a position, with their counts.
+    pub fn simplified(&mut self, position: &Component) -> Result<SmallVec<[(Component, u64); 2]>> {
+        if !self.simplifies(position) {
+            return Ok(smallvec::smallvec![(position.clone(), 1)]);
+        }
+        self.with_buffer(|engine, buffer| {
+            position.rules().simplify(engine, position, buffer)?;
+            Ok(buffer.parts_at(0).map(|part| (engine.component(part), part.count)).collect())
+        })
+    }
+
+    /// Lends `work` an empty buffer.
+    pub fn with_buffer<T>(&mut self, work: impl FnOnce(&mut Engine, &mut Options) -> T) -> T {
+        let mut buffer = self.spare_options.pop().unwrap_or_default();
+        buffer.truncate(0);
+        let result = work(self, &mut buffer);
+        if buffer.capacity < 1 << 16 {
+            self.spare_options.push(buffer);
+        }
+        result
+    }
+
+    #[inline]
+    pub fn component(&self, part: Part<'_>) -> Component {
+        Component::new(self.ruleset(part.ruleset), part.key)
+    }
+
+    #[inline]
+    fn state(&self, position: &Component) -> &State {
+        &self.states[position.ruleset.id.index()]
+    }
+
+    #[inline]
+    fn state_mut(&mut self, position: &Component) -> &mut State {
+        &mut self.states[position.ruleset.id.index()]
+    }
+
+    #[inline]
+    fn known(&self, position: &Component) -> Knowledge {
+        self.state(position).memo.get(&position.key)
+    }
+
+    #[inline(always)]
+    fn known_part(&self, part: Part<'_>) -> Knowledge {
+        self.states[part.ruleset.index()].memo.get(part.key)
+    }
+
+    fn learn(&mut self, position: &Component, knowledge: Knowledge) -> Result<()> {
+        self.state_mut(position).memo.set(&position.key, knowledge)
+    }
+
+    /// Starts to fetch what is known of the options of `position`, so that their cache misses overlap.
+    #[inline]
+    fn prefetch(&self, position: &Component, options: &Options, start: usize) {
+        let memo = &self.state(position).memo;
+        if memo.is_large() {
+            let mut parts = options.parts_at(start);
+            while parts.offset < options.len {
+                parts.by_ref().for_each(|part| memo.prefetch(part.key));
+                parts.offset += 1;
+            }
+        }
+    }
+
+    /// How far a search has got, for an error that stops it.
+    fn progress(&self, position: &Component) -> String {
+        let known = self.state(position).memo.len();
+        format!("the search was at {}, with {known} positions stored", position.brief())
+    }
+}

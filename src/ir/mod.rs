@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 pub use expr::*;
 
+pub use crate::engine::ClaimKind;
 use crate::source::Span;
 use crate::types::Type;
 
@@ -124,13 +125,6 @@ pub struct Claim {
     pub condition: Option<Body>,
     /// An Int for a value, else a Bool.
     pub result: Body,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ClaimKind {
-    Value,
-    Losing,
-    MisereLosing,
 }
 
 /// An expression with its own local variables.

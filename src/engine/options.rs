@@ -1,0 +1,191 @@
+//! The buffer into which rules write the options of a position, as packed keys.
+//!
+//! An option is any number of parts and then the word [`END`]. A part is a header, its key, and a
+//! count if the header says so. Generated code writes this layout directly.
+
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+use super::{Component, RulesetId};
+use crate::error::{Error, Result};
+use crate::limits;
+
+pub const END: u64 = 0;
+/// Set in every header. The low 32 bits are the ruleset.
+pub const PART: u64 = 1 << 63;
+pub const COUNTED: u64 = 1 << 62;
+/// The part came out of `simplify`, so it is taken as it is.
+pub const SIMPLIFIED: u64 = 1 << 61;
+pub const KEY_LENGTH_SHIFT: u32 = 32;
+const KEY_LENGTH_MASK: u64 = (1 << 29) - 1;
+
+pub const SLACK_WORDS: usize = 64;
+
+/// The most words that the options of one position may take: some twenty million moves.
+const MAX_WORDS_PER_POSITION: usize = 1 << 26;
+
+/// A `Vec` of words whose fields generated code can reach.
+#[repr(C)]
+pub struct Options {
+    pub words: *mut u64,
+    /// Covers whole parts only, so what a failed rule leaves behind can still be read.
+    pub len: usize,
+    pub capacity: usize,
+    /// The address below which generated code may write [`SLACK_WORDS`] without asking for room.
+    pub limit: usize,
+    /// Where the options of the position now being expanded start.
+    first: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Part<'a> {
+    pub ruleset: RulesetId,
+    pub key: &'a [u64],
+    pub count: u64,
+    pub simplified: bool,
+}
+
+/// The parts of one option.
+#[derive(Clone)]
+pub struct Parts<'a> {
+    words: &'a [u64],
+    /// The offset of the next part, or of the option's end.
+    pub offset: usize,
+}
+
+impl<'a> Iterator for Parts<'a> {
+    type Item = Part<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Part<'a>> {
+        let header = *self.words.get(self.offset).filter(|&&header| header != END)?;
+        let start = self.offset + 1;
+        self.offset = start + (header >> KEY_LENGTH_SHIFT & KEY_LENGTH_MASK) as usize;
+        let key = &self.words[start..self.offset];
+        let mut count = 1;
+        if header & COUNTED != 0 {
+            count = self.words[self.offset];
+            self.offset += 1;
+        }
+        Some(Part { ruleset: RulesetId(header as u32), key, count, simplified: header & SIMPLIFIED != 0 })
+    }
+}
+
+impl Options {
+    /// Adds `count` copies of a component to the option being written.
+    pub fn push_part(&mut self, component: &Component, count: u64) -> Result<()> {
+        self.push(Part { ruleset: component.ruleset.id, key: &component.key, count, simplified: false })
+    }
+
+    pub fn push(&mut self, part: Part<'_>) -> Result<()> {
+        if part.count == 0 {
+            return Ok(());
+        }
+        let flags = if part.count == 1 { 0 } else { COUNTED } | if part.simplified { SIMPLIFIED } else { 0 };
+        self.reserve(part.key.len() + 2)?;
+        self.with_vec(|words| {
+            words
+                .push(PART | flags | (part.key.len() as u64) << KEY_LENGTH_SHIFT | u64::from(part.ruleset.0));
+            words.extend_from_slice(part.key);
+            words.extend((part.count != 1).then_some(part.count));
+        });
+        Ok(())
+    }
+
+    pub fn end_option(&mut self) -> Result<()> {
+        self.reserve(1)?;
+        self.with_vec(|words| words.push(END));
+        limits::spend(1)
+    }
+
+    /// Makes room for `extra` words after `len`. What has been written there is kept.
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        if extra <= self.capacity - self.len { Ok(()) } else { self.grow(extra) }
+    }
+
+    #[cold]
+    fn grow(&mut self, extra: usize) -> Result<()> {
+        if (self.len - self.first).saturating_add(extra) > MAX_WORDS_PER_POSITION {
+            return Err(Error::limit("a position has too many moves to search")
+                .hint("a `known` line can answer for large positions; `guess` may find one"));
+        }
+        let extra = extra.max(self.capacity - self.len + self.capacity / 2).max(1024);
+        limits::reserve(8 * extra as u64)?;
+        let (len, capacity) = (self.len, self.capacity);
+        // `Vec` promises to keep only its `len` words, and a part may be half written beyond them.
+        // SAFETY: the fields came from a `Vec<u64>`, and `MaybeUninit` has the same layout.
+        let mut words =
+            unsafe { Vec::from_raw_parts(self.words.cast::<MaybeUninit<u64>>(), capacity, capacity) };
+        words.reserve_exact(len + extra - capacity);
+        let mut words = ManuallyDrop::new(words);
+        (self.words, self.capacity) = (words.as_mut_ptr().cast(), words.capacity());
+        self.limit = self.words.wrapping_add(self.capacity - SLACK_WORDS) as usize;
+        Ok(())
+    }
+
+    /// `change` must stay within the capacity.
+    #[inline]
+    fn with_vec(&mut self, change: impl FnOnce(&mut Vec<u64>)) {
+        // SAFETY: the fields came from a `Vec<u64>`, which is not dropped here.
+        let mut words =
+            ManuallyDrop::new(unsafe { Vec::from_raw_parts(self.words, self.len, self.capacity) });
+        change(&mut words);
+        self.len = words.len();
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        // SAFETY: the first `len` words have been written.
+        unsafe { std::slice::from_raw_parts(self.words, self.len) }
+    }
+
+    /// Marks the start of one position's options, and returns its offset.
+    #[inline]
+    pub fn begin(&mut self) -> usize {
+        self.first = self.len;
+        self.len
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        self.first = self.len;
+    }
+
+    /// The parts from `offset` to the end of their option.
+    #[inline]
+    pub fn parts_at(&self, offset: usize) -> Parts<'_> {
+        Parts { words: self.words(), offset }
+    }
+
+    /// The part at `offset`.
+    #[inline]
+    pub fn part_at(&self, offset: usize) -> Part<'_> {
+        self.parts_at(offset).next().expect("a part starts here")
+    }
+
+    /// The options from `offset` on, but for a last one that is unfinished.
+    #[inline]
+    pub fn iter_from(&self, mut offset: usize) -> impl Iterator<Item = Parts<'_>> {
+        std::iter::from_fn(move || {
+            let option = self.parts_at(offset);
+            let mut rest = option.clone();
+            while rest.next().is_some() {}
+            offset = rest.offset + 1;
+            (offset <= self.len).then_some(option)
+        })
+    }
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { words: std::ptr::dangling_mut(), len: 0, capacity: 0, limit: 0, first: 0 }
+    }
+}
+
+impl Drop for Options {
+    fn drop(&mut self) {
+        // SAFETY: the fields came from a `Vec<u64>`.
+        drop(unsafe { Vec::from_raw_parts(self.words, 0, self.capacity) });
+    }
+}

@@ -1,0 +1,196 @@
+//! Values and outcomes under normal play: for each question, the cheapest method that is sound.
+
+use smallvec::SmallVec;
+
+use super::memo::Knowledge;
+use super::{ClaimKind, Component, Engine, Sum, cycle};
+use crate::error::Result;
+use crate::limits;
+
+/// A claim that takes more work than this to evaluate has its answer kept.
+const WORTH_KEEPING: u64 = 200;
+/// The work that a search for an outcome gets before a table of values has its turn.
+const FIRST_TURN: u64 = 1 << 12;
+
+/// For the player to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Win,
+    Loss,
+    Draw,
+}
+
+/// What a rule or claim may be waiting to learn of a position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Value,
+    HasValue(u64),
+}
+
+impl Engine {
+    /// The Grundy value of a sum.
+    pub fn value(&mut self, sum: &Sum) -> Result<u64> {
+        let mut total = 0;
+        for copies in sum.copies() {
+            total ^= self.component_value(copies.component)? * (copies.count & 1);
+        }
+        Ok(total)
+    }
+
+    #[inline]
+    pub fn component_value(&mut self, position: &Component) -> Result<u64> {
+        match self.known(position).value() {
+            Some(value) => Ok(value),
+            None => self.asking(position, Question::Value, |engine| engine.find_value(position)),
+        }
+    }
+
+    fn find_value(&mut self, position: &Component) -> Result<u64> {
+        self.test_claims(position)?;
+        if !self.simplifies(position) {
+            return self.solve(position);
+        }
+        let mut total = 0;
+        for (part, count) in self.simplified(position)? {
+            total ^= self.solve(&part)? * (count & 1);
+        }
+        Ok(total)
+    }
+
+    /// The values of many positions. They are cheapest in ascending order.
+    pub fn prepare_values(&mut self, greatest: &Component, count: u64) -> Result<()> {
+        if greatest.key.first().is_some_and(|&size| count >= 64 && size / 4 <= count) {
+            self.test_claims(greatest)?;
+            self.fill_to(greatest)?;
+        }
+        Ok(())
+    }
+
+    /// The value of a position that needs no simplifying.
+    pub(super) fn solve(&mut self, position: &Component) -> Result<u64> {
+        if let Some(value) = self.known(position).value() {
+            return Ok(value);
+        }
+        match self.value_without_search(position)? {
+            Some(value) => Ok(value),
+            None if self.prunes_values(position) => self.pruned_value(position),
+            None => self.search(position),
+        }
+    }
+
+    /// Pruning pays where positions fall apart, since most options are then settled by their small parts.
+    pub(super) fn prunes_values(&self, position: &Component) -> bool {
+        let outline = position.outline();
+        !self.settings.plain && outline.splits && outline.scalars.is_none() && !outline.may_loop
+    }
+
+    pub(super) fn value_without_search(&mut self, position: &Component) -> Result<Option<u64>> {
+        if self.settings.plain {
+            return Ok(None);
+        }
+        let before = limits::spent();
+        if let Some(value) = self.claimed(position, ClaimKind::Value)? {
+            if limits::spent() - before > WORTH_KEEPING {
+                self.learn(position, Knowledge::exactly(value))?;
+            }
+            return Ok(Some(value));
+        }
+        match position.nim_heap() {
+            Some(size) => Ok(Some(size)),
+            None => self.value_from_table(position),
+        }
+    }
+
+    pub(super) fn has_value_without_search(
+        &mut self,
+        position: &Component,
+        target: u64,
+    ) -> Result<Option<bool>> {
+        if let Some(losing) = self.claimed(position, ClaimKind::Losing)?
+            && (losing == 1 || target == 0)
+        {
+            return Ok(Some(losing == 1 && target == 0));
+        }
+        Ok(self.value_without_search(position)?.map(|value| value == target))
+    }
+
+    pub fn outcome(&mut self, sum: &Sum) -> Result<Outcome> {
+        Ok(if self.has_value(sum, 0)? { Outcome::Loss } else { Outcome::Win })
+    }
+
+    /// Whether a sum has this value, which can be much less work than finding its value.
+    pub fn has_value(&mut self, sum: &Sum, mut target: u64) -> Result<bool> {
+        if self.settings.plain {
+            return Ok(self.value(sum)? == target);
+        }
+        let mut open: SmallVec<[(Component, u64); 2]> = SmallVec::new();
+        let mut asked = None;
+        for copies in sum.copies().filter(|copies| copies.count % 2 == 1) {
+            let position = copies.component;
+            if let Some(value) = self.known(position).value() {
+                target ^= value;
+            } else if sum.len() > 2 && position.outline().scalars.is_some() {
+                target ^= self.component_value(position)?;
+            } else {
+                self.test_claims(position)?;
+                open.extend(self.simplified(position)?);
+                asked = Some(position);
+            }
+        }
+        let Some(asked) = asked else { return Ok(target == 0) };
+        self.asking(asked, Question::HasValue(target), |engine| engine.parts_have_value(&open, target))
+    }
+
+    fn parts_have_value(&mut self, parts: &[(Component, u64)], target: u64) -> Result<bool> {
+        if let [(position, 1)] = parts
+            && let Some(answer) = self.has_value_without_search(position, target)?
+        {
+            return Ok(answer);
+        }
+        let tabular = |(part, _): &(Component, u64)| {
+            part.outline().fills && !part.outline().has_claim(ClaimKind::Losing)
+        };
+        if !parts.iter().all(tabular) {
+            return self.pruned_has_value(parts, target);
+        }
+        // A table is much faster for each position, but a search may need very few. They take turns.
+        for turn in 0.. {
+            let budget = FIRST_TURN << turn.min(40);
+            if let Some(answer) = limits::within(budget, || self.pruned_has_value(parts, target))? {
+                return Ok(answer);
+            }
+            let total = |engine: &mut Engine| {
+                parts.iter().try_fold(0, |total, (part, count)| Ok(total ^ engine.solve(part)? * (count & 1)))
+            };
+            match limits::within(budget * 32, || total(self)) {
+                Ok(Some(value)) => return Ok(value == target),
+                Err(error) if error.kind == crate::error::ErrorKind::Limit => break,
+                result => result?,
+            };
+        }
+        self.pruned_has_value(parts, target)
+    }
+
+    /// Runs `answer`, while watching for a rule or claim that asks the same question again.
+    #[inline]
+    pub(super) fn asking<T>(
+        &mut self,
+        position: &Component,
+        question: Question,
+        answer: impl FnOnce(&mut Engine) -> Result<T>,
+    ) -> Result<T> {
+        if !position.outline().asks {
+            return answer(self);
+        }
+        limits::check_depth()?;
+        let depth = self.open_questions.len();
+        if depth >= 8 && depth.is_power_of_two() {
+            let same = self.open_questions.iter().filter(|open| open.1 == question);
+            cycle::check_questions(same.map(|open| open.0.clone()), position)?;
+        }
+        self.open_questions.push((position.clone(), question));
+        let result = answer(self);
+        self.open_questions.pop();
+        result
+    }
+}

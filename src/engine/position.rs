@@ -1,0 +1,116 @@
+//! Positions as the engine sees them: a ruleset and a packed key.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::rules::{Outline, Rules};
+
+/// The parameters of a position that are not constants of its ruleset. Equal positions have equal keys.
+pub type Key = SmallVec<[u64; 3]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RulesetId(pub u32);
+
+impl RulesetId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A game with its constants fixed. [`super::Engine::add_ruleset`] makes one.
+pub struct Ruleset {
+    pub id: RulesetId,
+    pub outline: Rc<Outline>,
+    pub rules: Box<dyn Rules>,
+}
+
+/// One position of one game: a term of a sum.
+#[derive(Clone)]
+pub struct Component {
+    pub ruleset: Rc<Ruleset>,
+    pub key: Key,
+}
+
+impl Component {
+    #[inline]
+    pub fn new(ruleset: &Rc<Ruleset>, key: &[u64]) -> Component {
+        Component { ruleset: Rc::clone(ruleset), key: Key::from_slice(key) }
+    }
+
+    #[inline]
+    pub fn outline(&self) -> &Outline {
+        &self.ruleset.outline
+    }
+
+    #[inline]
+    pub fn rules(&self) -> &dyn Rules {
+        &*self.ruleset.rules
+    }
+
+    /// The number of tokens, if this is a heap of Nim.
+    #[inline]
+    pub fn nim_heap(&self) -> Option<u64> {
+        self.outline().is_nim.then(|| self.key[0])
+    }
+
+    /// The name, cut short if it is too long for a message.
+    pub fn brief(&self) -> String {
+        const LONGEST: usize = 120;
+        let name = self.to_string();
+        match name.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("{}...)", &name[..end]),
+            None => name,
+        }
+    }
+}
+
+impl PartialEq for Component {
+    #[inline]
+    fn eq(&self, other: &Component) -> bool {
+        self.ruleset.id == other.ruleset.id && self.key == other.key
+    }
+}
+
+impl Eq for Component {}
+
+impl Hash for Component {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.ruleset.id.hash(state);
+        self.key.hash(state);
+    }
+}
+
+/// By name and then by arguments, as a user would sort them.
+impl Ord for Component {
+    fn cmp(&self, other: &Component) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
+        let (ours, theirs) = (self.outline(), other.outline());
+        let by_game = (&ours.name, ours.serial).cmp(&(&theirs.name, theirs.serial));
+        by_game.then_with(|| self.rules().compare(self, other))
+    }
+}
+
+impl PartialOrd for Component {
+    fn partial_cmp(&self, other: &Component) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rules().write_name(self, f)
+    }
+}
+
+impl fmt::Debug for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

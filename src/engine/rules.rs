@@ -1,0 +1,156 @@
+//! The one trait through which the engine sees a game.
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::atomic::{self, AtomicU64};
+
+use super::{Component, Engine, Focus, Options, Sum, Table};
+use crate::error::Result;
+use crate::source::Span;
+
+/// The moves of one ruleset. Only [`Rules::options`] is required: the other methods serve what the
+/// ruleset's [`Outline`] declares, or do something faster than the default.
+///
+/// Every method must give the same result each time. It may ask `engine` questions.
+pub trait Rules: Any {
+    /// Writes the options of `position`, in the order of the rule.
+    fn options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()>;
+
+    /// As `options`, but it may apply the game's own `simplify` to a part and mark it so.
+    fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.options(engine, position, out)
+    }
+
+    /// Writes one option: a sum that has the same game tree as `position`.
+    fn simplify(&self, _: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        out.push_part(position, 1)?;
+        out.end_option()
+    }
+
+    /// What the first `known` line of this kind whose condition holds says of `position`.
+    fn claim(&self, _: &mut Engine, _position: &Component, _: ClaimKind) -> Result<Option<Claimed>> {
+        Ok(None)
+    }
+
+    /// Visits the moves as the user wrote them. With a `focus`, it may leave out those far from it.
+    fn moves(
+        &self,
+        engine: &mut Engine,
+        position: &Component,
+        _focus: Option<&Focus>,
+        visit: Visit,
+    ) -> Result<()> {
+        for to in engine.options(position)? {
+            if visit(engine, Offer { to, note: None })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the values of up to `count` positions, from `first` on along the table's last axis,
+    /// from the values already in it. Returns how many it passed before it lacked one.
+    fn fill(&self, _: &mut Engine, _first: &Component, _count: u64, _: &mut Table) -> Result<u64> {
+        Ok(0)
+    }
+
+    fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<String> = position.key.iter().map(u64::to_string).collect();
+        write!(f, "{}({})", position.outline().name, words.join(", "))
+    }
+
+    /// Orders two positions of the same game, perhaps of different rulesets.
+    fn compare(&self, position: &Component, other: &Component) -> Ordering {
+        (position.ruleset.id, &position.key).cmp(&(other.ruleset.id, &other.key))
+    }
+}
+
+pub type Visit<'a> = &'a mut dyn FnMut(&mut Engine, Offer) -> Result<ControlFlow<()>>;
+
+/// One move of a component.
+pub struct Offer {
+    pub to: Sum,
+    /// What the rules want back when someone looks at the move's label or data.
+    pub note: Option<Rc<dyn Any>>,
+}
+
+/// What is known of a game from its text alone. All its rulesets share it.
+#[derive(Debug)]
+pub struct Outline {
+    pub name: String,
+    /// Tells apart games of the same name.
+    pub serial: u64,
+    pub span: Option<Span>,
+    pub loopy: bool,
+    /// It is loopy, or may move to a game that is.
+    pub may_loop: bool,
+    /// The `known` lines, in order.
+    pub claims: Vec<(ClaimKind, Span)>,
+    pub simplify: Option<Span>,
+    /// A key is this many Ints, Bools or Chars, one word each.
+    pub scalars: Option<usize>,
+    /// It implements [`Rules::fill`].
+    pub fills: bool,
+    /// A key is one count, and there is exactly one move to each smaller count.
+    pub is_nim: bool,
+    /// Its rules or claims may ask questions.
+    pub asks: bool,
+    /// [`Rules::simplified_options`] leaves nothing for the engine to simplify.
+    pub simplifies_options: bool,
+    /// Positions may fall apart into several components.
+    pub splits: bool,
+}
+
+impl Outline {
+    /// A game that is not loopy, and of which nothing else is known.
+    pub fn new(name: &str) -> Outline {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Outline {
+            name: name.to_owned(),
+            serial: SERIALS.fetch_add(1, atomic::Ordering::Relaxed),
+            span: None,
+            loopy: false,
+            may_loop: false,
+            claims: Vec::new(),
+            simplify: None,
+            scalars: None,
+            fills: false,
+            is_nim: false,
+            asks: true,
+            simplifies_options: false,
+            splits: true,
+        }
+    }
+
+    #[inline]
+    pub fn has_claim(&self, kind: ClaimKind) -> bool {
+        self.claims.iter().any(|claim| claim.0 == kind)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClaimKind {
+    Value,
+    Losing,
+    MisereLosing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claimed {
+    /// An index into [`Outline::claims`].
+    pub line: usize,
+    /// The value, or 1 for losing and 0 for not.
+    pub result: i64,
+}
+
+/// A game with one or two Int parameters left free.
+pub trait Family: fmt::Display {
+    /// The position with these arguments. An error if there is none.
+    fn member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Component>;
+
+    /// As `member`, but `None` if the position does not exist.
+    fn try_member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Option<Component>>;
+}

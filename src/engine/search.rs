@@ -1,0 +1,158 @@
+//! Memoised search: the value of a position as the mex of all its options. The stack is explicit, so
+//! depth costs only memory.
+
+use std::cmp::Reverse;
+
+use super::memo::Knowledge;
+use super::options::Parts;
+use super::{Component, Engine, Options, cycle};
+use crate::error::Result;
+use crate::limits;
+
+/// The stacks of one search. Each frame owns the top of the other three from its offsets on.
+#[derive(Default)]
+pub struct Search {
+    options: Options,
+    frames: Vec<Frame>,
+    /// The values of the options that are known.
+    values: Vec<u32>,
+    /// The offsets of the options that are not.
+    pending: Vec<usize>,
+    seen: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    /// The offset of the part that is this frame's position.
+    position: usize,
+    options: usize,
+    values: usize,
+    pending: usize,
+}
+
+impl Engine {
+    pub(super) fn search(&mut self, root: &Component) -> Result<u64> {
+        let mut search = self.spare_searches.pop().unwrap_or_default();
+        let result = search.run(self, root).map_err(|error| {
+            let deepest = search.frames.last().map(|frame| search.position(self, frame.position));
+            error.with_progress(|| self.progress(deepest.as_ref().unwrap_or(root)))
+        });
+        if result.is_ok() && search.options.capacity < 1 << 16 {
+            self.spare_searches.push(search);
+        }
+        result
+    }
+}
+
+impl Search {
+    fn run(&mut self, engine: &mut Engine, root: &Component) -> Result<u64> {
+        self.options.truncate(0);
+        self.options.push_part(root, 1)?;
+        let mut value = self.expand(engine, root, 0)?;
+        let (mut entered, mut deepest) = (0u64, 8);
+        while let Some(&frame) = self.frames.last() {
+            let Some(&option) = self.pending[frame.pending..].last() else {
+                self.frames.pop();
+                value = self.finish(engine, frame)?;
+                continue;
+            };
+            let unknown = match evaluate(engine, &mut self.options.parts_at(option)) {
+                Ok(value) => {
+                    self.pending.pop();
+                    self.values.push(value);
+                    continue;
+                }
+                Err(unknown) => unknown,
+            };
+            let position = self.position(engine, unknown);
+            entered += 1;
+            if entered.is_power_of_two() && entered >= 256 {
+                engine.fill_if_dense(root, &position, self.frames.len() as u64)?;
+            }
+            if self.frames.len() > deepest {
+                deepest *= 2;
+                let path = self.frames.iter().map(|frame| self.position(engine, frame.position));
+                cycle::check_path(path, &position)?;
+            }
+            match engine.value_without_search(&position)? {
+                Some(value) => engine.learn(&position, Knowledge::exactly(value))?,
+                None => drop(self.expand(engine, &position, unknown)?),
+            }
+        }
+        Ok(value)
+    }
+
+    fn position(&self, engine: &Engine, offset: usize) -> Component {
+        engine.component(self.options.part_at(offset))
+    }
+
+    /// Lists the options of the position at `offset`, and pushes a frame if some are not known.
+    /// Otherwise it returns the value.
+    fn expand(&mut self, engine: &mut Engine, position: &Component, offset: usize) -> Result<u64> {
+        let start = self.options.begin();
+        let frame = Frame {
+            position: offset,
+            options: start,
+            values: self.values.len(),
+            pending: self.pending.len(),
+        };
+        self.frames.push(frame);
+        engine.expand(position, &mut self.options)?;
+        limits::spend(16 + (self.options.len - start) as u64)?;
+        engine.prefetch(position, &self.options, start);
+        let mut parts = self.options.parts_at(start);
+        while parts.offset < self.options.len {
+            let option = parts.offset;
+            match evaluate(engine, &mut parts) {
+                Ok(value) => self.values.push(value),
+                Err(_) => {
+                    self.pending.push(option);
+                    while parts.next().is_some() {}
+                }
+            }
+            parts.offset += 1;
+        }
+        let pending = &mut self.pending[frame.pending..];
+        if pending.is_empty() {
+            self.frames.pop();
+            return self.finish(engine, frame);
+        }
+        if position.outline().scalars.is_some() {
+            // Smallest first: then most options find all of their own known, and the stack stays low.
+            let size = |parts: Parts<'_>| {
+                parts.flat_map(|part| part.key).fold(0u64, |sum, &n| sum.saturating_add(n))
+            };
+            pending.sort_by_key(|&option| Reverse(size(self.options.parts_at(option))));
+        } else {
+            pending.reverse();
+        }
+        Ok(0)
+    }
+
+    fn finish(&mut self, engine: &mut Engine, frame: Frame) -> Result<u64> {
+        let values = &self.values[frame.values..];
+        self.seen.clear();
+        self.seen.resize(values.len() + 1, false);
+        for &value in values {
+            self.seen[(value as usize).min(values.len())] = true;
+        }
+        let mex = self.seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64;
+        let position = self.options.part_at(frame.position);
+        engine.states[position.ruleset.index()].memo.set(position.key, Knowledge::exactly(mex))?;
+        self.values.truncate(frame.values);
+        self.options.truncate(frame.options);
+        Ok(mex)
+    }
+}
+
+/// The value of an option, or else the offset of its first part whose value is not known. A value too
+/// great to affect a mex is capped.
+#[inline(always)]
+fn evaluate(engine: &Engine, parts: &mut Parts<'_>) -> Result<u32, usize> {
+    let mut total = 0;
+    loop {
+        let offset = parts.offset;
+        let Some(part) = parts.next() else { return Ok(u32::try_from(total).unwrap_or(u32::MAX)) };
+        total ^= engine.known_part(part).value().ok_or(offset)? * (part.count & 1);
+    }
+}
