@@ -37,7 +37,8 @@ impl Progression {
         self.start.wrapping_add(self.step.wrapping_mul(index as i64))
     }
 
-    fn position(self, item: i64) -> Option<usize> {
+    /// The index of `item`, if the range has it.
+    pub fn position(self, item: i64) -> Option<usize> {
         let (distance, step) = (item.abs_diff(self.start), self.step.unsigned_abs());
         let index = distance.checked_div(step).unwrap_or(0);
         (index < self.len
@@ -89,6 +90,15 @@ impl List {
             list.push(value?)?;
         }
         Ok(list)
+    }
+
+    #[inline]
+    pub fn of_refs<'a>(item: Type, values: impl Iterator<Item = ValueRef<'a>>) -> Result<List> {
+        if item.is_counted() {
+            List::of_values(item, values.map(|value| Ok(value.to_value())))
+        } else {
+            List::of_scalars(item, values.map(ValueRef::scalar))
+        }
     }
 
     pub fn of_text(text: &str) -> Result<List> {
@@ -176,6 +186,16 @@ impl List {
             self.0.data().add(len).write(item.into_word());
             self.0.set_len(len + 1);
         }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, item: Value) -> Result<()> {
+        let ty = self.item_type();
+        debug_assert_eq!(item.view().ty(), ty);
+        let slot = &mut self.words_mut()?[index];
+        // SAFETY: the list owned the item that is replaced.
+        drop(unsafe { Value::from_word(std::mem::replace(slot, item.into_word()), ty) });
         Ok(())
     }
 

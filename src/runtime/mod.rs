@@ -1,10 +1,11 @@
 //! Values, and everything that generated code calls to work on them.
 
+mod arithmetic;
 mod bits;
 mod boxed;
 mod call;
 mod compare;
-pub mod cursor;
+mod cursor;
 pub mod display;
 mod grid;
 mod host;

@@ -66,6 +66,13 @@ impl Set {
         self.word(member as usize / 64) >> (member & 63) & 1 == 1
     }
 
+    /// The greatest member.
+    #[inline]
+    pub fn last(&self) -> Option<i64> {
+        let index = self.word_count() - 1;
+        Some(64 * index as i64 + i64::from(self.word(index).checked_ilog2()?))
+    }
+
     /// The members, ascending.
     pub fn iter(&self) -> impl Iterator<Item = i64> {
         self.common(self)

@@ -50,7 +50,7 @@ fn least_in_word(shape: Small) -> Option<Small> {
         for index in 0..short {
             let row = bits::extract(cells >> (index * step), line);
             upright |= row << (index * long);
-            flipped = flipped << long | row;
+            flipped = flipped.unbounded_shl(long as u32) | row;
         }
         let half_turn = |image: u64| image.reverse_bits() >> (64 - height * width);
         upright.min(flipped).min(half_turn(upright)).min(half_turn(flipped))

@@ -1,11 +1,20 @@
 //! The library's functions. Each is declared once, beside its code; the checker, the compiler, the
 //! REPL's help and the reference page all read that declaration.
 
+mod choices;
 mod folds;
+mod grids;
+mod io;
+mod lists;
+mod number_lists;
+mod numbers;
+mod sets;
+mod text;
 
 use std::fmt;
 
 use super::Native;
+use crate::error::{Error, Result};
 use crate::ir::Effects;
 
 /// The functions of one topic.
@@ -14,7 +23,17 @@ pub struct Group {
     pub functions: &'static [Builtin],
 }
 
-pub static GROUPS: &[Group] = &[folds::GROUP];
+pub static GROUPS: &[Group] = &[
+    numbers::GROUP,
+    number_lists::GROUP,
+    folds::GROUP,
+    lists::GROUP,
+    choices::GROUP,
+    text::GROUP,
+    sets::GROUP,
+    grids::GROUP,
+    io::GROUP,
+];
 
 pub struct Builtin {
     /// As in `repeat(x: T, n) -> [T]`.
@@ -161,4 +180,14 @@ pub fn named(name: &str) -> impl Iterator<Item = &'static Builtin> {
 /// The function that the compiler's own rewriting calls.
 pub fn exactly(name: &str, arity: usize) -> &'static Builtin {
     named(name).find(|builtin| builtin.arity() == arity).expect("the library declares it")
+}
+
+/// Checks an argument, which `what` names for the error. `least` is not negative.
+#[inline]
+fn at_least(least: i64, argument: i64, what: &str) -> Result<u64> {
+    #[cold]
+    fn too_small(least: i64, argument: i64, what: &str) -> Error {
+        Error::new(format!("{what} must be at least {least}, but is {argument}"))
+    }
+    if argument >= least { Ok(argument as u64) } else { Err(too_small(least, argument, what)) }
 }

@@ -1,0 +1,22 @@
+//! The number theory behind the library's functions.
+
+mod factoring;
+mod gcd;
+mod nim_product;
+mod sieve;
+
+pub use factoring::Factors;
+pub use gcd::gcd;
+pub use nim_product::nim_product;
+pub use sieve::{factors, is_prime, prime_count, primes};
+
+/// `base` to the power `exponent`, by squaring, under any `product` whose identity is `one`.
+#[inline]
+pub fn power(mut base: u64, mut exponent: u64, one: u64, product: impl Fn(u64, u64) -> u64) -> u64 {
+    let mut result = one;
+    while exponent > 0 {
+        result = std::hint::select_unpredictable(exponent & 1 == 1, product(result, base), result);
+        (base, exponent) = (product(base, base), exponent >> 1);
+    }
+    result
+}

@@ -1,0 +1,212 @@
+//! Functions that make lists from lists, and look things up.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
+use super::{Builtin, Group, Inline, at_least};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
+
+/// Up to this many scalars, comparing all pairs beats a cleverer method.
+const SHORT: usize = 12;
+
+pub const GROUP: Group = Group {
+    title: "Lists and maps",
+    functions: &[
+        Builtin::inline("list(xs: [T]) -> [T]", Inline::List)
+            .doc("The items of a generator, a Set, a Grid or a map, as a list.")
+            .example("list(set([4, 1]))", "[1, 4]"),
+        Builtin::native("sorted(xs: [T]) -> [T]", native!(sorted(xs)))
+            .doc("The items in ascending order.")
+            .example("sorted([3, 1, 2])", "[1, 2, 3]"),
+        Builtin::native("reversed(xs: [T]) -> [T]", native!(reversed(xs)))
+            .doc("The items, last first.")
+            .example("reversed(1..3)", "[3, 2, 1]"),
+        Builtin::native("unique(xs: [T]) -> [T]", native!(unique(xs)))
+            .doc("The first occurrence of each item.")
+            .example("unique([3, 1, 3, 2])", "[3, 1, 2]"),
+        Builtin::inline("enumerate(xs: [T]) -> [(Int, T)]", Inline::Enumerate)
+            .doc("Each item with its index.")
+            .example("enumerate([7, 8])", "[(0, 7), (1, 8)]"),
+        Builtin::inline("zip(xs: [A], ys: [B]) -> [(A, B)]", Inline::Zip)
+            .doc("The items in pairs, as far as the shorter list goes.")
+            .example("zip(1..9, \"ab\")", "[(1, 'a'), (2, 'b')]"),
+        Builtin::native("repeat(x: T, n) -> [T]", native!(repeat(x, n)))
+            .doc("A list of n copies of x.")
+            .example("repeat(0, 3)", "[0, 0, 0]"),
+        Builtin::native("index(xs: [T], x: T) -> Int", native!(index(xs, x)))
+            .doc("The index of the first item that equals x. An error if there is none.")
+            .example("index(\"banana\", 'n')", "2"),
+        Builtin::native("replace(xs: [T], i, x: T) -> [T]", native!(replace(xs, i, x)))
+            .doc("The list with x in place of the item at index i.")
+            .example("replace([3, 4, 5], 1, 0)", "[3, 0, 5]"),
+        Builtin::native("remove(xs: [T], i) -> [T]", native!(remove(xs, i)))
+            .doc("The list without the item at index i.")
+            .example("remove([3, 4, 5], 1)", "[3, 5]"),
+        Builtin::native("split(xs: [T], separator: T) -> [[T]]", native!(split(@call, xs, separator)))
+            .doc("The pieces between the items that equal the separator, empty pieces too.")
+            .example("split(\"a,,b\", ',')", "[\"a\", \"\", \"b\"]"),
+        Builtin::native("runs(xs: [T]) -> [(T, Int)]", native!(runs(@call, xs)))
+            .doc("Each run of equal items, as the item and the run's length.")
+            .example("runs(\"aab\")", "[('a', 2), ('b', 1)]"),
+        Builtin::native("runs_at(xs: [T]) -> [(Int, T, Int)]", native!(runs_at(@call, xs)))
+            .doc("Each run of equal items, as the index at which it starts, the item and the run's length.")
+            .example("runs_at(\"aab\")", "[(0, 'a', 2), (2, 'b', 1)]"),
+        Builtin::native("flatten(lists: [[T]]) -> [T]", native!(flatten(@call, lists)))
+            .doc("The lists joined end to end.")
+            .example("flatten([[1], [], [2, 3]])", "[1, 2, 3]"),
+        Builtin::native("get(m: [K: V], key: K, default: V) -> V", native!(get(m, key, default)))
+            .doc("The map's value for the key, or the default if it has none.")
+            .example("get([1: 10], 2, 0)", "0"),
+    ],
+};
+
+#[inline]
+fn sorted(xs: &List) -> Result<List> {
+    if let Some(range) = xs.range() {
+        return if range.step > 0 { Ok(xs.clone()) } else { reversed(xs) };
+    }
+    limits::spend(2 * xs.len() as u64 * u64::from((xs.len() + 1).ilog2()))?;
+    if xs.item_type().is_counted() {
+        limits::reserve((2 * xs.len() * size_of::<ValueRef>()) as u64)?;
+        let mut items: SmallVec<[ValueRef; SHORT]> = xs.iter().collect();
+        items.sort();
+        return List::of_refs(xs.item_type(), items.iter().copied());
+    }
+    let mut list = xs.clone();
+    sort_scalars(list.words_mut()?);
+    Ok(list)
+}
+
+#[inline]
+fn sort_scalars(words: &mut [Word]) {
+    if words.len() > SHORT {
+        return words.sort_unstable_by_key(|&word| word as i64);
+    }
+    // An insertion sort in which no branch depends on the items.
+    for end in 1..words.len() {
+        let mut carried = words[end] as i64;
+        for word in &mut words[..end] {
+            (*word, carried) = (carried.min(*word as i64) as Word, carried.max(*word as i64));
+        }
+        words[end] = carried as Word;
+    }
+}
+
+fn reversed(xs: &List) -> Result<List> {
+    if let Some(range) = xs.range() {
+        return List::of_range(Progression { start: range.at(range.len - 1), step: -range.step, ..range });
+    }
+    let mut list = xs.clone();
+    list.words_mut()?.reverse();
+    Ok(list)
+}
+
+fn unique(xs: &List) -> Result<List> {
+    let Some(words) = xs.words() else { return Ok(xs.clone()) };
+    let mut list = List::with_capacity(xs.item_type(), words.len().min(SHORT))?;
+    let (mut scalars, mut others) = (HashSet::new(), BTreeSet::new());
+    for (index, item) in xs.iter().enumerate() {
+        limits::spend(8 * item.weight())?;
+        let is_new = if item.ty().is_counted() {
+            others.insert(item)
+        } else if words.len() <= SHORT {
+            !words[..index].contains(&item.word())
+        } else {
+            scalars.insert(item.word())
+        };
+        if is_new {
+            list.push(item.to_value())?;
+        }
+    }
+    Ok(list)
+}
+
+fn repeat(x: ValueRef, n: i64) -> Result<List> {
+    let count = at_least(0, n, "the count in `repeat`")? as usize;
+    List::of_refs(x.ty(), std::iter::repeat_n(x, count))
+}
+
+fn index(xs: &List, x: ValueRef) -> Result<i64> {
+    xs.position(x)?.map(|index| index as i64).ok_or_else(|| {
+        Error::new(format!("{} is not in the list", display::brief(x))).hint("test with `x in xs` first")
+    })
+}
+
+#[inline]
+fn replace(xs: &List, i: i64, x: ValueRef) -> Result<List> {
+    let index = xs.index(i)?;
+    let mut list = xs.clone();
+    list.set(index, x.to_value())?;
+    Ok(list)
+}
+
+fn remove(xs: &List, i: i64) -> Result<List> {
+    let index = xs.index(i)?;
+    let mut list = List::with_capacity(xs.item_type(), xs.len() - 1)?;
+    list.extend_from(xs, 0..index)?;
+    list.extend_from(xs, index + 1..xs.len())?;
+    Ok(list)
+}
+
+fn split(call: Call, xs: &List, separator: ValueRef) -> Result<List> {
+    let piece = call.result_item();
+    let mut pieces = List::with_capacity(piece, 4)?;
+    let mut rest = 0;
+    // A range holds the separator at most once, and is not searched item by item.
+    let searched = if xs.range().is_some() {
+        xs.position(separator)?.map_or(0..0, |at| at..at + 1)
+    } else {
+        0..xs.len()
+    };
+    limits::spend(searched.len() as u64 * separator.weight())?;
+    for end in searched.filter(|&index| xs.get(index) == Some(separator)).chain([xs.len()]) {
+        pieces.push(Value::new(xs.slice(rest..end)?, piece))?;
+        rest = end + 1;
+    }
+    Ok(pieces)
+}
+
+fn runs(call: Call, xs: &List) -> Result<List> {
+    describe_runs(call, xs, |item, run| [item, Value::int(run.len() as i64)])
+}
+
+fn runs_at(call: Call, xs: &List) -> Result<List> {
+    describe_runs(call, xs, |item, run| [Value::int(run.start as i64), item, Value::int(run.len() as i64)])
+}
+
+fn describe_runs<const N: usize>(
+    call: Call,
+    xs: &List,
+    fields: impl Fn(Value, Range<usize>) -> [Value; N],
+) -> Result<List> {
+    let tuple = call.result_item();
+    // Each item of a range is a run, so one that is too long is refused at once.
+    let mut runs = List::with_capacity(tuple, if xs.range().is_some() { xs.len() } else { 4 })?;
+    let mut start = 0;
+    while let Some(item) = xs.get(start) {
+        let end = (start + 1..xs.len()).find(|&index| xs.get(index) != Some(item)).unwrap_or(xs.len());
+        limits::spend((end - start) as u64 * item.weight())?;
+        runs.push(Value::tuple(tuple, fields(item.to_value(), start..end))?)?;
+        start = end;
+    }
+    Ok(runs)
+}
+
+fn flatten(call: Call, lists: &List) -> Result<List> {
+    limits::spend(2 * lists.len() as u64)?;
+    let len = lists.iter().fold(0, |len, list| list.get::<List>().len().saturating_add(len));
+    let mut flat = List::with_capacity(call.result_item(), len)?;
+    for list in lists.iter() {
+        flat.extend_from(list.get(), 0..list.get::<List>().len())?;
+    }
+    Ok(flat)
+}
+
+fn get(map: &Boxed<Map>, key: ValueRef, default: ValueRef) -> Result<Value> {
+    Ok(map.get(key)?.map_or(default, Value::view).to_value())
+}

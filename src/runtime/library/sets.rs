@@ -1,0 +1,172 @@
+//! Making Sets, and splitting a graph's vertices into connected parts.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Builtin, Group, Inline};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::runtime::{List, Set, Value, ValueRef, bits, native};
+use crate::types::Type;
+
+pub const GROUP: Group = Group {
+    title: "Sets",
+    functions: &[
+        Builtin::inline("set(xs: [Int]) -> Set", Inline::Set)
+            .doc("The Set of these numbers, each from 0 to 2**24 - 1.")
+            .example("set([4, 1, 4])", "set([1, 4])"),
+        Builtin::native("components(s: Set, neighbours: [Set]) -> [Set]", native!(components(s, neighbours)))
+            .doc("The connected parts of the graph on the vertices s, ordered by least member. An edge may be listed at either end.")
+            .example("components(set(0..2), [set([2]), set([]), set([0])])", "[set([0, 2]), set([1])]"),
+        Builtin::native("components(s: Set, neighbours: [[Int]]) -> [Set]", native!(components(s, neighbours)))
+            .doc("The same, for a graph given by lists of neighbours.")
+            .example("components(set(0..2), [[2], [], []])", "[set([0, 2]), set([1])]"),
+    ],
+};
+
+fn components(vertices: &Set, neighbours: &List) -> Result<List> {
+    if let Some(greatest) = vertices.last().filter(|&greatest| greatest as usize >= neighbours.len()) {
+        let message = format!(
+            "vertex {greatest} has no entry in the list of neighbours, whose length is {}",
+            neighbours.len()
+        );
+        return Err(Error::new(message).hint("item v of the list holds the neighbours of vertex v"));
+    }
+    if let (Some(bits), Some(words), Type::SET) =
+        (vertices.as_small(), neighbours.words(), neighbours.item_type())
+        && let Some(parts) = flood(bits, words)?
+    {
+        return Ok(parts);
+    }
+    unite(vertices, neighbours)
+}
+
+/// The usual case, in one word. `None` if an entry is a large Set, or an edge listed at only one end matters.
+#[inline]
+fn flood(vertices: u64, neighbours: &[u64]) -> Result<Option<List>> {
+    let mut parts = List::with_capacity(Type::SET, 6)?;
+    let mut rest = vertices;
+    while rest != 0 {
+        limits::spend(16)?;
+        let mut frontier = rest & rest.wrapping_neg();
+        let (mut part, mut inline) = (0, 1);
+        // A whole layer at a time, so that the reads do not wait for each other.
+        while frontier != 0 {
+            part |= frontier;
+            let mut reached = 0;
+            for vertex in bits::ones(frontier) {
+                reached |= neighbours[vertex];
+                inline &= neighbours[vertex];
+            }
+            frontier = reached >> 1 & vertices & !part;
+            if inline == 0 {
+                return Ok(None);
+            }
+            if part | frontier == vertices {
+                (part, frontier) = (vertices, 0);
+            }
+        }
+        if part & !rest != 0 {
+            return Ok(None);
+        }
+        parts.push(Value::new(Set::small(part), Type::SET))?;
+        rest ^= part;
+    }
+    Ok(Some(parts))
+}
+
+/// Any graph, by union-find. Each tree's root is its least vertex.
+fn unite(vertices: &Set, neighbours: &List) -> Result<List> {
+    let end = vertices.last().map_or(0, |greatest| greatest as usize + 1);
+    limits::reserve(4 * end as u64)?;
+    let mut parents: SmallVec<[u32; 256]> = smallvec![0; end];
+    vertices.iter().for_each(|vertex| parents[vertex as usize] = vertex as u32);
+    for vertex in vertices.iter() {
+        let entry = neighbours.get(vertex as usize).expect("every vertex has an entry");
+        for_neighbours_among(entry, vertices, |other| {
+            let (a, b) = (root(&mut parents, vertex as u32), root(&mut parents, other as u32));
+            parents[a.max(b) as usize] = a.min(b);
+        })?;
+    }
+    // A vertex follows its parent, whose place by then holds the index of their part.
+    let mut parts: SmallVec<[Set; 8]> = SmallVec::new();
+    for vertex in vertices.iter() {
+        let parent = parents[vertex as usize] as usize;
+        let part = if parent == vertex as usize { parts.len() } else { parents[parent] as usize };
+        if part == parts.len() {
+            parts.push(Set::EMPTY);
+        }
+        parts[part].insert(vertex)?;
+        parents[vertex as usize] = part as u32;
+    }
+    List::of_handles(Type::SET, parts)
+}
+
+#[inline]
+fn for_neighbours_among(entry: ValueRef, vertices: &Set, visit: impl FnMut(i64)) -> Result<()> {
+    if entry.ty() == Type::SET {
+        limits::spend(8 + entry.weight())?;
+        vertices.common(entry.get()).for_each(visit);
+    } else if let Some(words) = entry.get::<List>().words() {
+        limits::spend(8 + words.len() as u64)?;
+        words.iter().map(|&word| word as i64).filter(|&other| vertices.contains(other)).for_each(visit);
+    } else {
+        limits::spend(4 * vertices.len() as u64)?;
+        let range = entry.get::<List>().range();
+        vertices
+            .iter()
+            .filter(|&other| range.is_some_and(|range| range.position(other).is_some()))
+            .for_each(visit);
+    }
+    Ok(())
+}
+
+#[inline]
+fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
+    while parents[vertex as usize] != vertex {
+        parents[vertex as usize] = parents[parents[vertex as usize] as usize];
+        vertex = parents[vertex as usize];
+    }
+    vertex
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set_of(members: &[i64]) -> Set {
+        let mut set = Set::EMPTY;
+        members.iter().for_each(|&member| set.insert(member).unwrap());
+        set
+    }
+
+    #[test]
+    fn components_agree_with_relabelling_along_each_edge() {
+        let mut rng = fastrand::Rng::with_seed(12);
+        for _ in 0..1500 {
+            let size = [4, 20, 63, 64, 70, 200][rng.usize(..6)];
+            let (both_ends, used) = (rng.bool(), if rng.bool() { size } else { size.min(63) });
+            let vertices: Vec<i64> = (0..used as i64).filter(|_| rng.u8(..5) > 0).collect();
+            let (mut lists, mut labels) = (vec![Vec::new(); size], Vec::from_iter(0..size));
+            for _ in 0..rng.usize(..3 * size) {
+                let (a, b) = (rng.usize(..size), rng.usize(..size));
+                lists[a].push(b as i64);
+                lists[b].extend(both_ends.then_some(a as i64));
+                if vertices.contains(&(a as i64)) && vertices.contains(&(b as i64)) {
+                    let (kept, lost) = (labels[a].min(labels[b]), labels[a].max(labels[b]));
+                    labels.iter_mut().filter(|label| **label == lost).for_each(|label| *label = kept);
+                }
+            }
+            let part = |label| vertices.iter().copied().filter(|&v| labels[v as usize] == label).collect();
+            let expected: Vec<Vec<i64>> =
+                (0..size).map(part).filter(|part: &Vec<_>| !part.is_empty()).collect();
+            let as_list = |list: &Vec<i64>| List::of_scalars(Type::INT, list.clone()).unwrap();
+            let as_sets = List::of_handles(Type::SET, lists.iter().map(|list| set_of(list)));
+            for neighbours in [as_sets, List::of_handles(Type::INTS, lists.iter().map(as_list))] {
+                let parts = components(&set_of(&vertices), &neighbours.unwrap()).unwrap();
+                let found: Vec<Vec<i64>> =
+                    parts.iter().map(|part| part.get::<Set>().iter().collect()).collect();
+                assert_eq!(found, expected);
+            }
+        }
+    }
+}
