@@ -1,5 +1,6 @@
 //! Grundy, a language for impartial games.
 
+pub mod check;
 pub mod engine;
 pub mod error;
 pub mod ir;
@@ -7,4 +8,5 @@ pub mod limits;
 pub mod report;
 pub mod runtime;
 pub mod source;
+pub mod syntax;
 pub mod types;

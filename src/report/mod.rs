@@ -1,1 +1,3 @@
 //! Answers and errors as people read them.
+
+pub mod diagnostic;

@@ -1,0 +1,172 @@
+//! Checks calls of functions, positions of games, families and fields.
+
+use super::needs::Need;
+use super::operators::balanced;
+use super::pass::Pass;
+use super::signatures::{Signature, family, is_list, usage};
+use super::{Callee, Declared};
+use crate::error::{Error, Result};
+use crate::ir::{Expr, ExprKind, GameId};
+use crate::runtime::library::{Builtin, Inline};
+use crate::source::Span;
+use crate::syntax::ast::{self, Name};
+use crate::types::Type;
+
+impl Pass<'_> {
+    pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
+        let Some(declared) = self.find_declared(name)? else {
+            return self.library_call(name, arguments, span);
+        };
+        self.check_count(&declared, arguments.len(), span)?;
+        let arguments =
+            arguments.iter().enumerate().map(|(index, expr)| self.argument(&declared, index, expr));
+        let arguments = arguments.collect::<Result<_>>()?;
+        Ok(match declared.id {
+            Callee::Game(game) => Expr::new(ExprKind::Position(game, arguments), Type::GAME, span),
+            Callee::Function(id) => Expr::new(ExprKind::Call(id, arguments), self.result_of(id)?, span),
+        })
+    }
+
+    pub(super) fn check_count(&self, declared: &Declared, given: usize, span: Span) -> Result<()> {
+        let ast::Declaration { name, parameters, .. } = &*declared.syntax;
+        if given == parameters.len() {
+            return Ok(());
+        }
+        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
+        let error = wrong_count(&name.text, &[parameters.len()], given).at(span);
+        Err(error.hint(format!("it is `{}({})`", name.text, names.join(", "))))
+    }
+
+    fn argument(&mut self, declared: &Declared, index: usize, expr: &ast::Expr) -> Result<Expr> {
+        let (parameter, ty) = (&declared.syntax.parameters[index], declared.parameters[index]);
+        let argument = self.value(expr)?;
+        let found = argument.ty;
+        let fitted = match is_list(ty) {
+            true => self.items(argument, ty),
+            false => self.expect(ty, found, expr.span).map(|()| argument),
+        };
+        fitted.map_err(|error| {
+            let Name { text, span } = &parameter.name;
+            if self.sources.file(span.file).in_library {
+                return error;
+            }
+            let error = error.label(*span, "for this parameter");
+            match self.unknowns.resolve(found, Some(Type::INT), expr.span) {
+                Ok(found) if parameter.annotation.is_none() => error
+                    .hint(format!("a parameter without a type is an Int; did you mean `{text}: {found}`?")),
+                _ => error,
+            }
+        })
+    }
+
+    fn library_call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
+        let signatures = self.overloads.named(&name.text);
+        let Some(first) = signatures.first() else { return Err(self.unknown_callee(name)) };
+        let mut checked = Vec::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            let mut parameters = signatures.iter().filter_map(|signature| signature.parameters.get(index));
+            checked.push(match argument.kind {
+                ast::ExprKind::Comprehension { is_generator: true, .. } if first.variadic => {
+                    return Err(Error::new(format!("`{}` does not take a generator", name.text))
+                        .at(argument.span)
+                        .hint("make it a list, with square brackets: `[x for x in xs]`"));
+                }
+                _ if parameters.any(|&ty| ty == family(1) || ty == family(2)) => self.family(argument)?,
+                _ => self.value(argument)?,
+            });
+        }
+        if first.variadic {
+            let ty = Type::tuple(checked.iter().map(|argument| argument.ty));
+            checked = vec![Expr::new(ExprKind::Tuple(checked), ty, span)];
+        }
+        let pair = signatures.iter().find(|signature| signature.parameters.len() == 2);
+        if checked.len() > 2 && pair.is_some_and(is_extreme) {
+            let ty = checked[0].ty;
+            checked.iter().try_for_each(|argument| self.expect(ty, argument.ty, argument.span))?;
+            return Ok(balanced(checked, &|a, b| Expr::builtin(&name.text, vec![a, b], ty, span)));
+        }
+        match signatures.iter().find(|signature| signature.parameters.len() == checked.len()) {
+            Some(signature) => self.builtin(signature.builtin, checked, span),
+            None => {
+                let counts: Vec<_> = signatures.iter().map(|signature| signature.parameters.len()).collect();
+                Err(wrong_count(&name.text, &counts, checked.len()).at(span).hint(usage(&signatures)))
+            }
+        }
+    }
+
+    /// A call of `builtin` or of a namesake. `finish` puts in the one that the arguments choose.
+    fn builtin(&mut self, builtin: &'static Builtin, arguments: Vec<Expr>, span: Span) -> Result<Expr> {
+        let result = self.unknowns.fresh();
+        let types = arguments.iter().map(|argument| (argument.ty, argument.span)).collect();
+        self.attempt(Need::Overload { name: builtin.name(), arguments: types, result }, span, false)?;
+        Ok(Expr::new(ExprKind::Builtin(builtin, arguments), self.unknowns.shallow(result), span))
+    }
+
+    pub(super) fn field(&mut self, owner: &ast::Expr, field: &Name, span: Span) -> Result<Expr> {
+        let owner = self.value(owner)?;
+        match self.overloads.named(&format!(".{}", field.text)).first() {
+            Some(signature) => self.builtin(signature.builtin, vec![owner], span),
+            None => Err(self.no_field(owner.ty, &field.text, field.span)),
+        }
+    }
+
+    /// An argument that may be a family.
+    fn family(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let is_hole = |argument: &ast::Expr| matches!(argument.kind, ast::ExprKind::Hole);
+        let (name, written) = match &expr.kind {
+            ast::ExprKind::Call(name, arguments) if arguments.iter().any(is_hole) => (name, Some(arguments)),
+            ast::ExprKind::Name(name) if !name.text.starts_with(char::is_lowercase) => (name, None),
+            _ => return self.value(expr),
+        };
+        let (game, declared) = self.game_named(name)?;
+        self.check_count(&declared, written.map_or(declared.parameters.len(), Vec::len), expr.span)?;
+        let mut arguments = Vec::new();
+        for (index, &ty) in declared.parameters.iter().enumerate() {
+            arguments.push(
+                match written.map(|written| &written[index]).filter(|argument| !is_hole(argument)) {
+                    Some(argument) => Some(self.argument(&declared, index, argument)?),
+                    None if ty == Type::INT => None,
+                    None => {
+                        let parameter = &declared.syntax.parameters[index].name.text;
+                        let message = format!(
+                            "only an Int can vary in a family, and `{parameter}` is {}",
+                            self.describe(ty)
+                        );
+                        return Err(Error::new(message).at(expr.span).hint(FAMILY_HINT));
+                    }
+                },
+            );
+        }
+        match arguments.iter().filter(|argument| argument.is_none()).count() {
+            holes @ (1 | 2) => Ok(Expr::new(ExprKind::Family(game, arguments), family(holes), expr.span)),
+            holes => Err(Error::new(format!("one or two parameters vary in a family, not {holes}"))
+                .at(expr.span)
+                .hint(FAMILY_HINT)),
+        }
+    }
+
+    pub(super) fn game_named(&mut self, name: &Name) -> Result<(GameId, Declared)> {
+        let declared = self.find_declared(name)?;
+        match declared.and_then(|declared| Some((declared.game()?, declared))) {
+            Some(found) => Ok(found),
+            None if name.text.starts_with(char::is_uppercase) => Err(self.unknown_callee(name)),
+            None => Err(Error::new(format!("`{}` is not a game", name.text))
+                .at(name.span)
+                .hint("a game's name belongs here; a function is declared like `fn twice(n) = 2 * n`")),
+        }
+    }
+}
+
+const FAMILY_HINT: &str = "write `_` for what varies and give the rest, as in `Subtraction([1, 3], _)`";
+
+fn is_extreme(signature: &Signature) -> bool {
+    matches!(signature.builtin.as_inline(), Some(Inline::Min | Inline::Max))
+}
+
+fn wrong_count(name: &str, counts: &[usize], given: usize) -> Error {
+    let mut counts: Vec<_> = counts.iter().map(usize::to_string).collect();
+    counts.sort();
+    counts.dedup();
+    let plural = if counts == ["1"] { "" } else { "s" };
+    Error::new(format!("`{name}` takes {} argument{plural}, but is given {given}", counts.join(" or ")))
+}

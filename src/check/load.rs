@@ -1,0 +1,89 @@
+//! Parses a text and the files that it uses, into one list of items.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::{fs, io};
+
+use super::{Checker, Origin};
+use crate::error::{Error, Result};
+use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::syntax::ast::{Item, Let, StatementKind};
+use crate::{limits, syntax};
+
+pub struct Entry {
+    pub item: Item,
+    /// The position in the list at which its file begins.
+    pub file_start: usize,
+    /// How many `use` statements lead to its file.
+    pub depth: usize,
+}
+
+pub fn load(
+    sources: &mut Sources,
+    checker: &mut Checker,
+    file: FileId,
+    origin: &Origin,
+) -> Result<Vec<Entry>> {
+    // If the text is a file, a `use` that leads back to it must not load it again.
+    let name = Path::new(&sources.file(file).name).file_name().unwrap_or_default();
+    if let Some(path) = origin.directory.join(name).canonicalize().ok().filter(|path| path.is_file()) {
+        Rc::make_mut(&mut checker.files).insert(path, file);
+    }
+    let mut loader = Loader { sources, checker, reloads: origin.interactive, entries: Vec::new() };
+    loader.add_items(file, &origin.directory, 0)?;
+    Ok(loader.entries)
+}
+
+struct Loader<'a> {
+    sources: &'a mut Sources,
+    checker: &'a mut Checker,
+    reloads: bool,
+    entries: Vec<Entry>,
+}
+
+impl Loader<'_> {
+    fn add_items(&mut self, file: FileId, directory: &Path, depth: usize) -> Result<()> {
+        limits::check_depth()?;
+        let file_start = self.entries.len();
+        for item in syntax::parse(&self.sources.file(file).text, file)? {
+            match &item {
+                Item::Use { path, span } => {
+                    let path = directory.join(path);
+                    if let Some(used) = self.read(&path).map_err(|error| unreadable(&path, &error, *span))? {
+                        self.add_items(used, path.parent().unwrap_or(directory), depth + 1)?;
+                    }
+                }
+                Item::Statement { statement, .. }
+                    if depth > 0
+                        && !matches!(statement.kind, StatementKind::Let(Let { mutable: false, .. })) => {}
+                _ => self.entries.push(Entry { item, file_start, depth }),
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if the file has been loaded already.
+    fn read(&mut self, path: &Path) -> io::Result<Option<FileId>> {
+        let canonical = path.canonicalize()?;
+        if !canonical.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        let text = fs::read_to_string(path)?;
+        let loaded = self.checker.files.get(&canonical);
+        if loaded.is_some_and(|&file| !self.reloads || self.sources.file(file).text == text) {
+            return Ok(None);
+        }
+        let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        let file = self.sources.add(SourceFile { name, text, in_library: false });
+        Rc::make_mut(&mut self.checker.files).insert(canonical, file);
+        Ok(Some(file))
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error, span: Span) -> Error {
+    let failure = Error::new(format!("cannot read {}: {error}", path.display())).at(span);
+    match error.kind() {
+        io::ErrorKind::InvalidData => failure.hint("save the file as UTF-8"),
+        _ => failure.hint("the path is relative to the file that has this `use`"),
+    }
+}

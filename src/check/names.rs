@@ -1,0 +1,168 @@
+//! Finds what a name stands for, or suggests what was meant.
+
+use std::rc::Rc;
+
+use super::pass::Pass;
+use super::{Declared, Uses, stdlib};
+use crate::error::{Error, Result};
+use crate::ir::{Expr, ExprKind, GlobalId, Variable};
+use crate::runtime::library;
+use crate::syntax::ast::Name;
+use crate::types::Type;
+
+/// The declaration being checked.
+#[derive(Default)]
+pub struct Context {
+    pub view: View,
+    pub uses: Uses,
+    /// In a claim, the names that the game's rules bind, which it cannot see.
+    pub hidden: Vec<String>,
+}
+
+/// Which top-level names some code sees.
+#[derive(Clone, Default)]
+pub enum View {
+    /// A statement sees the variables above it.
+    #[default]
+    Statement,
+    /// A declaration at this position in the text.
+    Declaration { position: usize, file_start: usize },
+    /// A declaration of an earlier text, which keeps the `let`s that it was bound to.
+    Again(Rc<Uses>),
+    /// A declaration in the library file with this index.
+    Library(usize),
+}
+
+/// Names that other languages have, and what to write for them.
+const FOREIGN: &[(&[&str], &str)] = &[
+    (&["range"], "write `0..<n`, or `1..n` to include the end"),
+    (&["input", "scanf", "cin"], "read with `read_int()`, `read_ints(n)`, `read_word()` or `read_line()`"),
+    (&["println", "printf", "puts", "cout"], "write `print(...)`"),
+    (&["pow"], "write `a ** b`"),
+    (&["sqrt"], "write `isqrt(n)`"),
+    (&["length", "size"], "write `len(xs)`"),
+    (&["append", "push"], "write `xs += [x]`"),
+    (&["grundy", "sg", "nimber"], "write `value(G)`"),
+];
+
+impl Pass<'_> {
+    pub(super) fn read(&mut self, name: &Name) -> Result<Expr> {
+        let (variable, ty) = self.variable(name)?;
+        let kind = match variable {
+            Variable::Local(local) => ExprKind::Local(local),
+            Variable::Global(global) => ExprKind::Global(global),
+        };
+        Ok(Expr::new(kind, ty, name.span))
+    }
+
+    pub(super) fn variable(&mut self, name: &Name) -> Result<(Variable, Type)> {
+        if let Some(local) = self.frame.find(&name.text) {
+            return Ok((Variable::Local(local), self.frame.scope.local(local).ty));
+        }
+        let Some(id) = self.find_global(&name.text) else { return Err(self.unknown_variable(name)) };
+        let global = self.global(id);
+        let ty = global.ty;
+        if !matches!(self.context.view, View::Statement) {
+            if global.mutable {
+                return Err(Error::new(format!(
+                    "a game or function cannot use the top-level var `{}`",
+                    name.text
+                ))
+                .at(name.span)
+                .label(global.span, "declared with `var` here")
+                .hint("pass it as a parameter, or declare it with `let`"));
+            }
+            self.context.uses.lets.insert(name.text.clone(), id);
+        }
+        Ok((Variable::Global(id), ty))
+    }
+
+    fn find_global(&self, name: &str) -> Option<GlobalId> {
+        match self.context.view {
+            View::Statement => self.new.checker.variables.get(name).map(|variable| variable.id),
+            View::Again(ref uses) => uses.lets.get(name).copied(),
+            View::Library(_) => None,
+            View::Declaration { position, file_start } => {
+                let lets = self.lets.get(name).map_or(&[][..], Vec::as_slice);
+                let (above, below) = lets.split_at(lets.partition_point(|&(at, _)| at < position));
+                let earlier = self.earlier.variables.get(name).map(|variable| (0, variable.id));
+                let above = above.last().copied().or(earlier);
+                // A used file prefers its own `let` below to one that came before the `use`.
+                let found = above.filter(|&(at, _)| at >= file_start).or(below.first().copied()).or(above);
+                found.map(|(_, id)| id)
+            }
+        }
+    }
+
+    /// The game or function that a call of `name` means, unless it is a library function.
+    pub(super) fn find_declared(&mut self, name: &Name) -> Result<Option<Declared>> {
+        if let View::Library(file) = self.context.view {
+            return match self.library_game(&name.text)? {
+                None => self.library_function(file, &name.text),
+                game => Ok(game),
+            };
+        }
+        self.context.uses.calls.get_or_insert_with(name.text.as_str(), str::to_owned);
+        let own = self.own.get(&(name.span.file, name.text.clone()));
+        match own.or_else(|| self.new.checker.declarations.get(&name.text)) {
+            Some(declared) => Ok(Some(declared.clone())),
+            None if name.text.starts_with(char::is_lowercase) => Ok(None),
+            None => self.library_game(&name.text),
+        }
+    }
+
+    fn callable_names(&self) -> impl Iterator<Item = &str> {
+        let functions = library::all().map(|builtin| builtin.name()).filter(|name| !name.starts_with('.'));
+        let library = functions.chain(stdlib::games().map(|game| game.name));
+        self.new.checker.declarations.keys().map(String::as_str).chain(library.map(|name| -> &str { name }))
+    }
+
+    fn unknown_variable(&self, name: &Name) -> Error {
+        let text = name.text.as_str();
+        if self.callable_names().any(|callable| callable == text) {
+            return Error::new(format!("`{text}` is not a value until it is given its arguments"))
+                .at(name.span)
+                .hint(format!("write `{text}(...)`"));
+        }
+        let error = Error::new(format!("unknown name `{text}`")).at(name.span);
+        if self.context.hidden.iter().any(|hidden| hidden == text) {
+            return error.hint("a claim sees the game's parameters, but none of the names in its rules");
+        }
+        if let Some(&(_, below)) = self.lets.get(text).and_then(|lets| lets.first()) {
+            return error.label(self.global(below).span, "it has no value until this has run");
+        }
+        let globals = self.earlier.variables.keys().chain(self.lets.keys()).map(String::as_str);
+        let games = self.callable_names().filter(|name| name.starts_with(char::is_uppercase));
+        match closest(text, self.frame.names().chain(globals).chain(games).chain(["true", "false"])) {
+            Some(hint) => error.hint(hint),
+            None => error.hint(format!("declare it first: `let {text} = ...`, or `var` if it will change")),
+        }
+    }
+
+    pub(super) fn unknown_callee(&self, name: &Name) -> Error {
+        let text = name.text.as_str();
+        let is_game = text.starts_with(char::is_uppercase);
+        let (kind, keyword) = if is_game { ("game", "game") } else { ("function", "fn") };
+        let hint = if self.frame.find(text).is_some() || self.find_global(text).is_some() {
+            format!("`{text}` is a variable: index it with `{text}[i]`, or multiply with `{text} * (...)`")
+        } else if let Some((_, hint)) = FOREIGN.iter().find(|(names, _)| names.contains(&text)) {
+            (*hint).to_owned()
+        } else {
+            closest(text, self.callable_names())
+                .unwrap_or_else(|| format!("declare it with `{keyword} {text}(...)`"))
+        };
+        Error::new(format!("unknown {kind} `{text}`")).at(name.span).hint(hint)
+    }
+}
+
+/// Asks "did you mean" about the candidate nearest to `name`. A difference in letter case is nearest.
+pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    let folded = name.to_lowercase();
+    let allowed = ((name.chars().count() + 1) / 3).min(3);
+    let (_, best) = candidates
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * allowed && candidate.len() < 100)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()?;
+    Some(format!("did you mean `{best}`?"))
+}

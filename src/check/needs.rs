@@ -1,0 +1,194 @@
+//! Demands on a type that can be judged only once it is known. Until then they wait.
+
+use super::pass::Pass;
+use crate::error::{Error, Result};
+use crate::ir::{BinaryOp, Expr, ExprKind};
+use crate::limits;
+use crate::source::Span;
+use crate::syntax::symbol;
+use crate::types::{Type, TypeKind};
+
+pub enum Need {
+    /// A demand on one type.
+    Of(Type, Demand),
+    /// A library function of this name takes these arguments.
+    Overload { name: &'static str, arguments: Vec<(Type, Span)>, result: Type },
+}
+
+#[derive(Clone, Copy)]
+pub enum Demand {
+    /// It can stand for this list type.
+    List(Type),
+    /// `in` can look in it for an item of this type, at this place.
+    Member(Type, Span),
+    /// It can be indexed by a key of this type, at this place.
+    Index {
+        key: Type,
+        at: Span,
+        result: Type,
+    },
+    Element {
+        index: usize,
+        result: Type,
+    },
+    Operand(BinaryOp),
+    /// Nothing would be thrown away.
+    Unused,
+    /// It is not `()`.
+    Value,
+}
+
+impl Pass<'_> {
+    pub(super) fn require(&mut self, ty: Type, demand: Demand, span: Span) -> Result<()> {
+        self.attempt(Need::Of(ty, demand), span, false)
+    }
+
+    /// Judges a need or leaves it to wait. If `forced`, what is still unknown takes its plainest type.
+    pub(super) fn attempt(&mut self, need: Need, span: Span, forced: bool) -> Result<()> {
+        let judged = match need {
+            Need::Overload { name, ref arguments, result } => {
+                self.overload(name, arguments, result, span, forced)?
+            }
+            Need::Of(ty, _) if !forced && self.unknowns.is_unknown(ty) => false,
+            Need::Of(ty, demand) => {
+                if self.unknowns.is_unknown(ty) {
+                    let plainest = self.plainest(demand, span)?;
+                    self.expect(plainest, ty, span)?;
+                }
+                self.judge(self.unknowns.shallow(ty), demand, span)?;
+                true
+            }
+        };
+        if !judged {
+            self.pending.push((need, span));
+        }
+        Ok(())
+    }
+
+    /// Judges everything that waits, forcing the oldest need whenever none can be judged.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        let mut stuck = false;
+        while !self.pending.is_empty() {
+            let waiting = std::mem::take(&mut self.pending);
+            let count = waiting.len();
+            limits::spend(100 * count as u64)?;
+            for (need, span) in waiting {
+                self.attempt(need, span, std::mem::take(&mut stuck))?;
+            }
+            stuck = self.pending.len() >= count;
+        }
+        Ok(())
+    }
+
+    fn plainest(&mut self, demand: Demand, span: Span) -> Result<Type> {
+        Ok(match demand {
+            Demand::List(list) => list,
+            Demand::Member(item, _) | Demand::Index { result: item, .. } => Type::list(item),
+            Demand::Operand(_) | Demand::Value => Type::INT,
+            Demand::Unused => Type::UNIT,
+            Demand::Element { .. } => {
+                return Err(Error::new("nothing says what type this has")
+                    .at(span)
+                    .hint("write the type where it begins, as in `var pairs: [(Int, Int)] = []`"));
+            }
+        })
+    }
+
+    fn judge(&mut self, ty: Type, demand: Demand, span: Span) -> Result<()> {
+        match (demand, ty.kind(), ty.item()) {
+            (Demand::List(list), _, Some(item)) if self.unknowns.unify(list, Type::list(item)) => Ok(()),
+            (Demand::List(list), ..) => Err(self.mismatch(list, ty, span)),
+            (Demand::Member(item, at), &TypeKind::Map(held, _), _)
+            | (Demand::Member(item, at), _, Some(held)) => self.expect(held, item, at),
+            (Demand::Index { key, at, result }, &TypeKind::List(item), _) => {
+                self.expect(Type::INT, key, at)?;
+                self.expect(result, item, span)
+            }
+            (Demand::Index { key, at, result }, &TypeKind::Map(held, value), _) => {
+                self.expect(held, key, at)?;
+                self.expect(result, value, span)
+            }
+            (Demand::Element { index, result }, TypeKind::Tuple(fields), _) if index < fields.len() => {
+                self.expect(result, fields[index], span)
+            }
+            (Demand::Operand(op), kind, _) if has_operator(kind, op) => Ok(()),
+            (Demand::Unused, TypeKind::Unit, _) => Ok(()),
+            (Demand::Value, ..) if ty != Type::UNIT => Ok(()),
+            _ => Err(self.unmet(ty, demand).at(span)),
+        }
+    }
+
+    fn unmet(&self, ty: Type, demand: Demand) -> Error {
+        let found = self.describe(ty);
+        let (message, hint) = match demand {
+            Demand::List(_) | Demand::Member(..) => (
+                format!("`in` cannot look inside {found}"),
+                "it takes a list, a range, a Set, a Grid or a map",
+            ),
+            Demand::Index { .. } => (
+                format!("{found} cannot be indexed"),
+                match ty.kind() {
+                    TypeKind::Tuple(_) => "the fields of a tuple are `.0`, `.1` and so on",
+                    TypeKind::Set | TypeKind::Grid => {
+                        "test for an item with `in`, or index `list(...)` of it"
+                    }
+                    TypeKind::Game => "`parts(G)` lists the components of a game",
+                    _ => "only a list or a map can; a list parameter is declared like `xs: [Int]`",
+                },
+            ),
+            Demand::Element { index, .. } => (
+                format!("{found} has no field `.{index}`"),
+                "the fields of a tuple count from `.0`, and an item of a list is `xs[0]`",
+            ),
+            Demand::Operand(op) => {
+                (format!("`{}` does not work on {found}", symbol(op)), operator_hint(ty, op))
+            }
+            Demand::Unused if ty == Type::GAME && self.frame.control.may_move => {
+                ("this Game is not used".to_owned(), "to offer a move to it, write `move` before it")
+            }
+            Demand::Unused => (
+                format!("this is {found} that is not used"),
+                "values never change in place: assign it, `print` it, or drop it with `let _ = ...`",
+            ),
+            Demand::Value => (
+                "this has no value".to_owned(),
+                "a function gives the value of its last expression, and an `if` needs an `else` to have one",
+            ),
+        };
+        Error::new(message).hint(hint)
+    }
+
+    /// The items of a list, Set, Grid or map, as a `list`. For a list, `finish` removes the conversion.
+    pub(super) fn items(&mut self, source: Expr, list: Type) -> Result<Expr> {
+        self.require(source.ty, Demand::List(list), source.span)?;
+        Ok(source.wrap(list, ExprKind::Items))
+    }
+}
+
+/// For `*`, `kind` is that of the right operand.
+fn has_operator(kind: &TypeKind, op: BinaryOp) -> bool {
+    match kind {
+        TypeKind::Int => true,
+        TypeKind::List(_) => op == BinaryOp::Add,
+        TypeKind::Game => matches!(op, BinaryOp::Add | BinaryOp::Multiply),
+        TypeKind::Set | TypeKind::Grid => {
+            matches!(op, BinaryOp::Subtract | BinaryOp::And | BinaryOp::Xor | BinaryOp::Or)
+        }
+        _ => false,
+    }
+}
+
+fn operator_hint(ty: Type, op: BinaryOp) -> &'static str {
+    match (ty.kind(), op) {
+        (TypeKind::Bool, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => "write `and`, `or` or `!=`",
+        (TypeKind::Bool, _) => "`int(b)` is 1 for true and 0 for false",
+        (TypeKind::Char, _) => "`ord(c)` is its number, and `[c]` is a Str of it",
+        (TypeKind::Set | TypeKind::Grid, _) => {
+            "the union is `|`, the intersection `&` and the difference `-`"
+        }
+        (TypeKind::List(_), BinaryOp::Multiply) => "write `repeat(x, n)`",
+        (TypeKind::List(_), _) => "lists are joined with `+`; `remove(xs, i)` drops an item",
+        (TypeKind::Game, _) => "games are added with `+`, and `value(G)` is an Int",
+        _ => "work on its parts one at a time",
+    }
+}
