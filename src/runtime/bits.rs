@@ -24,7 +24,7 @@ impl Storage {
         // SAFETY: the object is new, and has room.
         unsafe {
             object.data().copy_from_nonoverlapping(head.as_ptr(), head.len());
-            object.data().add(head.len()).copy_from_nonoverlapping(tail.as_ptr(), tail.len());
+            object::copy_words(tail, object.data().add(head.len()));
             object.set_len(head.len() + tail.len());
         }
         Ok(Storage(object.into_word()))
@@ -138,6 +138,20 @@ pub fn low_bits(count: usize) -> u64 {
 #[inline]
 pub fn trimmed_len(words: &[u64]) -> usize {
     words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)
+}
+
+/// Applies `grow` to `seeds` until they grow no more, as when they have become `all`.
+#[inline]
+pub fn saturate(seeds: u64, all: u64, grow: impl Fn(u64) -> u64) -> u64 {
+    let mut part = seeds;
+    loop {
+        // The branch after a step is hard to predict and costs more than the step, so several share one.
+        let before = grow(grow(grow(part)));
+        part = grow(before);
+        if part == before || part == all {
+            return part;
+        }
+    }
 }
 
 /// The bits of `word` that `mask` picks, moved together at the low end.

@@ -14,6 +14,8 @@ const CHUNK_BYTES: usize = 1 << 16;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// This many digits always fit in an Int.
 const SAFE_DIGITS: usize = 18;
+/// A count may itself be bad input, so room for more numbers than this is made only as they arrive.
+const TRUSTED_COUNT: usize = 1 << 24;
 
 pub struct Input {
     source: Box<dyn Read>,
@@ -80,8 +82,7 @@ impl Reader<'_> {
     }
 
     pub fn ints(&mut self, count: usize) -> Result<List> {
-        // The count may itself be bad input, so room is made only as numbers arrive.
-        let mut list = List::with_capacity(Type::INT, count.min(CHUNK_BYTES))?;
+        let mut list = List::with_capacity(Type::INT, count.min(TRUSTED_COUNT))?;
         for index in 1..=count {
             let expected = || format!("an Int (number {index} of {count})");
             list.push(Value::int(self.input.plain_int().map_or_else(|| self.any_int(&expected), Ok)?))?;
@@ -220,5 +221,92 @@ impl Reader<'_> {
         } else {
             error.hint("the input is empty; give the script one, as in `grundy script.game < input.txt`")
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::error::ErrorKind;
+    use crate::runtime::Host;
+
+    /// Gives at most `step` bytes at a time.
+    struct Trickle {
+        bytes: io::Cursor<Vec<u8>>,
+        step: u64,
+    }
+
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            (&mut self.bytes).take(self.step).read(buffer)
+        }
+    }
+
+    fn host(bytes: impl Into<Vec<u8>>, step: u64) -> Host {
+        Host::new(Box::new(Trickle { bytes: io::Cursor::new(bytes.into()), step }), Box::new(io::sink()))
+    }
+
+    #[test]
+    fn numbers_are_read_wherever_the_input_breaks() {
+        let mut rng = fastrand::Rng::with_seed(17);
+        let numbers: Vec<i64> = (0..20_000).map(|_| rng.i64(..) >> rng.u32(..64)).chain([i64::MIN]).collect();
+        let spaces = [" ", " ", " ", "\n", "\r\n", " \t", "\u{a0}", "\u{3000}"];
+        let mut spell =
+            |n| format!("{}{n:0width$}", spaces[rng.usize(..8)], width = rng.usize(..40) / 30 * 25);
+        let text: String = numbers.iter().map(&mut spell).collect();
+        for step in [7, 1000, u64::MAX] {
+            let host = host(format!("\u{feff}{text}"), step);
+            let list = host.read(|input| input.ints(numbers.len())).unwrap();
+            assert!(list.iter().map(|n| n.scalar()).eq(numbers.iter().copied()));
+            let error = host.read(|input| input.int()).unwrap_err();
+            assert!(error.message.starts_with(&format!("line {} of", text.lines().count())));
+        }
+    }
+
+    #[test]
+    fn words_and_lines_leave_the_rest_alone() {
+        for step in [1, 100] {
+            let read = host("\u{feff}+5 石子 and more\r\n\n last", step).read(|input| {
+                assert!(!input.at_end()?);
+                assert_eq!((input.int()?, input.word()?.as_str()), (5, "石子"));
+                assert_eq!([input.line()?, input.line()?], [" and more", ""]);
+                assert!(!input.at_end()?);
+                assert_eq!((input.line()?.as_str(), input.at_end()?), (" last", true));
+                input.line()
+            });
+            assert_eq!(
+                read.unwrap_err().message,
+                "line 3 of the input: expected a line, but the input has ended"
+            );
+        }
+    }
+
+    #[test]
+    fn bad_input_is_reported_with_its_line() {
+        let message = |bytes: &[u8]| {
+            host(bytes, 100).read(|input| input.ints(usize::MAX).map(drop)).unwrap_err().to_string()
+        };
+        assert!(message(b"1\n2x\n").starts_with("line 2 of the input: expected an Int (number 2 of "));
+        assert!(message(b"- 1").ends_with("found \"-\""));
+        assert!(message(b"9223372036854775808 ").ends_with("found \"9223372036854775808\""));
+        assert_eq!(message(b"1\n\n\xff 2"), "line 3 of the input is not UTF-8 text");
+        assert_eq!(message(b"\xe7\x9f"), "line 1 of the input is not UTF-8 text");
+    }
+
+    #[test]
+    fn a_dialogue_shows_its_question_and_waits_for_one_line_only() {
+        let ((input, mut answers), (mut questions, output)) = (io::pipe().unwrap(), io::pipe().unwrap());
+        let judge = std::thread::spawn(move || {
+            questions.read_exact(&mut [0; 1]).unwrap();
+            answers.write_all(b"42\n").unwrap();
+            answers
+        });
+        let host = Host::new(Box::new(input), Box::new(output));
+        host.write("?").unwrap();
+        assert_eq!(host.read(|input| input.int()).unwrap(), 42);
+        judge.join().unwrap();
+        assert_eq!(host.write("!").and_then(|()| host.flush()).unwrap_err().kind, ErrorKind::OutputClosed);
     }
 }

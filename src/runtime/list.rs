@@ -211,13 +211,21 @@ impl List {
         let (words, len) = (&words[indices], self.0.words().len());
         // SAFETY: the list is unshared and has room, and each item gains a reference.
         unsafe {
-            std::ptr::copy_nonoverlapping(words.as_ptr(), self.0.data().add(len), words.len());
+            object::copy_words(words, self.0.data().add(len));
             if self.item_type().is_counted() {
                 words.iter().for_each(|&word| object::retain(word));
             }
             self.0.set_len(len + words.len());
         }
         Ok(())
+    }
+
+    /// A copy that is built and unshared.
+    #[inline]
+    pub fn copied(&self) -> Result<List> {
+        let mut copy = List::with_capacity(self.item_type(), self.len())?;
+        copy.extend_from(self, 0..self.len())?;
+        Ok(copy)
     }
 
     /// The items that have these indices. Part of a range is a range.
@@ -274,6 +282,12 @@ impl List {
             self.0.set_len(len);
         }
         Ok(())
+    }
+
+    /// Tells one list from another, for as long as both are alive.
+    #[inline]
+    pub fn address(&self) -> Word {
+        self.0.word()
     }
 
     /// Whether anything else refers to this list.

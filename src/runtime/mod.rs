@@ -18,6 +18,8 @@ pub mod object;
 pub mod operators;
 mod output;
 mod set;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use boxed::{Boxed, Opaque};

@@ -5,7 +5,7 @@
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -144,7 +144,7 @@ impl Object {
         let mut copy = Object::new(contents, ty, capacity)?;
         // SAFETY: the copy has room. The items move to it if this is their only owner, else gain one.
         unsafe {
-            ptr::copy_nonoverlapping(self.data(), copy.data(), len as usize);
+            copy_words(self.words(), copy.data());
             copy.set_len(len as usize);
             if count == 1 { self.set_len(0) } else { copy.for_counted_words(|word| retain(word)) }
         }
@@ -187,6 +187,24 @@ impl Drop for Object {
     fn drop(&mut self) {
         // SAFETY: this reference is live, and is not used again.
         unsafe { release(self.word()) }
+    }
+}
+
+/// Most lists in a rule are so short that calling `memcpy` would cost more than the copying.
+///
+/// # Safety
+/// `to` must have room for the words, apart from them.
+#[inline]
+pub unsafe fn copy_words(words: &[Word], to: *mut Word) {
+    // SAFETY: the caller has made room, and each part is within the words.
+    let copy = |start: usize, len: usize| unsafe {
+        to.add(start).copy_from_nonoverlapping(words.as_ptr().add(start), len)
+    };
+    match words.len() {
+        0 => {}
+        len @ 1..=3 => [0, len / 2, len - 1].into_iter().for_each(|start| copy(start, 1)),
+        len @ 4..=8 => [0, len - 4].into_iter().for_each(|start| copy(start, 4)),
+        len => copy(0, len),
     }
 }
 

@@ -83,6 +83,7 @@ impl Bitmap {
 }
 
 impl<W: Deref<Target = [u64]>> Bitmap<W> {
+    #[inline]
     pub fn grid(&self) -> Result<Grid> {
         let Some(start) = self.words.iter().position(|&word| word != 0) else { return Ok(Grid::EMPTY) };
         let (stride, skip) = (self.stride, self.skip + start);

@@ -3,8 +3,10 @@
 //! It touches row 0 and column 0 and is at least as wide as it is high. Of the four or eight such
 //! images it is the least, when its bits are read as one number.
 
+use std::cmp::Ordering;
+
 use super::Grid;
-use super::bitmap::{Bitmap, Held, Segment};
+use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
 use crate::error::Result;
 use crate::limits;
@@ -44,7 +46,7 @@ fn least_in_word(shape: Small) -> Option<Small> {
     }
     let cells = cells >> (top as usize * stride + columns.start);
     let (short, long) = (height.min(width), height.max(width));
-    // The image whose rows are `line` and its shifts by `step`, or the least of its three mirror images.
+    // The least mirror image of the one whose rows are `line` and its shifts by `step`.
     let least = |line: u64, step: usize| {
         let (mut upright, mut flipped) = (0u64, 0u64);
         for index in 0..short {
@@ -67,45 +69,49 @@ fn least_in_word(shape: Small) -> Option<Small> {
 fn least_image(shape: Bitmap<Held>) -> Result<Grid> {
     let (rows, columns) = (shape.rows(), shape.columns());
     let (short, long) = (rows.len().min(columns.len()), rows.len().max(columns.len()));
-    let mut least: Option<Bitmap> = None;
-    for transposed in [false, true] {
-        if long != if transposed { rows.len() } else { columns.len() } {
-            continue;
-        }
-        let mut upright = Bitmap::blank(long, 0..short * long)?;
-        for Segment { row, column, cells } in shape.segments() {
-            limits::spend(8)?;
-            let (row, column) = (row - rows.start, column - columns.start);
-            if transposed {
-                bits::ones(cells).for_each(|bit| upright.paint((column + bit) * long + row, 1));
-            } else {
+    let corner = rows.start * shape.stride + columns.start;
+    // The least mirror image of the one whose rows are `down` bits apart in the shape, and its columns `across`.
+    let least = |down: usize, across: usize| {
+        let (mut upright, mut flipped) =
+            (Bitmap::blank(long, 0..short * long)?, Bitmap::blank(long, 0..short * long)?);
+        let (line, per_window) = (small::first_column(across), 64usize.div_ceil(across));
+        for row in 0..short {
+            let mut column = 0;
+            while column < long {
+                limits::spend(4)?;
+                let window = shape.window((corner + row * down + column * across) as i64);
+                let cells = bits::extract(window, line) & bits::low_bits(long - column);
                 upright.paint(row * long + column, cells);
+                flipped.paint((short - 1 - row) * long + column, cells);
+                column += per_window;
             }
         }
-        let flipped = upside_down(&upright, short)?;
-        let images = [half_turn(&upright, short)?, half_turn(&flipped, short)?, upright, flipped];
-        least = images.into_iter().chain(least).min_by(|a, b| a.words.iter().rev().cmp(b.words.iter().rev()));
-    }
-    least.expect("one side is the longer").grid()
+        lower_to_half_turn(&mut upright, short * long)?;
+        lower_to_half_turn(&mut flipped, short * long)?;
+        Ok(lesser(upright, flipped))
+    };
+    let image: Result<Bitmap> = match columns.len().cmp(&rows.len()) {
+        Ordering::Greater => least(shape.stride, 1),
+        Ordering::Less => least(1, shape.stride),
+        Ordering::Equal => Ok(lesser(least(shape.stride, 1)?, least(1, shape.stride)?)),
+    };
+    image?.grid()
 }
 
-fn upside_down(image: &Bitmap, height: usize) -> Result<Bitmap> {
-    let width = image.stride;
-    let mut result = Bitmap::blank(width, 0..height * width)?;
-    for row in 0..height {
-        for column in (0..width).step_by(64) {
-            let cells = image.window((row * width + column) as i64) & bits::low_bits(width - column);
-            result.paint((height - 1 - row) * width + column, cells);
-        }
-    }
-    Ok(result)
+#[inline]
+fn lesser(a: Bitmap, b: Bitmap) -> Bitmap {
+    if a.words.iter().rev().le(b.words.iter().rev()) { a } else { b }
 }
 
-fn half_turn(image: &Bitmap, height: usize) -> Result<Bitmap> {
-    let area = height * image.stride;
-    let mut result = Bitmap::blank(image.stride, 0..area)?;
-    for (word, index) in result.words.iter_mut().zip(1..) {
-        *word = image.window(area as i64 - 64 * index).reverse_bits();
+/// Turns an image of `area` bits half round, if that makes it less.
+#[inline]
+fn lower_to_half_turn(image: &mut Bitmap, area: usize) -> Result<()> {
+    let turned = (0..image.words.len())
+        .map(|index| image.window(area as i64 - 64 * (index as i64 + 1)).reverse_bits());
+    if turned.clone().rev().lt(image.words.iter().rev().copied()) {
+        let mut result = Bitmap::blank(image.stride, 0..area)?;
+        result.words.iter_mut().zip(turned).for_each(|(word, turned)| *word = turned);
+        *image = result;
     }
-    Ok(result)
+    Ok(())
 }

@@ -7,7 +7,7 @@ use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::{List, Value};
+use crate::runtime::{List, Value, bits};
 use crate::types::Type;
 
 impl Grid {
@@ -40,15 +40,7 @@ fn flood(seeds: u64, cells: u64, row_starts: u64, stride: usize) -> u64 {
         // A carry runs from each cell to the right end of its run.
         part | ((part & has_right).wrapping_add(has_right) ^ has_right)
     };
-    let mut part = seeds;
-    loop {
-        // Most of the cost of a step is in the branch after it, so several share one.
-        let before = step(step(step(part)));
-        part = step(before);
-        if part == before || part == cells {
-            return part;
-        }
-    }
+    bits::saturate(seeds, cells, step)
 }
 
 fn flood_words(board: Bitmap<Held>, parts: &mut List) -> Result<()> {

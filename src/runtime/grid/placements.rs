@@ -131,7 +131,7 @@ fn place_on_word<const N: usize>(board: Small, patterns: &[Pattern], found: &mut
 }
 
 fn place_on_words(board: Bitmap<Held>, patterns: &[Pattern]) -> Result<List> {
-    let mut placements = List::with_capacity(Type::GRID, 0)?;
+    let mut placements = List::with_capacity(Type::GRID, 64)?;
     for start in (board.skip..board.skip + board.words.len()).map(|index| 64 * index) {
         let mut anchors = [0; IMAGES];
         for (fits, pattern) in anchors.iter_mut().zip(patterns) {

@@ -77,7 +77,7 @@ fn sorted(xs: &List) -> Result<List> {
         items.sort();
         return List::of_refs(xs.item_type(), items.iter().copied());
     }
-    let mut list = xs.clone();
+    let mut list = xs.copied()?;
     sort_scalars(list.words_mut()?);
     Ok(list)
 }
@@ -101,7 +101,7 @@ fn reversed(xs: &List) -> Result<List> {
     if let Some(range) = xs.range() {
         return List::of_range(Progression { start: range.at(range.len - 1), step: -range.step, ..range });
     }
-    let mut list = xs.clone();
+    let mut list = xs.copied()?;
     list.words_mut()?.reverse();
     Ok(list)
 }
@@ -140,7 +140,7 @@ fn index(xs: &List, x: ValueRef) -> Result<i64> {
 #[inline]
 fn replace(xs: &List, i: i64, x: ValueRef) -> Result<List> {
     let index = xs.index(i)?;
-    let mut list = xs.clone();
+    let mut list = xs.copied()?;
     list.set(index, x.to_value())?;
     Ok(list)
 }

@@ -1,11 +1,13 @@
 //! Making Sets, and splitting a graph's vertices into connected parts.
 
+use std::cell::RefCell;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{Builtin, Group, Inline};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::runtime::{List, Set, Value, ValueRef, bits, native};
+use crate::runtime::{List, Set, Value, ValueRef, Word, bits, native};
 use crate::types::Type;
 
 pub const GROUP: Group = Group {
@@ -31,47 +33,94 @@ fn components(vertices: &Set, neighbours: &List) -> Result<List> {
         );
         return Err(Error::new(message).hint("item v of the list holds the neighbours of vertex v"));
     }
-    if let (Some(bits), Some(words), Type::SET) =
-        (vertices.as_small(), neighbours.words(), neighbours.item_type())
-        && let Some(parts) = flood(bits, words)?
+    if let Some(vertices) = vertices.as_small()
+        && let Some(parts) = RECENT.with_borrow_mut(|recent| {
+            recent.table_of(neighbours)?.map(|table| table.flood(vertices)).transpose()
+        })?
     {
         return Ok(parts);
     }
     unite(vertices, neighbours)
 }
 
-/// The usual case, in one word. `None` if an entry is a large Set, or an edge listed at only one end matters.
-#[inline]
-fn flood(vertices: u64, neighbours: &[u64]) -> Result<Option<List>> {
-    let mut parts = List::with_capacity(Type::SET, 6)?;
-    let mut rest = vertices;
-    while rest != 0 {
-        limits::spend(16)?;
-        let mut frontier = rest & rest.wrapping_neg();
-        let (mut part, mut inline) = (0, 1);
-        // A whole layer at a time, so that the reads do not wait for each other.
-        while frontier != 0 {
-            part |= frontier;
-            let mut reached = 0;
-            for vertex in bits::ones(frontier) {
-                reached |= neighbours[vertex];
-                inline &= neighbours[vertex];
-            }
-            frontier = reached >> 1 & vertices & !part;
-            if inline == 0 {
+/// A graph that is asked about this many times in a row gets a [`Table`].
+const CALLS_BEFORE_TABLE: u32 = 16;
+/// The vertices that an inline Set can hold.
+const SMALL_VERTICES: usize = 63;
+
+#[derive(Default)]
+struct Recent {
+    /// The address of the graph of the last calls, and how many they were.
+    address: Word,
+    calls: u32,
+    table: Option<Box<Table>>,
+}
+
+thread_local! {
+    static RECENT: RefCell<Recent> = RefCell::default();
+}
+
+impl Recent {
+    #[inline]
+    fn table_of(&mut self, graph: &List) -> Result<Option<&Table>> {
+        if self.table.as_ref().is_none_or(|table| table.graph.address() != graph.address()) {
+            self.calls = if self.address == graph.address() { self.calls + 1 } else { 1 };
+            self.address = graph.address();
+            if self.calls < CALLS_BEFORE_TABLE {
                 return Ok(None);
             }
-            if part | frontier == vertices {
-                (part, frontier) = (vertices, 0);
+            self.table = Some(Table::new(graph)?);
+        }
+        Ok(self.table.as_deref())
+    }
+}
+
+/// The neighbours of any small Set of vertices, a byte of the Set at a time.
+struct Table {
+    /// Held so that the list is not changed in place, nor its address used again.
+    graph: List,
+    around: [[u64; 256]; 8],
+}
+
+impl Table {
+    #[cold]
+    fn new(graph: &List) -> Result<Box<Table>> {
+        let mut joined = [0; 64];
+        for (vertex, entry) in graph.iter().take(SMALL_VERTICES).enumerate() {
+            for_neighbours_among(entry, &Set::small(bits::low_bits(SMALL_VERTICES)), |other| {
+                joined[vertex] |= 1 << other;
+                joined[other as usize] |= 1 << vertex;
+            })?;
+        }
+        limits::spend(2048)?;
+        let mut table = Box::new(Table { graph: graph.clone(), around: [[0; 256]; 8] });
+        for (around, joined) in table.around.iter_mut().zip(joined.chunks(8)) {
+            for byte in 1..256usize {
+                around[byte] = around[byte & (byte - 1)] | joined[byte.trailing_zeros() as usize];
             }
         }
-        if part & !rest != 0 {
-            return Ok(None);
-        }
-        parts.push(Value::new(Set::small(part), Type::SET))?;
-        rest ^= part;
+        Ok(table)
     }
-    Ok(Some(parts))
+
+    #[inline]
+    fn flood(&self, vertices: u64) -> Result<List> {
+        let mut parts = List::with_capacity(Type::SET, 6)?;
+        let mut rest = vertices;
+        while rest != 0 {
+            limits::spend(24)?;
+            let part = bits::saturate(rest & rest.wrapping_neg(), rest, |part| {
+                let around = self
+                    .around
+                    .iter()
+                    .zip(part.to_le_bytes())
+                    .map(|(around, byte)| around[usize::from(byte)]);
+                around.fold(part, |all, some| all | some) & rest
+            });
+            parts.push(Value::new(Set::small(part), Type::SET))?;
+            rest ^= part;
+        }
+        Ok(parts)
+    }
 }
 
 /// Any graph, by union-find. Each tree's root is its least vertex.
@@ -142,7 +191,7 @@ mod tests {
     #[test]
     fn components_agree_with_relabelling_along_each_edge() {
         let mut rng = fastrand::Rng::with_seed(12);
-        for _ in 0..1500 {
+        for _ in 0..500 {
             let size = [4, 20, 63, 64, 70, 200][rng.usize(..6)];
             let (both_ends, used) = (rng.bool(), if rng.bool() { size } else { size.min(63) });
             let vertices: Vec<i64> = (0..used as i64).filter(|_| rng.u8(..5) > 0).collect();
@@ -162,10 +211,13 @@ mod tests {
             let as_list = |list: &Vec<i64>| List::of_scalars(Type::INT, list.clone()).unwrap();
             let as_sets = List::of_handles(Type::SET, lists.iter().map(|list| set_of(list)));
             for neighbours in [as_sets, List::of_handles(Type::INTS, lists.iter().map(as_list))] {
-                let parts = components(&set_of(&vertices), &neighbours.unwrap()).unwrap();
-                let found: Vec<Vec<i64>> =
-                    parts.iter().map(|part| part.get::<Set>().iter().collect()).collect();
-                assert_eq!(found, expected);
+                let (vertices, neighbours) = (set_of(&vertices), neighbours.unwrap());
+                for _ in 0..=CALLS_BEFORE_TABLE {
+                    let parts = components(&vertices, &neighbours).unwrap();
+                    let found: Vec<Vec<i64>> =
+                        parts.iter().map(|part| part.get::<Set>().iter().collect()).collect();
+                    assert_eq!(found, expected);
+                }
             }
         }
     }
