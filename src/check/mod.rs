@@ -21,6 +21,8 @@ mod patterns;
 mod signatures;
 mod statements;
 pub mod stdlib;
+#[cfg(test)]
+mod tests;
 mod unify;
 
 use std::path::PathBuf;
