@@ -106,7 +106,6 @@ impl Pass<'_> {
         let own = self.own.get(&(name.span.file, name.text.clone()));
         match own.or_else(|| self.new.checker.declarations.get(&name.text)) {
             Some(declared) => Ok(Some(declared.clone())),
-            None if name.text.starts_with(char::is_lowercase) => Ok(None),
             None => self.library_game(&name.text),
         }
     }

@@ -53,6 +53,10 @@ pub(super) struct Loaded {
 
 impl Pass<'_> {
     pub(super) fn library_game(&mut self, name: &str) -> Result<Option<Declared>> {
+        // Most names are functions, and those need no scan.
+        if name.starts_with(char::is_lowercase) {
+            return Ok(None);
+        }
         if let Some(declared) = self.new.checker.library.games.get(name) {
             return Ok(Some(declared.clone()));
         }

@@ -248,9 +248,16 @@ fn deep_nesting_is_refused_as_a_limit() {
     let nest =
         |before: &str, after: &str, levels| format!("{}1{}", before.repeat(levels), after.repeat(levels));
     assert_eq!(type_of(&nest("(if true { [", "][0] } else { 0 })", 100)), "Int");
-    for (before, after) in
-        [("(", ")"), ("-", ""), ("2 ** ", ""), ("if ", " {}"), ("\"{", "}\""), ("", ".a"), ("1 < ", "")]
-    {
+    for (before, after) in [
+        ("(", ")"),
+        ("-", ""),
+        ("2 ** ", ""),
+        ("if ", " {}"),
+        ("if if a {} else {} + ", " {}"),
+        ("\"{", "}\""),
+        ("", ".a"),
+        ("1 < ", ""),
+    ] {
         let error = Session::default().check(&nest(before, after, MAX_NESTING + 1)).unwrap_err();
         assert_eq!(error.kind, ErrorKind::Limit, "{before}{after}");
     }

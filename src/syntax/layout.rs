@@ -20,7 +20,7 @@ pub fn lay_out(text: &str, file: FileId) -> Result<String> {
 
 pub fn is_incomplete(text: &str) -> bool {
     let mut layout = Layout::new(text, FileId::default());
-    layout.scan().is_ok() && layout.strings == 0 && (layout.frames.len() > 1 || layout.continues)
+    layout.scan().is_ok() && layout.strings == 0 && (layout.frames.len() > 1 || layout.continues())
 }
 
 pub fn is_space(letter: char) -> bool {
@@ -46,15 +46,15 @@ struct Layout<'a> {
     strings: usize,
     /// The first line break since the last token.
     line_break: Option<usize>,
-    /// Whether the last token needs something after it.
-    continues: bool,
+    /// The last token.
+    last: &'a str,
 }
 
 /// An open bracket, brace or quote.
 struct Frame<'a> {
     opener: &'a str,
     start: usize,
-    /// The first token of the current statement.
+    /// The first token of the current statement, or `{` once its clauses have ended in a block.
     statement: Option<&'a str>,
     /// A line break before `for` or `if`, which ends the statement only if a `{` follows.
     undecided: Option<usize>,
@@ -80,7 +80,7 @@ impl<'a> Frame<'a> {
 impl<'a> Layout<'a> {
     fn new(text: &'a str, file: FileId) -> Layout<'a> {
         let (code, frames) = (String::with_capacity(text.len()), vec![Frame::new("{", 0, 0)]);
-        Layout { text, file, code, frames, strings: 0, line_break: None, continues: false }
+        Layout { text, file, code, frames, strings: 0, line_break: None, last: "" }
     }
 
     fn scan(&mut self) -> Result<()> {
@@ -109,7 +109,7 @@ impl<'a> Layout<'a> {
             '"' => {
                 self.frames.pop();
                 self.strings -= 1;
-                self.continues = false;
+                self.last = "\"";
             }
             '{' => self.open("{")?,
             '\\' if rest[1..].starts_with(['"', '\\', '{']) => self.code.push('\\'),
@@ -135,20 +135,25 @@ impl<'a> Layout<'a> {
             }
             _ => {}
         }
-        self.continues = matches!(token, "and" | "or" | "not" | "in" | "by" | "as" | "where")
-            || token.starts_with(['+', '-', '*', '/', '%', '&', '^', '|', '<', '>', '=', ',', '.']);
+        self.last = token;
         self.code.push_str(token);
         Ok(())
+    }
+
+    /// Whether the last token needs something after it.
+    fn continues(&self) -> bool {
+        matches!(self.last, "and" | "or" | "not" | "in" | "by" | "as" | "where" | "else")
+            || self.last.starts_with(['+', '-', '*', '/', '%', '&', '^', '|', '<', '>', '=', ',', '.'])
     }
 
     /// Restores the line break before `token` if it ends a statement.
     fn decide_line_break(&mut self, token: &str) {
         let Some(line_break) = self.line_break.take() else { return };
-        if self.continues || self.frame().opener != "{" {
+        if self.continues() || self.frame().opener != "{" {
             return;
         }
         match (self.frame().statement, token) {
-            (Some(_), "as" | "where" | "else" | "{") => {}
+            (Some(_), "as" | "where" | "else" | "{") | (Some("for"), "for" | "if") => {}
             (Some("move"), "with") if !is_assignment(&self.rest()[token.len()..]) => {}
             (Some("move" | "known"), "for" | "if") => self.frame().undecided = Some(line_break),
             _ => {
@@ -166,16 +171,25 @@ impl<'a> Layout<'a> {
 
     fn open(&mut self, opener: &'a str) -> Result<()> {
         if opener == "{" && self.frame().opener != "\"" {
-            self.frame().conditions = self.frame().conditions.saturating_sub(1);
-            if let Some(line_break) = self.frame().undecided.take() {
-                self.restore(line_break);
-                self.frame().statement = Some("for");
-            }
+            self.end_header();
         }
         self.strings += usize::from(opener == "\"");
         let frame = Frame::new(opener, self.code.len(), self.frame().conditions);
         self.frames.push(frame);
         self.check_nesting(opener)
+    }
+
+    /// A block begins.
+    fn end_header(&mut self) {
+        let follows_else = self.last == "else";
+        let frame = self.frame();
+        frame.conditions = frame.conditions.saturating_sub(usize::from(!follows_else));
+        if frame.undecided.is_some() || frame.statement == Some("for") {
+            frame.statement = Some("{");
+        }
+        if let Some(line_break) = frame.undecided.take() {
+            self.restore(line_break);
+        }
     }
 
     fn check_nesting(&mut self, token: &str) -> Result<()> {
@@ -277,6 +291,7 @@ mod tests {
             statements("move G\nas x\nwith y\nfor a in b\nif c"),
             ["move G as x with y for a in b if c"]
         );
+        assert_eq!(statements("for a in b\nif c { }\nif d { }"), ["for a in b if c { }", "if d { }"]);
         assert_eq!(statements("move G\nif a\nif b { }\nif c"), ["move G if a", "if b { }", "if c"]);
         assert_eq!(statements("move G\nif (if a { b } else { c })"), ["move G if (if a { b } else { c })"]);
         assert_eq!(statements("move G\nif a == \"{b}\"\nwith += 1"), ["move G if a == \"{b}\"", "with += 1"]);

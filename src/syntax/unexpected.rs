@@ -30,6 +30,9 @@ const EXPECTED: &[(Rule, &str)] = &[
     (Rule::string, "a file's name in double quotes"),
 ];
 
+const GENERATOR_HINT: &str =
+    "a generator must be a function's only argument; elsewhere write a list, `[x for x in xs]`";
+
 /// Where the grammar stopped, and what is around that place.
 struct Stop<'a> {
     rules: &'a [Rule],
@@ -107,6 +110,10 @@ impl Stop<'_> {
     fn hint(&self) -> Option<&'static str> {
         let previous = self.before.rsplit([' ', '{', '}', '(']).next().unwrap_or_default();
         let begins_statement = self.expects(Rule::game);
+        let in_binding = self.before.contains("for ")
+            && [Rule::kw_in, Rule::binding, Rule::pattern, Rule::tuple_pattern]
+                .iter()
+                .any(|&rule| self.expects(rule));
         let wants_block = self.expects(Rule::block);
         let wants_value = self.expected() == Some("an expression");
         Some(match self.found {
@@ -122,9 +129,7 @@ impl Stop<'_> {
             "}" if wants_value && self.before.ends_with('{') => {
                 "put a value between the braces, as in \"take {k}\", or write `\\{` for a brace"
             }
-            "for" if self.expects(Rule::comma) => {
-                "a generator must be a function's only argument; elsewhere write a list, `[x for x in xs]`"
-            }
+            "for" if self.expects(Rule::comma) => GENERATOR_HINT,
             "if" | "else" if self.expects(Rule::infix) => {
                 "write `if condition { a } else { b }`; only a `move` or a claim is followed by `if`"
             }
@@ -135,9 +140,12 @@ impl Stop<'_> {
             }
             found => match habits::word_hint(previous).or_else(|| habits::word_hint(found)) {
                 Some(hint) => hint,
-                None if self.expects(Rule::kw_in) && self.before.contains("for") => {
-                    "write `for k in 1..n`; a generator must be a function's only argument"
+                None if in_binding
+                    && self.before.rsplit("for ").next().is_some_and(|last| last.contains(',')) =>
+                {
+                    GENERATOR_HINT
                 }
+                None if in_binding => "write it like `for k in 1..n`",
                 None if self.expects(Rule::equals) && self.before.starts_with(['l', 'v']) => {
                     "a variable needs a value from the start, as in `var total = 0`"
                 }
