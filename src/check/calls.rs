@@ -98,7 +98,7 @@ impl Pass<'_> {
     fn builtin(&mut self, builtin: &'static Builtin, arguments: Vec<Expr>, span: Span) -> Result<Expr> {
         let result = self.unknowns.fresh();
         let types = arguments.iter().map(|argument| (argument.ty, argument.span)).collect();
-        self.attempt(Need::Overload { name: builtin.name(), arguments: types, result }, span, false)?;
+        self.need(Need::Overload { name: builtin.name(), arguments: types, result }, span)?;
         Ok(Expr::new(ExprKind::Builtin(builtin, arguments), self.unknowns.shallow(result), span))
     }
 

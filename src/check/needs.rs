@@ -1,9 +1,10 @@
 //! Demands on a type that can be judged only once it is known. Until then they wait.
 
+use hashbrown::HashMap;
+
 use super::pass::Pass;
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Expr, ExprKind};
-use crate::limits;
 use crate::source::Span;
 use crate::syntax::symbol;
 use crate::types::{Type, TypeKind};
@@ -38,46 +39,77 @@ pub enum Demand {
     Value,
 }
 
+/// The needs that wait, oldest first. A judged one leaves `None`.
+#[derive(Default)]
+pub struct Pending {
+    needs: Vec<Option<(Need, Span)>>,
+    /// For an unknown, the needs to try again once it has been found.
+    watchers: HashMap<Type, Vec<usize>>,
+}
+
 impl Pass<'_> {
     pub(super) fn require(&mut self, ty: Type, demand: Demand, span: Span) -> Result<()> {
-        self.attempt(Need::Of(ty, demand), span, false)
+        self.need(Need::Of(ty, demand), span)
     }
 
-    /// Judges a need or leaves it to wait. If `forced`, what is still unknown takes its plainest type.
-    pub(super) fn attempt(&mut self, need: Need, span: Span, forced: bool) -> Result<()> {
-        let judged = match need {
-            Need::Overload { name, ref arguments, result } => {
-                self.overload(name, arguments, result, span, forced)?
+    /// Judges a need now if it can be, and otherwise later.
+    pub(super) fn need(&mut self, need: Need, span: Span) -> Result<()> {
+        if !self.attempt(&need, span, false)? {
+            self.pending.needs.push(None);
+            self.wait(self.pending.needs.len() - 1, need, span);
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, index: usize, need: Need, span: Span) {
+        let unknown = match &need {
+            Need::Of(ty, _) => vec![self.unknowns.shallow(*ty)],
+            Need::Overload { arguments, .. } => {
+                arguments.iter().flat_map(|&(ty, _)| self.unknowns.within(ty)).collect()
             }
-            Need::Of(ty, _) if !forced && self.unknowns.is_unknown(ty) => false,
+        };
+        unknown.into_iter().for_each(|unknown| self.pending.watchers.entry(unknown).or_default().push(index));
+        self.pending.needs[index] = Some((need, span));
+    }
+
+    /// Judges everything that waits, forcing the oldest need whenever none can be judged.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        let mut oldest = 0;
+        while oldest < self.pending.needs.len() {
+            while let Some(found) = self.unknowns.next_found() {
+                let watchers = self.pending.watchers.remove(&found).unwrap_or_default();
+                watchers.into_iter().try_for_each(|index| self.retry(index, false))?;
+            }
+            self.retry(oldest, true)?;
+            oldest += 1;
+        }
+        Ok(())
+    }
+
+    fn retry(&mut self, index: usize, forced: bool) -> Result<()> {
+        if let Some((need, span)) = self.pending.needs[index].take()
+            && !self.attempt(&need, span, forced)?
+        {
+            self.wait(index, need, span);
+        }
+        Ok(())
+    }
+
+    /// Whether the need could be judged. If `forced`, what is still unknown takes its plainest type.
+    fn attempt(&mut self, need: &Need, span: Span, forced: bool) -> Result<bool> {
+        match *need {
+            Need::Overload { name, ref arguments, result } => {
+                self.overload(name, arguments, result, span, forced)
+            }
+            Need::Of(ty, _) if !forced && self.unknowns.is_unknown(ty) => Ok(false),
             Need::Of(ty, demand) => {
                 if self.unknowns.is_unknown(ty) {
                     let plainest = self.plainest(demand, span)?;
                     self.expect(plainest, ty, span)?;
                 }
-                self.judge(self.unknowns.shallow(ty), demand, span)?;
-                true
+                self.judge(self.unknowns.shallow(ty), demand, span).map(|()| true)
             }
-        };
-        if !judged {
-            self.pending.push((need, span));
         }
-        Ok(())
-    }
-
-    /// Judges everything that waits, forcing the oldest need whenever none can be judged.
-    pub(super) fn settle(&mut self) -> Result<()> {
-        let mut stuck = false;
-        while !self.pending.is_empty() {
-            let waiting = std::mem::take(&mut self.pending);
-            let count = waiting.len();
-            limits::spend(100 * count as u64)?;
-            for (need, span) in waiting {
-                self.attempt(need, span, std::mem::take(&mut stuck))?;
-            }
-            stuck = self.pending.len() >= count;
-        }
-        Ok(())
     }
 
     fn plainest(&mut self, demand: Demand, span: Span) -> Result<Type> {

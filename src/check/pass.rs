@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::frame::Frame;
 use super::load::{Entry, load};
 use super::names::{Context, View};
-use super::needs::Need;
+use super::needs::Pending;
 use super::signatures::Overloads;
 use super::unify::Unknowns;
 use super::{Callee, Checker, Declared, Name, NameKind, Origin, Variable};
@@ -48,7 +48,7 @@ pub struct Pass<'a> {
     pub definitions: HashMap<Span, Variable>,
 
     pub unknowns: Unknowns,
-    pub pending: Vec<(Need, Span)>,
+    pub pending: Pending,
     pub overloads: Overloads,
     pub context: Context,
     pub frame: Frame,
@@ -68,7 +68,7 @@ impl<'a> Pass<'a> {
             lets: HashMap::new(),
             definitions: HashMap::new(),
             unknowns: Unknowns::default(),
-            pending: Vec::new(),
+            pending: Pending::default(),
             overloads: Overloads::default(),
             context: Context::default(),
             frame: Frame::default(),

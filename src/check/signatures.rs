@@ -170,7 +170,7 @@ impl Pass<'_> {
                 let error = Error::new(format!("`{name}` cannot take {}", found.join(" and ")));
                 return Err(error.at(span).hint(usage(&signatures)));
             }
-            ([_, _, ..], ..) if !forced && types.iter().any(|&ty| self.unknowns.has_unknown(ty)) => {
+            ([_, _, ..], ..) if !forced && types.iter().any(|&ty| !self.unknowns.within(ty).is_empty()) => {
                 return Ok(false);
             }
             (&[first, ..], ..) => first,

@@ -153,6 +153,8 @@ fn operators_bind_by_rank_and_sugar_is_spelt_out() {
 fn types_come_from_later_use() {
     for (text, expected) in [
         ("[]", "[Int]"),
+        ("(sum([]), [][0] + [][0])", "(Int, Int)"),
+        ("var a = []; var b = []; let x = sum(b); b += [a[0][0].1]; a += [[(1, *1)]]; x", "Game"),
         ("var xs = []; let ys = xs; xs += [(1, \"a\")]; ys", "[(Int, Str)]"),
         ("var m = [:]; for (k, v) in m { print(v[0].1) }; m['a'] = [(1, true)]; m", "[Char: [(Int, Bool)]]"),
         ("var gs = []; let total = sum(gs); gs += [*1]; total", "Game"),

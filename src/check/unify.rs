@@ -1,5 +1,7 @@
 //! Unknown types, and what unification has found them to be.
 
+use std::collections::VecDeque;
+
 use crate::error::{Error, Result};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
@@ -10,6 +12,8 @@ const MAX_TYPE_SIZE: usize = 10_000;
 #[derive(Default)]
 pub struct Unknowns {
     found: Vec<Option<Type>>,
+    /// The unknowns that have been found and not yet reported.
+    news: VecDeque<Type>,
 }
 
 impl Unknowns {
@@ -32,8 +36,19 @@ impl Unknowns {
         matches!(self.shallow(ty).kind(), TypeKind::Unknown(_))
     }
 
-    pub fn has_unknown(&self, ty: Type) -> bool {
-        self.search(ty, &mut { MAX_TYPE_SIZE }, &|part| self.is_unknown(part))
+    /// The parts of a type that are still unknown.
+    pub fn within(&self, ty: Type) -> Vec<Type> {
+        let mut unknown = Vec::new();
+        self.search(ty, &mut { MAX_TYPE_SIZE }, &mut |part| {
+            unknown.extend(self.is_unknown(part).then_some(part));
+            false
+        });
+        unknown
+    }
+
+    /// Reports each unknown once, after it has been found.
+    pub fn next_found(&mut self) -> Option<Type> {
+        self.news.pop_front()
     }
 
     /// Makes two types equal, if they can be.
@@ -50,15 +65,16 @@ impl Unknowns {
     }
 
     fn bind(&mut self, index: u32, unknown: Type, ty: Type) -> bool {
-        let is_finite = !self.search(ty, &mut { MAX_TYPE_SIZE }, &|part| part == unknown);
+        let is_finite = !self.search(ty, &mut { MAX_TYPE_SIZE }, &mut |part| part == unknown);
         if is_finite {
             self.found[index as usize] = Some(ty);
+            self.news.push_back(unknown);
         }
         is_finite
     }
 
     /// Whether any part of a type passes the test, or it has more than `budget` parts.
-    fn search(&self, ty: Type, budget: &mut usize, test: &impl Fn(Type) -> bool) -> bool {
+    fn search(&self, ty: Type, budget: &mut usize, test: &mut impl FnMut(Type) -> bool) -> bool {
         let ty = self.shallow(ty);
         *budget = budget.saturating_sub(1);
         *budget == 0 || test(ty) || parts(ty).any(|part| self.search(part, budget, test))
@@ -66,7 +82,7 @@ impl Unknowns {
 
     /// The type with all that is known filled in, and `leftover` for the rest.
     pub fn resolve(&self, ty: Type, leftover: Option<Type>, span: Span) -> Result<Type> {
-        if self.search(ty, &mut { MAX_TYPE_SIZE }, &|_| false) {
+        if self.search(ty, &mut { MAX_TYPE_SIZE }, &mut |_| false) {
             return Err(Error::limit(format!("the type of this has more than {MAX_TYPE_SIZE} parts"))
                 .at(span)
                 .hint("use a list in place of nested tuples"));
