@@ -50,7 +50,14 @@ pub fn abridged(whole: impl Display) -> String {
     let (mut text, mut room) = (String::new(), BRIEF_LENGTH);
     let mut writer = Pieces(|piece: &str| {
         let mut letters = piece.chars();
-        text.extend(letters.by_ref().take(room).inspect(|_| room -= 1));
+        for letter in letters.by_ref().take(room) {
+            if letter.is_control() {
+                text.extend(letter.escape_debug())
+            } else {
+                text.push(letter)
+            }
+            room -= 1;
+        }
         letters.next().is_none()
     });
     if write!(writer, "{whole}").is_err() {

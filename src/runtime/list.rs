@@ -61,44 +61,35 @@ impl List {
         List::of_handles(item, scalars)
     }
 
-    /// Quickest when the iterator knows its length.
     #[inline]
     pub fn of_handles<H: Handle>(item: Type, handles: impl IntoIterator<Item = H>) -> Result<List> {
-        debug_assert!(H::holds(item));
-        let mut handles = handles.into_iter();
-        let promised = handles.size_hint().0;
-        let mut list = List::with_capacity(item, promised)?;
-        let (data, mut len) = (list.0.data(), 0);
-        // SAFETY: the list is new, and has room for the items that were promised.
-        unsafe {
-            while len < promised
-                && let Some(handle) = handles.next()
-            {
-                data.add(len).write(handle.into_word());
-                len += 1;
-            }
-            list.0.set_len(len);
-        }
-        handles.try_for_each(|handle| list.push(Value::new(handle, item)))?;
-        Ok(list)
-    }
-
-    pub fn of_values(item: Type, values: impl IntoIterator<Item = Result<Value>>) -> Result<List> {
-        let values = values.into_iter();
-        let mut list = List::with_capacity(item, values.size_hint().0)?;
-        for value in values {
-            list.push(value?)?;
-        }
-        Ok(list)
+        List::of_values(item, handles.into_iter().map(|handle| Ok(Value::new(handle, item))))
     }
 
     #[inline]
     pub fn of_refs<'a>(item: Type, values: impl Iterator<Item = ValueRef<'a>>) -> Result<List> {
-        if item.is_counted() {
-            List::of_values(item, values.map(|value| Ok(value.to_value())))
-        } else {
-            List::of_scalars(item, values.map(ValueRef::scalar))
-        }
+        List::of_values(item, values.map(|value| Ok(value.to_value())))
+    }
+
+    /// Quickest when the iterator knows its length.
+    #[inline]
+    pub fn of_values(item: Type, values: impl IntoIterator<Item = Result<Value>>) -> Result<List> {
+        let mut values = values.into_iter();
+        let promised = values.size_hint().0;
+        let mut list = List::with_capacity(item, promised)?;
+        let (data, mut len) = (list.0.data(), 0);
+        let filled = values.by_ref().take(promised).try_for_each(|value| {
+            let value = value?;
+            debug_assert_eq!(value.view().ty(), item);
+            // SAFETY: the list is new, and has room for the items that were promised.
+            unsafe { data.add(len).write(value.into_word()) };
+            len += 1;
+            Ok(())
+        });
+        // SAFETY: that many items have been written.
+        unsafe { list.0.set_len(len) };
+        filled.and_then(|()| values.try_for_each(|value| list.push(value?)))?;
+        Ok(list)
     }
 
     pub fn of_text(text: &str) -> Result<List> {

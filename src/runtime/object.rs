@@ -244,15 +244,28 @@ pub unsafe extern "C" fn free(header: *mut Header) {
     // SAFETY: the object is ours, and nothing reads it afterwards.
     unsafe {
         let object = std::mem::ManuallyDrop::new(Object::from_word(header as Word));
-        match object.header().contents {
-            Contents::Scalars | Contents::Range => {}
-            Contents::Objects | Contents::Tuple => object.for_counted_words(|word| release(word)),
-            Contents::Boxed => super::boxed::drop_contents(&object),
+        if object.header().contents != Contents::Scalars {
+            release_contents(&object);
         }
         let capacity = object.header().capacity as usize;
         if capacity > POOLED_CAPACITY || !POOLS.with(|pools| pools[capacity / 2].push(object.0)) {
             alloc::dealloc(header.cast(), layout(capacity));
         }
+    }
+}
+
+/// # Safety
+/// The object's contents must not be used again.
+#[inline(never)]
+unsafe fn release_contents(object: &Object) {
+    // A list of small Sets or Grids owns nothing, which this finds without a branch for each item.
+    let all_inline = || object.words().iter().fold(1, |all, word| all & word) == 1;
+    match object.header().contents {
+        // SAFETY: the object holds a Rust value.
+        Contents::Boxed => unsafe { super::boxed::drop_contents(object) },
+        Contents::Objects if object.header().ty.may_be_inline() && all_inline() => {}
+        // SAFETY: the object owns a reference to each.
+        _ => object.for_counted_words(|word| unsafe { release(word) }),
     }
 }
 

@@ -280,7 +280,7 @@ fn list_functions_work_on_scalars_and_on_objects() {
     assert_eq!(shown("flatten", &[&words], Type::STR), r#""b\{\nb""#);
     assert_eq!(shown("join", &[&xs, &text("+")], Type::STR), r#""3+1+3+3+-2""#);
     let mut rng = Rng::with_seed(16);
-    for len in 0..20 {
+    for len in (0..20).cycle().take(1000) {
         let mut numbers: Vec<i64> = (0..len).map(|_| rng.i64(-9..9)).collect();
         let unsorted = ints(&numbers);
         numbers.sort();

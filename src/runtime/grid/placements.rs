@@ -19,7 +19,9 @@ use crate::types::Type;
 /// A shape has at most this many turns and flips.
 const IMAGES: usize = 8;
 /// How many pairs of a shape and a stride keep their patterns.
-const CACHED_SHAPES: usize = 4096;
+const CACHED_SHAPES: usize = 512;
+/// Placements with an anchor below this are made once and then shared.
+const SHARED_ANCHORS: usize = 512;
 
 /// One turn or flip of a shape, for boards of one stride.
 struct Pattern {
@@ -30,6 +32,8 @@ struct Pattern {
     /// `offsets` and `columns` as bits, as far as one word goes.
     cells: u64,
     anchors: u64,
+    /// The placements that have been made, by anchor.
+    made: Vec<Option<Grid>>,
 }
 
 #[derive(Default)]
@@ -51,24 +55,24 @@ impl Grid {
         }
         let board = self.bitmap();
         let Some(shape_word) = shape.0.as_inline() else {
-            return place_on_words(board, &patterns(shape, board.stride)?);
+            return place_on_words(board, &mut patterns(shape, board.stride)?, &mut Vec::new());
         };
         WORKSPACE.with_borrow_mut(|Workspace { patterns: cache, found }| {
             let key = (shape_word, board.stride);
-            let patterns = match cache.get(&key) {
+            let patterns = match cache.get_mut(&key) {
                 Some(patterns) => patterns,
                 None => {
                     if cache.len() == CACHED_SHAPES {
                         cache.clear();
                     }
-                    &*cache.entry(key).or_insert(patterns(shape, board.stride)?)
+                    cache.entry(key).or_insert(patterns(shape, board.stride)?)
                 }
             };
             match (self.small(), patterns.len()) {
                 (Some(board), 0..=2) => place_on_word::<2>(board, patterns, found),
                 (Some(board), 3..=4) => place_on_word::<4>(board, patterns, found),
                 (Some(board), _) => place_on_word::<IMAGES>(board, patterns, found),
-                (None, _) => place_on_words(board, patterns),
+                (None, _) => place_on_words(board, patterns, found),
             }
         })
     }
@@ -91,7 +95,13 @@ fn patterns(shape: &Grid, stride: usize) -> Result<Vec<Pattern>> {
             cells.iter().map(|(row, column)| (row * stride as i64 + column) as usize).collect();
         let fits_a_word = offsets.iter().all(|&offset| offset < small::CAPACITY);
         let cells = if fits_a_word { offsets.iter().map(|offset| 1 << offset).sum() } else { 0 };
-        Some(Pattern { anchors: small::in_columns(stride, columns.clone()), offsets, columns, cells })
+        Some(Pattern {
+            anchors: small::in_columns(stride, columns.clone()),
+            offsets,
+            columns,
+            cells,
+            made: Vec::new(),
+        })
     };
     Ok(images.iter().filter_map(pattern).collect())
 }
@@ -118,7 +128,7 @@ fn place_on_word<const N: usize>(board: Small, patterns: &[Pattern], found: &mut
             pattern.offsets.iter().fold(pattern.anchors, |fits, offset| fits & board.cells >> offset);
         shapes[index] = pattern.cells;
     }
-    found.resize(small::CAPACITY * IMAGES + 1, 0);
+    make_room(found, 0);
     let (found, mut count) = (found.as_mut_slice(), 0);
     for anchor in bits::ones(anchors.iter().fold(0, |all, fits| all | fits)) {
         for index in 0..N {
@@ -130,40 +140,68 @@ fn place_on_word<const N: usize>(board: Small, patterns: &[Pattern], found: &mut
     List::of_handles(Type::GRID, found[..count].iter().map(|&cells| Small { cells, ..board }.grid()))
 }
 
-fn place_on_words(board: Bitmap<Held>, patterns: &[Pattern]) -> Result<List> {
-    let mut placements = List::with_capacity(Type::GRID, 64)?;
+fn place_on_words(board: Bitmap<Held>, patterns: &mut [Pattern], found: &mut Vec<u64>) -> Result<List> {
+    // Each placement is noted as its anchor, counted from the board's first word, and its pattern.
+    let (origin, mut count) = (64 * board.skip, 0);
     for start in (board.skip..board.skip + board.words.len()).map(|index| 64 * index) {
         let mut anchors = [0; IMAGES];
-        for (fits, pattern) in anchors.iter_mut().zip(patterns) {
-            limits::spend(2 * pattern.offsets.len() as u64)?;
-            let mut windows = pattern.offsets.iter().map(|offset| board.window((start + offset) as i64));
-            *fits = windows
-                .try_fold(u64::MAX, |fits, cells| Some(fits & cells).filter(|&fits| fits != 0))
-                .unwrap_or(0);
-        }
-        for bit in bits::ones(anchors.iter().fold(0, |all, fits| all | fits)) {
-            let column = (start + bit) % board.stride;
-            for (fits, pattern) in anchors.iter().zip(patterns) {
-                if fits >> bit & 1 == 1 && pattern.columns.contains(&column) {
-                    placements.push(Value::new(pattern.placed(start + bit, board.stride)?, Type::GRID))?;
+        for (fits, pattern) in anchors.iter_mut().zip(&*patterns) {
+            *fits = pattern.anchors_from(start % board.stride, board.stride);
+            for offset in &pattern.offsets {
+                limits::spend(4)?;
+                *fits &= board.window((start + offset) as i64);
+                if *fits == 0 {
+                    break;
                 }
             }
         }
+        make_room(found, count);
+        for bit in bits::ones(anchors.iter().fold(0, |all, fits| all | fits)) {
+            for (index, fits) in anchors[..patterns.len()].iter().enumerate() {
+                found[count] = ((start - origin + bit) * IMAGES + index) as u64;
+                count += (fits >> bit & 1) as usize;
+            }
+        }
     }
-    Ok(placements)
+    let placements = found[..count].iter().map(|&note| {
+        let (anchor, pattern) = (origin + note as usize / IMAGES, &mut patterns[note as usize % IMAGES]);
+        Ok(Value::new(pattern.placed(anchor, board.stride)?, Type::GRID))
+    });
+    List::of_values(Type::GRID, placements)
+}
+
+/// Makes room after the first `count` items for a word of anchors' placements, and one more.
+#[inline]
+fn make_room(found: &mut Vec<u64>, count: usize) {
+    found.resize(found.len().max(count + 64 * IMAGES + 1), 0);
 }
 
 impl Pattern {
+    /// Where the anchor may be, in a word that starts at `column`.
     #[inline]
-    fn placed(&self, anchor: usize, stride: usize) -> Result<Grid> {
-        if self.cells != 0 {
-            let cells = u128::from(self.cells) << (anchor % 64);
-            return Bitmap { stride, skip: anchor / 64, words: &[cells as u64, (cells >> 64) as u64][..] }
-                .grid();
+    fn anchors_from(&self, column: usize, stride: usize) -> u64 {
+        let before = |edge: usize| bits::low_bits(edge.saturating_sub(column));
+        let later_rows = self.anchors.unbounded_shl((stride - column) as u32);
+        before(self.columns.end) & !before(self.columns.start) | later_rows
+    }
+
+    #[inline]
+    fn placed(&mut self, anchor: usize, stride: usize) -> Result<Grid> {
+        match self.made.get(anchor) {
+            Some(Some(placement)) => Ok(placement.clone()),
+            _ => self.make(anchor, stride),
         }
+    }
+
+    fn make(&mut self, anchor: usize, stride: usize) -> Result<Grid> {
         limits::spend(self.offsets.len() as u64)?;
         let mut bitmap = Bitmap::blank(stride, anchor..anchor + self.offsets[self.offsets.len() - 1] + 1)?;
         self.offsets.iter().for_each(|offset| bitmap.paint(anchor + offset, 1));
-        bitmap.grid()
+        let placement = bitmap.grid()?;
+        if anchor < SHARED_ANCHORS {
+            self.made.resize(self.made.len().max(anchor + 1), None);
+            self.made[anchor] = Some(placement.clone());
+        }
+        Ok(placement)
     }
 }

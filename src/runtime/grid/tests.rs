@@ -36,6 +36,7 @@ fn random(rng: &mut Rng) -> (Grid, Model) {
         (11, 12),
         (3, 128),
         (20, 3),
+        (9, 70),
     ];
     let (height, width) = sizes[rng.usize(..sizes.len())];
     let (top, left) = if rng.u8(..4) == 0 { (rng.i64(0..9), rng.i64(0..9)) } else { (0, 0) };

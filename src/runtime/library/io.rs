@@ -15,8 +15,7 @@ pub const GROUP: Group = Group {
             .doc("The next word of the input, as an Int. It may have a sign and leading zeros.")
             .io(),
         Builtin::native("read_ints(n) -> [Int]", native!(read_ints(@call, n)))
-            .doc("The next n Ints of the input, on any number of lines.")
-            .example("read_ints(0)", "[]")
+            .doc("The next n Ints of the input, on any number of lines: `let [n, k] = read_ints(2)`.")
             .io(),
         Builtin::native("read_word() -> Str", native!(read_word(@call)))
             .doc("The next word of the input. The space after it is left unread.")
@@ -25,8 +24,7 @@ pub const GROUP: Group = Group {
             .doc("The rest of the current line of the input, without its ending.")
             .io(),
         Builtin::native("at_end() -> Bool", native!(at_end(@call)))
-            .doc("Whether only white space is left in the input. It reads nothing.")
-            .example("while not at_end() { print(read_word()) }", "")
+            .doc("Whether only white space is left in the input, as in `while not at_end()`. It reads nothing.")
             .io(),
     ],
 };

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
 
-/// Up to this many scalars, comparing all pairs beats a cleverer method.
+/// A list this short is worked on without allocating a table.
 const SHORT: usize = 12;
 
 pub const GROUP: Group = Group {
@@ -77,24 +77,32 @@ fn sorted(xs: &List) -> Result<List> {
         items.sort();
         return List::of_refs(xs.item_type(), items.iter().copied());
     }
+    let words = xs.words().unwrap_or_default();
+    macro_rules! in_registers {
+        ($($len:literal)*) => {$(
+            if let Ok(&words) = <&[Word; $len]>::try_from(words) {
+                return List::of_scalars(xs.item_type(), sorted_array(words.map(|word| word as i64)));
+            }
+        )*};
+    }
+    in_registers!(2 3 4 5 6 7 8);
     let mut list = xs.copied()?;
-    sort_scalars(list.words_mut()?);
+    list.words_mut()?.sort_unstable_by_key(|&word| word as i64);
     Ok(list)
 }
 
+/// By odd-even transposition, which unrolls to code without a branch.
 #[inline]
-fn sort_scalars(words: &mut [Word]) {
-    if words.len() > SHORT {
-        return words.sort_unstable_by_key(|&word| word as i64);
-    }
-    // An insertion sort in which no branch depends on the items.
-    for end in 1..words.len() {
-        let mut carried = words[end] as i64;
-        for word in &mut words[..end] {
-            (*word, carried) = (carried.min(*word as i64) as Word, carried.max(*word as i64));
+fn sorted_array<const N: usize>(mut items: [i64; N]) -> [i64; N] {
+    for round in 0..N {
+        for index in 1..N {
+            if (index + round) % 2 == 1 {
+                let (a, b) = (items[index - 1], items[index]);
+                (items[index - 1], items[index]) = (a.min(b), a.max(b));
+            }
         }
-        words[end] = carried as Word;
     }
+    items
 }
 
 fn reversed(xs: &List) -> Result<List> {
