@@ -3,6 +3,7 @@
 mod claims;
 mod cycle;
 mod dense;
+pub mod heap;
 mod memo;
 mod moves;
 pub mod options;

@@ -1,0 +1,122 @@
+//! The heaps of a block in order: the splits that involve the block itself, and then the mex.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::block::{Sets, gather, scatter};
+use super::sparse::Sparse;
+use super::sweep::{PAGE, sweep};
+use super::{BLOCK, scan};
+use crate::engine::heap::lanes::{LANES, reached};
+use crate::engine::heap::steady::{Link, Steady};
+
+pub(super) struct Finisher<'a> {
+    pub rule: &'a Steady,
+    pub sparse: Option<&'a mut Sparse>,
+    /// How many pages of values are swept, and how many words of values there are.
+    pub pages: usize,
+    pub words: usize,
+    pub start: usize,
+    /// How many pairs of heaps the scans have compared.
+    pub pairs: usize,
+}
+
+impl Finisher<'_> {
+    /// Fills `values` from `known` on. Returns how far it got: it stops at a value beyond `words`.
+    #[inline(always)]
+    pub fn finish<S: Simd>(&mut self, simd: S, values: &mut [u16], known: usize, sets: &mut [Sets]) -> usize {
+        let (rule, start) = (self.rule, self.start);
+        let ahead = rule.splits[0];
+        for index in 0..(values.len() - ahead - start).min(BLOCK) {
+            let (total, size) = (start + index, start + index + ahead);
+            if let Some(sparse) = &self.sparse {
+                if index % LANES == 0 {
+                    add_near(simd, values, total, &sparse.near, &mut sets[..sparse.decided.len()], index);
+                }
+                add_single(&values[..=total], rule.least, &sparse.single, sets, index);
+            }
+            for page in 0..self.pages {
+                let sets = &mut sets[PAGE * page..];
+                let mut found = gather(sets, self.words - PAGE * page, index);
+                sweep(simd, values, total, rule.least..BLOCK, page, &mut found);
+                scatter(&found, sets, index);
+            }
+            if size >= known {
+                let Some(value) = self.mex(simd, &values[..size], &mut sets[..self.words]) else {
+                    return size;
+                };
+                values[size] = value;
+            }
+        }
+        values.len()
+    }
+
+    /// The value of the heap after `values`. `None` if it is beyond `sets`.
+    #[inline(always)]
+    fn mex<S: Simd>(&mut self, simd: S, values: &[u16], sets: &mut [Sets]) -> Option<u16> {
+        let (rule, size) = (self.rule, values.len());
+        let total = size - rule.splits[0];
+        for (word, Sets(sets)) in sets.iter_mut().enumerate() {
+            let mut options = 0;
+            for amount in &rule.splits {
+                options |= sets[(size - amount - self.start) % sets.len()];
+            }
+            for take in &rule.takes {
+                let value = usize::from(values[size - take.back as usize] ^ take.value);
+                options |= u64::from(value / 64 == word) << (value % 64);
+            }
+            while options != u64::MAX {
+                let bit = options.trailing_ones();
+                let value = 64 * word + bit as usize;
+                if self
+                    .sparse
+                    .as_ref()
+                    .map_or(word < PAGE * self.pages, |sparse| sparse.decides(total, value))
+                {
+                    return Some(value as u16);
+                }
+                let most = self.sparse.as_ref().map_or(total, |sparse| sparse.smaller_part(total, value));
+                let Some(total) = scan::find(simd, rule, values, (value as u16, most), &mut self.pairs)
+                else {
+                    self.sparse.iter_mut().for_each(|sparse| sparse.note(size, value as u16));
+                    return Some(value as u16);
+                };
+                sets[total - self.start] |= 1 << bit;
+                options |= 1 << bit;
+            }
+        }
+        None
+    }
+}
+
+/// Adds the splits that involve `single` heaps to the total at `index`, which is the last of `values`.
+#[inline(always)]
+fn add_single(values: &[u16], least: usize, single: &[Link], sets: &mut [Sets], index: usize) {
+    let partners = &values[least..];
+    for heap in single {
+        if let Some(partner) = partners.get(partners.len().wrapping_sub(1 + heap.back as usize)) {
+            let value = usize::from(partner ^ heap.value);
+            sets[value / 64].0[index] |= 1 << (value % 64);
+        }
+    }
+}
+
+/// Adds the splits that involve `near` heaps to eight totals from `total`, which is at `index` in `sets`.
+#[inline(always)]
+fn add_near<S: Simd>(simd: S, values: &[u16], total: usize, near: &[Link], sets: &mut [Sets], index: usize) {
+    for (chunk, sets) in sets.chunks_mut(4).enumerate() {
+        match sets.len() {
+            1 => merge(simd, reached::<S, 1>(simd, values, total, near, 4 * chunk), sets, index),
+            2 => merge(simd, reached::<S, 2>(simd, values, total, near, 4 * chunk), sets, index),
+            _ => merge(simd, reached::<S, 4>(simd, values, total, near, 4 * chunk), sets, index),
+        }
+    }
+}
+
+#[inline(always)]
+fn merge<S: Simd, const WORDS: usize>(simd: S, found: [u64x8<S>; WORDS], sets: &mut [Sets], index: usize) {
+    for (found, Sets(sets)) in found.into_iter().zip(sets) {
+        let sets = &mut sets[index..index + LANES];
+        (u64x8::from_slice(simd, sets) | found).store_slice(sets);
+    }
+}
