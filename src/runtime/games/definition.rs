@@ -1,0 +1,187 @@
+//! A declared game at run time: it turns arguments into positions, and keeps its rulesets.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::rc::{Rc, Weak};
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::{Code, CompiledRules, Entry, EntryPoint};
+use crate::engine::{Component, Engine, Key, Outline, RulesetId};
+use crate::error::{Error, Result};
+use crate::ir::{self, GameId};
+use crate::runtime::{Host, Value, ValueRef, Word, display};
+
+/// Copies of constants are recognised by address until they hold this many words between them.
+const MOST_ALIASED_WORDS: usize = 1 << 20;
+
+pub struct Definition {
+    pub id: GameId,
+    pub game: Rc<ir::Game>,
+    pub outline: Rc<Outline>,
+    /// For each parameter, whether it is a constant of the ruleset.
+    pub constant: Vec<bool>,
+    pub host: Rc<Host>,
+    this: Weak<Definition>,
+    code: Weak<dyn Code>,
+    entries: [Cell<Option<EntryPoint>>; Entry::SLOTS],
+    rulesets: RefCell<Rulesets>,
+}
+
+#[derive(Default)]
+struct Rulesets {
+    by_contents: HashMap<Key, RulesetId>,
+    /// By the words of the constants, so that passing the same large list again costs nothing. The
+    /// values are held so that their objects can be neither changed nor replaced.
+    by_address: HashMap<Key, (RulesetId, Vec<Value>)>,
+    aliased_words: usize,
+    latest: Option<(Key, RulesetId)>,
+}
+
+impl Definition {
+    pub fn new(
+        id: GameId,
+        game: Rc<ir::Game>,
+        outline: Outline,
+        constant: Vec<bool>,
+        host: Rc<Host>,
+        code: Weak<dyn Code>,
+    ) -> Rc<Definition> {
+        let (outline, entries, rulesets) = (Rc::new(outline), Default::default(), RefCell::default());
+        Rc::new_cyclic(|this| Definition { id, game, outline, constant, host, this: this.clone(), code, entries, rulesets })
+    }
+
+    pub fn shared(&self) -> Rc<Definition> {
+        self.this.upgrade().expect("a definition is only ever in an Rc")
+    }
+
+    /// The position with these arguments, or the error that says why there is none.
+    pub fn position(&self, engine: &mut Engine, arguments: &[Value]) -> Result<Component> {
+        self.try_position(engine, arguments)?.ok_or_else(|| self.missing(arguments.iter().map(Value::view)))
+    }
+
+    /// The position with these arguments, if it exists.
+    pub fn try_position(&self, engine: &mut Engine, arguments: &[Value]) -> Result<Option<Component>> {
+        let parameters = &self.game.parameters;
+        assert!(arguments.iter().map(|argument| argument.view().ty()).eq(parameters.iter().map(|parameter| parameter.ty)));
+        let arguments: SmallVec<[ValueRef; 4]> = arguments.iter().map(Value::view).collect();
+        if self.exists(engine, &arguments)? { self.existing(engine, &arguments).map(Some) } else { Ok(None) }
+    }
+
+    pub(super) fn exists(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<bool> {
+        if self.negative_count(arguments.iter().copied()).is_some() {
+            return Ok(false);
+        }
+        if self.game.condition.is_none() {
+            return Ok(true);
+        }
+        let words: SmallVec<[Word; 8]> = arguments.iter().map(|argument| argument.word()).chain([0; 3]).collect();
+        // SAFETY: these are the game's arguments, and the condition reads nothing else.
+        Ok(unsafe { self.call(engine, Entry::Condition, &words) }? != 0)
+    }
+
+    /// The position with these arguments, which is known to exist.
+    #[inline]
+    pub(super) fn existing(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<Component> {
+        let id = self.ruleset(engine, arguments)?;
+        Ok(Component { key: self.key(arguments)?, ruleset: Rc::clone(engine.ruleset(id)) })
+    }
+
+    #[inline]
+    pub(super) fn key(&self, arguments: &[ValueRef]) -> Result<Key> {
+        let mut key = Key::new();
+        for (&argument, _) in arguments.iter().zip(&self.constant).filter(|(_, constant)| !**constant) {
+            if argument.ty().is_counted() { self.host.keys.pack(argument, &mut key)? } else { key.push(argument.word()) }
+        }
+        Ok(key)
+    }
+
+    /// The ruleset whose constants are among these arguments.
+    #[inline]
+    pub(super) fn ruleset(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<RulesetId> {
+        let constants = arguments.iter().zip(&self.constant).filter(|(_, constant)| **constant).map(|pair| *pair.0);
+        match &self.rulesets.borrow().latest {
+            Some((words, id)) if words.iter().zip(constants.clone()).all(|(&word, given)| word == given.word()) => {
+                return Ok(*id);
+            }
+            _ => {}
+        }
+        self.find_ruleset(engine, &constants.collect::<SmallVec<[_; 4]>>())
+    }
+
+    fn find_ruleset(&self, engine: &mut Engine, constants: &[ValueRef]) -> Result<RulesetId> {
+        let words: Key = constants.iter().map(|constant| constant.word()).collect();
+        let rulesets = &mut *self.rulesets.borrow_mut();
+        let id = match rulesets.by_address.get(&words) {
+            Some(&(id, _)) => id,
+            None => {
+                let mut contents = Key::new();
+                constants.iter().try_for_each(|&constant| self.host.keys.pack(constant, &mut contents))?;
+                let values = || constants.iter().map(|constant| constant.to_value()).collect::<Vec<_>>();
+                if rulesets.by_contents.contains_key(&contents) {
+                    rulesets.aliased_words += contents.len() + 8;
+                }
+                if rulesets.aliased_words > MOST_ALIASED_WORDS {
+                    rulesets.by_address.clear();
+                    rulesets.aliased_words = 0;
+                }
+                let id = *rulesets.by_contents.entry(contents).or_insert_with(|| {
+                    let rules = CompiledRules::new(self.shared(), values());
+                    engine.add_ruleset(Rc::clone(&self.outline), Box::new(rules)).id
+                });
+                if constants.iter().any(|constant| constant.ty().is_counted()) {
+                    rulesets.by_address.insert(words.clone(), (id, values()));
+                }
+                id
+            }
+        };
+        rulesets.latest = Some((words, id));
+        Ok(id)
+    }
+
+    /// # Safety
+    /// `arguments` must be what the entry takes.
+    #[inline]
+    pub(super) unsafe fn call(&self, engine: &mut Engine, entry: Entry, arguments: &[Word]) -> Result<Word> {
+        let code = self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))?;
+        let slot = entry.slot().map(|slot| &self.entries[slot]);
+        let point = match slot.and_then(Cell::get) {
+            Some(point) => point,
+            None => code.entry(self.id, entry)?,
+        };
+        slot.inspect(|slot| slot.set(Some(point)));
+        // SAFETY: `code` keeps it mapped.
+        unsafe { point.call(engine, &self.host, arguments) }
+    }
+
+    fn negative_count<'a>(&self, arguments: impl Iterator<Item = ValueRef<'a>>) -> Option<&ir::Parameter> {
+        let mut pairs = self.game.parameters.iter().zip(arguments);
+        pairs.find(|(parameter, argument)| parameter.is_count && argument.scalar() < 0).map(|pair| pair.0)
+    }
+
+    /// The error for arguments that are not a position.
+    #[cold]
+    pub(super) fn missing<'a>(&self, arguments: impl Iterator<Item = ValueRef<'a>> + Clone) -> Error {
+        let name = self.name_with(arguments.clone().map(display::brief)).to_string();
+        if let Some(ir::Parameter { name: count, .. }) = self.negative_count(arguments) {
+            return Error::new(format!("there is no position {name}: `{count}` is negative")).hint(format!(
+                "a move may lack a guard such as `if k <= {count}`; to allow negative numbers, declare `{count}: Int`"
+            ));
+        }
+        let span = self.game.condition.as_ref().map_or(self.game.span, |condition| condition.expr.span);
+        let condition = display::abridged(self.host.sources.borrow().text(span));
+        Error::new(format!("there is no position {name}")).hint(format!("{} is declared `where {condition}`", self.game.name))
+    }
+
+    /// The game's name, with these in place of its arguments.
+    pub(super) fn name_with(&self, arguments: impl Iterator<Item = impl fmt::Display> + Clone) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            write!(f, "{}(", self.game.name)?;
+            for (index, argument) in arguments.clone().enumerate() {
+                write!(f, "{}{argument}", if index == 0 { "" } else { ", " })?;
+            }
+            f.write_str(")")
+        })
+    }
+}

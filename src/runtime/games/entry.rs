@@ -1,0 +1,70 @@
+//! The ways into a game's generated code. Each is compiled when it is first needed.
+
+use crate::engine::table::Width;
+use crate::engine::{ClaimKind, Engine};
+use crate::error::Result;
+use crate::ir::GameId;
+use crate::runtime::{Context, Host, Word};
+
+/// But for `Label` and `Data`, each takes the game's parameters, then the ruleset's id, then two words
+/// called the target and the extent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// Gives whether `where` holds.
+    Condition,
+    /// Writes to the target, an [`Options`](crate::engine::Options).
+    Options,
+    SimplifiedOptions,
+    Simplify,
+    /// Offers each move to the target, a [`Listener`](super::natives::Listener).
+    Moves,
+    /// Gives the claim's result and sets the target, a word, to its line; or leaves the target alone.
+    Claim(ClaimKind),
+    /// Fills as many cells of the target, a [`Table`](crate::engine::Table), as the extent says.
+    Fill(Width),
+    /// Takes what the rule's nth `move` captured, and gives its label.
+    Label(u32),
+    Data(u32),
+}
+
+impl Entry {
+    /// How many entries have a [slot](Entry::slot).
+    pub const SLOTS: usize = 12;
+
+    /// A small number for each entry that is called often.
+    #[inline]
+    pub fn slot(self) -> Option<usize> {
+        Some(match self {
+            Entry::Condition => 0,
+            Entry::Options => 1,
+            Entry::SimplifiedOptions => 2,
+            Entry::Simplify => 3,
+            Entry::Moves => 4,
+            Entry::Claim(kind) => 5 + kind as usize,
+            Entry::Fill(width) => 8 + width as usize,
+            Entry::Label(_) | Entry::Data(_) => return None,
+        })
+    }
+}
+
+/// Whatever compiles games.
+pub trait Code {
+    /// The result stays valid as long as `self` lives.
+    fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint>;
+}
+
+/// Generated code that takes its arguments from memory.
+#[derive(Clone, Copy)]
+pub struct EntryPoint(pub unsafe extern "C" fn(&mut Context, *const Word) -> Word);
+
+impl EntryPoint {
+    /// # Safety
+    /// The code must still be mapped, and `arguments` must be live values of the types that it takes.
+    #[inline]
+    pub unsafe fn call(self, engine: &mut Engine, host: &Host, arguments: &[Word]) -> Result<Word> {
+        let mut context = Context::new(engine, host);
+        // SAFETY: as above.
+        let returned = unsafe { (self.0)(&mut context, arguments.as_ptr()) };
+        context.finish(returned)
+    }
+}

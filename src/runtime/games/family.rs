@@ -1,0 +1,64 @@
+//! A game with `_` for some of its parameters.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Definition;
+use crate::engine::{self, Component, Engine};
+use crate::error::Result;
+use crate::runtime::{Opaque, Value};
+
+pub struct Family {
+    pub definition: Rc<Definition>,
+    /// `None` for each free parameter.
+    pub arguments: Vec<Option<Value>>,
+}
+
+impl Opaque for Family {}
+
+impl Family {
+    fn complete(&self, free: &[i64]) -> SmallVec<[Value; 4]> {
+        let mut free = free.iter().map(|&n| Value::int(n));
+        self.arguments.iter().filter_map(|fixed| fixed.clone().or_else(|| free.next())).collect()
+    }
+}
+
+impl engine::Family for Family {
+    fn member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Component> {
+        self.definition.position(engine, &self.complete(arguments))
+    }
+
+    fn try_member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Option<Component>> {
+        self.definition.try_position(engine, &self.complete(arguments))
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = self.arguments.iter().map(|fixed| fixed.as_ref().map_or("_".into(), Value::to_string));
+        write!(f, "{}", self.definition.name_with(shown))
+    }
+}
+
+impl Ord for Family {
+    fn cmp(&self, other: &Family) -> Ordering {
+        (self.definition.id, &self.arguments).cmp(&(other.definition.id, &other.arguments))
+    }
+}
+
+impl PartialOrd for Family {
+    fn partial_cmp(&self, other: &Family) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Family {
+    fn eq(&self, other: &Family) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Family {}

@@ -1,0 +1,127 @@
+//! The engine's [`Rules`], for a game that a script declares.
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::fmt;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::natives::Listener;
+use super::{Definition, Entry};
+use crate::engine::{ClaimKind, Claimed, Component, Engine, Focus, Options, Rules, Table, Visit};
+use crate::error::Result;
+use crate::runtime::{Value, Word};
+
+pub struct CompiledRules {
+    pub definition: Rc<Definition>,
+    pub constants: Vec<Value>,
+}
+
+impl CompiledRules {
+    pub(super) fn new(definition: Rc<Definition>, constants: Vec<Value>) -> CompiledRules {
+        CompiledRules { definition, constants }
+    }
+
+    /// The rules of a position, unless they are written in Rust.
+    pub fn of(position: &Component) -> Option<&CompiledRules> {
+        (position.rules() as &dyn Any).downcast_ref()
+    }
+
+    /// Every argument of a position of this ruleset, constants included.
+    pub fn arguments(&self, mut key: &[u64]) -> Result<SmallVec<[Value; 4]>> {
+        let Definition { game, constant, host, .. } = &*self.definition;
+        let mut constants = self.constants.iter();
+        let mut arguments = SmallVec::new();
+        for (parameter, &constant) in game.parameters.iter().zip(constant) {
+            arguments.push(match constant.then(|| constants.next()).flatten() {
+                Some(constant) => constant.clone(),
+                None => host.keys.unpack(parameter.ty, &mut key)?,
+            });
+        }
+        Ok(arguments)
+    }
+
+    /// # Safety
+    /// `target` must be what the entry takes.
+    #[inline]
+    pub(super) unsafe fn run<T>(
+        &self,
+        engine: &mut Engine,
+        entry: Entry,
+        position: &Component,
+        target: &mut T,
+        extent: u64,
+    ) -> Result<Word> {
+        let rest = [position.ruleset.id.0.into(), std::ptr::from_mut(target) as Word, extent];
+        let mut words = SmallVec::<[Word; 8]>::new();
+        let unpacked;
+        if self.definition.outline.scalars.is_some() {
+            let (mut constants, mut key) = (self.constants.iter().map(|value| value.view().word()), position.key.iter());
+            for &constant in &self.definition.constant {
+                words.push(if constant { constants.next() } else { key.next().copied() }.unwrap_or(0));
+            }
+        } else {
+            unpacked = self.arguments(&position.key)?;
+            words.extend(unpacked.iter().map(|argument| argument.view().word()));
+        }
+        words.extend_from_slice(&rest);
+        // SAFETY: these are the position's arguments, which live until this returns.
+        unsafe { self.definition.call(engine, entry, &words) }
+    }
+
+    fn write(&self, engine: &mut Engine, entry: Entry, position: &Component, out: &mut Options) -> Result<()> {
+        // SAFETY: each entry passed here writes to an `Options`.
+        unsafe { self.run(engine, entry, position, out, 0) }.map(drop)
+    }
+}
+
+impl Rules for CompiledRules {
+    fn options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.write(engine, Entry::Options, position, out)
+    }
+
+    fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        let entry = if position.outline().simplify.is_some() { Entry::SimplifiedOptions } else { Entry::Options };
+        self.write(engine, entry, position, out)
+    }
+
+    fn simplify(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.write(engine, Entry::Simplify, position, out)
+    }
+
+    fn claim(&self, engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>> {
+        let mut line = u64::MAX;
+        // SAFETY: this entry sets a word.
+        let result = unsafe { self.run(engine, Entry::Claim(kind), position, &mut line, 0) }? as i64;
+        Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
+    }
+
+    fn moves(&self, engine: &mut Engine, position: &Component, focus: Option<&Focus>, visit: Visit) -> Result<()> {
+        let mut listener = Listener { definition: &self.definition, focus, visit };
+        // SAFETY: this entry takes a listener.
+        unsafe { self.run(engine, Entry::Moves, position, &mut listener, 0) }.map(drop)
+    }
+
+    fn fill(&self, engine: &mut Engine, first: &Component, count: u64, table: &mut Table) -> Result<u64> {
+        let mut last = first.key.clone();
+        last.last_mut().into_iter().for_each(|index| *index += count - 1);
+        assert!(table.index(&last).is_some() && count <= table.stamps_left());
+        // SAFETY: the entry is the one for this table's width, and the cells are in the table.
+        unsafe { self.run(engine, Entry::Fill(table.width), first, table, count) }
+    }
+
+    fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.arguments(&position.key) {
+            Ok(arguments) => write!(f, "{}", self.definition.name_with(arguments.iter())),
+            // Only a limit stops unpacking, and the next poll reports it.
+            Err(_) => write!(f, "{}(...)", self.definition.game.name),
+        }
+    }
+
+    fn compare(&self, position: &Component, other: &Component) -> Ordering {
+        let arguments = |position: &Component| CompiledRules::of(position)?.arguments(&position.key).ok();
+        let packed = || (position.ruleset.id, &position.key).cmp(&(other.ruleset.id, &other.key));
+        arguments(position).cmp(&arguments(other)).then_with(packed)
+    }
+}
