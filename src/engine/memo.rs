@@ -126,10 +126,6 @@ impl Memo {
         self.hashed() + self.table.as_ref().map_or(0, |table| table.filled)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     #[inline]
     fn hashed(&self) -> u64 {
         (self.one_word.len + self.two_words.len + self.longer.len) as u64

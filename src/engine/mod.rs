@@ -27,7 +27,7 @@ use options::Part;
 pub use planner::Outcome;
 pub use position::{Component, Key, Ruleset, RulesetId};
 pub use rules::{ClaimKind, Claimed, Family, Offer, Outline, Rules, Visit};
-pub use sum::{Copies, Sum};
+pub use sum::{Copies, Sum, too_many_components};
 pub use table::Table;
 
 use crate::error::Result;
@@ -140,7 +140,7 @@ impl Engine {
         let position = self.component(part);
         self.test_claims(&position)?;
         for (component, count) in self.simplified(&position)? {
-            out.push_part(&component, count.checked_mul(part.count).ok_or_else(sum::too_many_components)?)?;
+            out.push_part(&component, count.checked_mul(part.count).ok_or_else(too_many_components)?)?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The expressions of the IR. Operands are evaluated left to right, once.
 
 use super::{FunctionId, GameId, GlobalId, LabelId, LocalId};
+use crate::runtime::Native;
 use crate::runtime::library::Builtin;
 use crate::source::Span;
 use crate::types::Type;
@@ -175,5 +176,46 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Primitive {}
+#[derive(Clone, Copy, Debug)]
+pub enum Primitive {
+    /// `count, arguments...`: copies of a position, as a part of the sum that is being written out.
+    /// It never reaches `native`.
+    Part(GameId),
+    /// `count, game`: the same for a `Game` whose form is not known.
+    Summand,
+
+    /// Calls Rust.
+    Native(Native),
+    /// Calls Rust with the address of the first operand, which is a mutable local.
+    InPlace(Native),
+    /// The address of a game's definition.
+    Definition(GameId),
+    /// The address of the operands' words, until the end of the call that it is an operand of.
+    Words,
+    /// The word of any value, as an Int.
+    Word,
+    /// `tag, value`: evaluates the value only when the tag is not what it was last time.
+    Once,
+    /// The length of a list.
+    Length,
+    /// `set, member`: adds to a mutable local.
+    Insert,
+
+    /// Reads this many bytes at an address, without a sign.
+    Load(u8),
+    /// `address, value`
+    Store(u8),
+    /// Arithmetic on 64 bits without a sign, and without checks.
+    Wrapping(BinaryOp),
+    /// `<` without a sign.
+    Below,
+    Min,
+    Max,
+    Popcount,
+    LeadingZeros,
+    TrailingZeros,
+    /// Its operand, which is known to lie within these bounds.
+    Assume(i64, i64),
+    /// Its operand, a condition that seldom holds.
+    Unlikely,
+}

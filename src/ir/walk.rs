@@ -92,6 +92,18 @@ impl Expr {
         visit(self);
     }
 
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
+    }
+
+    /// Whether anything in it assigns to a variable.
+    pub fn assigns(&self) -> bool {
+        self.any(&mut |expr| matches!(expr.kind, ExprKind::Assign(_)))
+    }
+
     /// Whether this expression, or any in it, passes the test.
     pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
         let mut found = test(self);

@@ -1,0 +1,140 @@
+//! The routines of a game, one for each [`Entry`].
+
+use super::build::statements;
+use super::parts::{Order, Part, Term};
+use super::{Lowering, Routine, Unit};
+use crate::ir::{Body, ClaimKind, Expr, ExprKind, Game, GameId, LocalId, Primitive, Scope};
+use crate::runtime::games::Entry;
+use crate::types::Type;
+
+/// The position that a routine is run for, and what else it is given.
+pub struct Subject<'a> {
+    pub id: GameId,
+    pub game: &'a Game,
+    /// For each parameter, whether it is a constant of the ruleset.
+    pub constant: &'a [bool],
+    pub arguments: Vec<Expr>,
+    pub ruleset: Expr,
+    pub target: Expr,
+    pub extent: Expr,
+}
+
+impl Subject<'_> {
+    /// Whether a position is seen to have the subject's ruleset.
+    pub fn shares_ruleset(&self, game: GameId, arguments: &[Expr]) -> bool {
+        let mut given = arguments.iter().zip(&self.arguments).zip(self.constant);
+        game == self.id && given.all(|((given, own), constant)| !constant || given.as_local() == own.as_local())
+    }
+}
+
+impl Unit<'_> {
+    pub fn entry(self, id: GameId, entry: Entry) -> Routine {
+        let (game, constant) = (&**self.program.game(id), self.facts.constants(self, id));
+        if let Entry::Label(statement) | Entry::Data(statement) = entry {
+            return self.note(game, statement, entry == Entry::Label(statement));
+        }
+        let mut this = Lowering { unit: self, scope: Scope::default() };
+        let types = game.parameters.iter().map(|parameter| parameter.ty).chain([Type::INT; 3]);
+        let given: Vec<Expr> = types.map(|ty| Expr::local(this.scope.add_local("", ty, false), ty, game.span)).collect();
+        let (arguments, [ruleset, target, extent]) = given.split_last_chunk().expect("three follow the arguments");
+        let mut block = Vec::new();
+        let arguments = game.parameters.iter().zip(arguments).map(|(parameter, argument)| {
+            let known = if parameter.is_count { argument.apply(Primitive::Assume(0, i64::MAX)) } else { argument.clone() };
+            this.hold(known, &mut block)
+        });
+        let (ruleset, target, extent) = (ruleset.clone(), target.clone(), extent.clone());
+        let subject = Subject { id, game, constant: &constant, arguments: arguments.collect(), ruleset, target, extent };
+        let body = match entry {
+            Entry::Condition => game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone())),
+            Entry::Options => Some(this.write_options(&subject, false)),
+            Entry::SimplifiedOptions => Some(this.write_options(&subject, true)),
+            Entry::Simplify => Some(this.write_simplified(&subject)),
+            Entry::Moves => Some(this.list_moves(&subject)),
+            Entry::Claim(kind) => Some(this.claim(&subject, kind)),
+            Entry::Fill(width) => Some(this.fill(&subject, width)),
+            Entry::Label(_) | Entry::Data(_) => None,
+        };
+        block.extend(body);
+        this.finish(given.iter().filter_map(Expr::as_local).collect(), Expr::block(block, game.span))
+    }
+}
+
+impl Lowering<'_> {
+    /// One of the game's bodies for these arguments, with what depends only on the ruleset kept.
+    pub(super) fn game_body(&mut self, subject: &Subject, body: &Body, arguments: Vec<Expr>) -> Expr {
+        let mut expr = self.splice(body, arguments);
+        let constants = subject.arguments.iter().zip(subject.constant).filter(|(_, constant)| **constant);
+        let constants: Vec<LocalId> = constants.filter_map(|(argument, _)| argument.as_local()).collect();
+        self.keep_invariants(&mut expr, &constants, Some(&subject.ruleset));
+        expr
+    }
+
+    /// The rules, with `offer` making the code for each `move` from the `Game` that it moves to.
+    pub(super) fn rules(&mut self, subject: &Subject, offer: &mut dyn FnMut(&mut Self, Expr) -> Expr) -> Expr {
+        let mut rules = self.game_body(subject, &without_notes(&subject.game.rules), subject.arguments.clone());
+        self.replace_moves(&mut rules, offer);
+        rules
+    }
+
+    pub(super) fn replace_moves(&mut self, rules: &mut Expr, offer: &mut dyn FnMut(&mut Self, Expr) -> Expr) {
+        rules.rewrite(&mut |expr| {
+            if let ExprKind::Move { to, .. } = &mut expr.kind {
+                let mut block = Vec::new();
+                // A move that may be abandoned halfway is built before any of it is offered.
+                let whole = super::free::Free::of(to).is_self_contained();
+                let to = if whole { to.take() } else { self.hold(to.take(), &mut block) };
+                block.push(offer(self, to));
+                *expr = statements(block, expr.span);
+            }
+        });
+    }
+
+    /// Statements that run `take` on each part of an option. With `simplify`, the game's own positions are
+    /// checked and simplified first, and `take` is told which parts came of that.
+    pub(super) fn for_option_parts(
+        &mut self,
+        subject: &Subject,
+        option: Expr,
+        simplify: bool,
+        take: &mut dyn FnMut(&mut Self, Part, bool) -> Expr,
+    ) -> Expr {
+        self.for_parts(option, Order::Any, &mut |this, part| match (&subject.game.simplify, part.term) {
+            (Some((_, body)), Term::Position(game, arguments)) if simplify && game == subject.id => {
+                let mut block = Vec::new();
+                let arguments: Vec<Expr> = arguments.into_iter().map(|argument| this.hold(argument, &mut block)).collect();
+                block.push(this.require_position(game, &arguments, subject.shares_ruleset(game, &arguments), part.span));
+                let simplified = this.game_body(subject, body, arguments);
+                let parts = this.parts(simplified, part.count, Order::Any);
+                block.push(this.with_parts_taken(parts, &mut |this, part| take(this, part, true)));
+                statements(block, part.span)
+            }
+            (_, term) => take(this, Part { term, ..part }, false),
+        })
+    }
+
+    fn claim(&mut self, subject: &Subject, kind: ClaimKind) -> Expr {
+        let (label, span) = (self.scope.add_label(), subject.game.span);
+        let mut block = Vec::new();
+        for (claim, line) in subject.game.claims.iter().zip(0..).filter(|(claim, _)| claim.kind == kind) {
+            let result = self.game_body(subject, &claim.result, subject.arguments.clone()).apply(Primitive::Word);
+            let answer = statements(vec![subject.target.set_word_at(0, line), result.exit(label)], span);
+            block.push(match &claim.condition {
+                Some(condition) => self.game_body(subject, condition, subject.arguments.clone()).then(answer),
+                None => answer,
+            });
+        }
+        block.push(Expr::int(0, span));
+        Expr::block(block, span).labelled(label)
+    }
+}
+
+/// The rules without the labels and data of their moves, which no search reads.
+pub fn without_notes(rules: &Body) -> Body {
+    let mut rules = rules.clone();
+    rules.expr.rewrite(&mut |expr| {
+        if let ExprKind::Move { label, data, .. } = &mut expr.kind {
+            (*label, *data) = (None, None);
+        }
+    });
+    rules
+}

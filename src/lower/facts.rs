@@ -1,0 +1,184 @@
+//! What the text of a game tells the engine: its outline.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::entries::without_notes;
+use super::parts::{Order, Term};
+use super::{Lowering, Unit, constants};
+use crate::engine::Outline;
+use crate::engine::table::MAX_AXES;
+use crate::ir::{BinaryOp, Body, Expr, ExprKind, Game, GameId, LocalId, Program};
+use crate::types::{Type, TypeKind};
+
+/// What has been worked out about each game so far.
+#[derive(Default)]
+pub struct Facts {
+    constants: RefCell<HashMap<GameId, Rc<[bool]>>>,
+}
+
+impl Facts {
+    /// For each parameter, whether it is a constant of the ruleset.
+    pub fn constants(&self, unit: Unit, game: GameId) -> Rc<[bool]> {
+        if !self.constants.borrow().contains_key(&game) {
+            let found = constants::find(unit, game);
+            self.constants.borrow_mut().extend(found.into_iter().map(|(game, constant)| (game, constant.into())));
+        }
+        Rc::clone(&self.constants.borrow()[&game])
+    }
+}
+
+/// The sums that a body moves or simplifies to.
+#[derive(Default)]
+struct Targets {
+    games: Vec<GameId>,
+    /// One of them is not written out.
+    unknown: bool,
+    /// One of them may have several components.
+    splits: bool,
+}
+
+impl Unit<'_> {
+    pub fn outline(self, id: GameId) -> Outline {
+        let (program, game, constant) = (self.program, self.program.game(id), self.facts.constants(self, id));
+        let varying: Vec<Type> = (game.parameters.iter().zip(constant.iter()))
+            .filter_map(|(parameter, constant)| (!constant).then_some(parameter.ty))
+            .collect();
+        let scalars = varying.iter().all(|ty| !ty.is_counted()).then_some(varying.len());
+        let moves = self.targets(&without_notes(&game.rules));
+        let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
+        let rules_ask = bodies(game).iter().chain(&game.condition).any(|body| self.asks(&body.expr, &mut Vec::new()));
+        let claims = game.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]));
+        let may_loop = self.may_loop(id);
+        Outline {
+            span: Some(game.span),
+            loopy: game.loopy,
+            may_loop,
+            claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
+            simplify: game.simplify.as_ref().map(|(span, _)| *span),
+            scalars,
+            fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
+            is_nim: self.is_nim(id),
+            asks: rules_ask || claims.into_iter().any(|body| self.asks(&body.expr, &mut Vec::new())),
+            simplifies_options: !moves.unknown && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none()),
+            splits: moves.splits || simplified.splits,
+            ..Outline::new(&game.name)
+        }
+    }
+
+    fn targets(self, body: &Body) -> Targets {
+        let (mut lowering, mut expr) = Lowering::of(self, body);
+        let mut targets = Targets::default();
+        let mut note = |lowering: &mut Lowering, sum: Expr| {
+            targets.splits |= !matches!(sum.kind, ExprKind::Position(..) | ExprKind::Star(..));
+            lowering.for_parts(sum, Order::Any, &mut |_, part| {
+                match part.term {
+                    Term::Position(game, _) => targets.games.push(game),
+                    Term::Game(_) => targets.unknown = true,
+                }
+                Expr::unit(part.span)
+            })
+        };
+        if expr.ty == Type::GAME { _ = note(&mut lowering, expr) } else { lowering.replace_moves(&mut expr, &mut note) }
+        targets
+    }
+
+    /// Building a position counts as running its `where`.
+    fn asks(self, expr: &Expr, checked: &mut Vec<GameId>) -> bool {
+        expr.any(&mut |expr| match expr.kind {
+            ExprKind::Builtin(builtin, _) => builtin.effects.asks,
+            ExprKind::Call(function, _) => self.program.function(function).effects.asks,
+            ExprKind::Position(game, _) if !checked.contains(&game) => {
+                checked.push(game);
+                self.program.game(game).condition.as_ref().is_some_and(|condition| self.asks(&condition.expr, checked))
+            }
+            _ => false,
+        })
+    }
+
+    fn may_loop(self, id: GameId) -> bool {
+        let program = self.program;
+        // A `Game` that comes from an argument or a `let` may be of any game, even one declared later.
+        let lets_hold_games = program.globals.iter().any(|global| !global.mutable && holds_games(global.ty));
+        let moves_anywhere = |game: &Game| {
+            (lets_hold_games || game.parameters.iter().any(|parameter| holds_games(parameter.ty)))
+                && bodies(game).iter().any(|body| self.targets(body).unknown)
+        };
+        let mut games = reachable(program, id).into_iter().chain([id]).map(|game| program.game(game));
+        games.any(|game| game.loopy || moves_anywhere(game))
+    }
+
+    /// Whether the rule is one loop that moves once to each smaller heap.
+    fn is_nim(self, id: GameId) -> bool {
+        let game = self.program.game(id);
+        if !matches!(game.parameters.as_slice(), [heap] if heap.is_count) || game.condition.is_some() || game.loopy {
+            return false;
+        }
+        let rules = Lowering::of(self, &without_notes(&game.rules)).1;
+        let ExprKind::For { item, source, body } = &only(&rules).kind else { return false };
+        let (ExprKind::Range(range), ExprKind::Move { to, .. }) = (&source.kind, &only(body).kind) else { return false };
+        let is_heap = |expr: &Expr| expr.as_local() == Some(LocalId(0));
+        let left = match &to.kind {
+            ExprKind::Position(to, arguments) if *to == id && range.step.is_none() && is_heap(&range.end) => &arguments[0],
+            _ => return false,
+        };
+        match (&left.kind, range.start.as_scalar(), range.inclusive) {
+            (ExprKind::Local(left), Some(0), false) => left == item,
+            (ExprKind::Binary(BinaryOp::Subtract, heap, taken), Some(1), true) => is_heap(heap) && taken.as_local() == Some(*item),
+            _ => false,
+        }
+    }
+}
+
+fn holds_games(ty: Type) -> bool {
+    match *ty.kind() {
+        TypeKind::Game | TypeKind::Record(_) => true,
+        TypeKind::List(item) => holds_games(item),
+        TypeKind::Map(key, value) => holds_games(key) || holds_games(value),
+        _ => ty.fields().iter().copied().any(holds_games),
+    }
+}
+
+/// The one statement of a block, or the expression itself.
+fn only(expr: &Expr) -> &Expr {
+    let ExprKind::Block(items) = &expr.kind else { return expr };
+    let mut statements = items.iter().filter(|item| item.as_scalar().is_none());
+    if let (Some(statement), None) = (statements.next(), statements.next()) { only(statement) } else { expr }
+}
+
+/// The bodies that say where play goes.
+pub fn bodies(game: &Game) -> Vec<Body> {
+    [without_notes(&game.rules)].into_iter().chain(game.simplify.iter().map(|(_, body)| body.clone())).collect()
+}
+
+/// The games that `game` may move to, in one move or more.
+pub fn reachable(program: &Program, game: GameId) -> Vec<GameId> {
+    let (mut found, mut pending) = (Vec::new(), vec![game]);
+    while let Some(game) = pending.pop() {
+        let game = program.game(game);
+        for body in [&game.rules].into_iter().chain(game.simplify.iter().map(|(_, body)| body)) {
+            for next in games_named(program, &body.expr) {
+                if !found.contains(&next) {
+                    found.push(next);
+                    pending.push(next);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The games whose positions an expression may build, itself or through functions.
+pub fn games_named(program: &Program, expr: &Expr) -> Vec<GameId> {
+    let (mut games, mut called, mut pending) = (Vec::new(), HashSet::new(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        expr.walk(&mut |expr| match expr.kind {
+            ExprKind::Position(game, _) | ExprKind::Star(game, _) if !games.contains(&game) => games.push(game),
+            ExprKind::Call(function, _) if called.insert(function) => pending.push(&program.function(function).body.expr),
+            _ => {}
+        });
+    }
+    games
+}

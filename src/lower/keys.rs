@@ -1,0 +1,197 @@
+//! Moves as packed keys, written straight into the engine's buffer of options.
+//!
+//! A list that is only an argument of a move, such as `s[..<i] + s[i + 2..]`, is never built: its items
+//! go into the key as they are found. `runtime::keys` defines the format.
+
+use std::mem::offset_of;
+
+use super::Lowering;
+use super::build::{native, primitive, statements};
+use super::entries::Subject;
+use super::free::Free;
+use super::parts::{Order, Part, Term};
+use super::positions::{on_position, placeholder, unless_zero};
+use super::streams::lazy;
+use crate::engine::Options;
+use crate::engine::options::{COUNTED, END, KEY_LENGTH_SHIFT, PART, SIMPLIFIED, SLACK_WORDS};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
+use crate::runtime::games::natives;
+use crate::runtime::keys::GREATEST_NARROW;
+use crate::source::Span;
+use crate::types::{Type, TypeKind};
+
+/// A longer list literal is built, to keep the code small.
+const LONGEST_UNROLLED: usize = 8;
+
+/// The buffer, and the variable that holds the address being written.
+struct Pen<'a> {
+    out: &'a Expr,
+    at: Expr,
+}
+
+impl Lowering<'_> {
+    pub(super) fn write_options(&mut self, subject: &Subject, simplify: bool) -> Expr {
+        self.rules(subject, &mut |this, to| {
+            let span = to.span;
+            let parts = this.for_option_parts(subject, to, simplify, &mut |this, part, simplified| {
+                this.write_part(subject, part, simplified)
+            });
+            statements(vec![parts, this.write_end(&subject.target)], span)
+        })
+    }
+
+    pub(super) fn write_simplified(&mut self, subject: &Subject) -> Expr {
+        let (span, body) = subject.game.simplify.as_ref().expect("the outline says that the game has one");
+        let sum = self.game_body(subject, body, subject.arguments.clone());
+        let parts = self.for_parts(sum, Order::Any, &mut |this, part| this.write_part(subject, part, true));
+        statements(vec![parts, self.write_end(&subject.target)], *span)
+    }
+
+    fn write_end(&mut self, out: &Expr) -> Expr {
+        let mut block = Vec::new();
+        let len = self.hold(out.word_at(offset_of!(Options, len)), &mut block);
+        let pen = Pen { out, at: self.variable(address(out, &len), &mut block) };
+        block.extend([pen.make_room(), pen.at.set_word_at(0, END as i64), out.set_word_at(offset_of!(Options, len), len.plus(1))]);
+        statements(block, out.span)
+    }
+
+    fn write_part(&mut self, subject: &Subject, Part { count, term, span }: Part, simplified: bool) -> Expr {
+        let out = &subject.target;
+        let (game, arguments) = match term {
+            Term::Position(game, arguments) => (game, arguments),
+            Term::Game(game) => {
+                return native(natives::WRITE_GAME, vec![out.clone(), game, count, Expr::bool(simplified, span)], Type::UNIT, span);
+            }
+        };
+        let mut block = Vec::new();
+        let constant = self.unit.facts.constants(self.unit, game);
+        let arguments: Vec<Expr> = (arguments.into_iter().enumerate())
+            .map(|(index, argument)| {
+                let streamed = !constant[index] && is_streamed(&argument) && !self.condition_reads(game, index);
+                if streamed { argument } else { self.hold(argument, &mut block) }
+            })
+            .collect();
+        let same_ruleset = subject.shares_ruleset(game, &arguments);
+        block.push(self.require_position(game, &arguments, same_ruleset, span));
+        let ruleset = if same_ruleset { subject.ruleset.clone() } else { self.ruleset_of(game, &arguments, span) };
+        let flags = PART | if simplified { SIMPLIFIED } else { 0 };
+        let header = self.hold(ruleset.plus(flags as i64), &mut block);
+        let key = arguments.into_iter().zip(constant.iter()).filter(|(_, constant)| !**constant).map(|pair| pair.0);
+        let write = self.write_key(out, header, key.collect(), &count);
+        block.push(unless_zero(&count, write));
+        statements(block, span)
+    }
+
+    fn condition_reads(&self, game: GameId, parameter: usize) -> bool {
+        let condition = self.unit.program.game(game).condition.as_ref();
+        self.condition_builds_positions(game)
+            || condition.is_some_and(|condition| Free::of(&condition.expr).reads(LocalId(parameter as u32)))
+    }
+
+    fn ruleset_of(&mut self, game: GameId, arguments: &[Expr], span: Span) -> Expr {
+        let constant = self.unit.facts.constants(self.unit, game);
+        let given = arguments.iter().zip(constant.iter());
+        let constants = given.map(|(argument, &constant)| if constant { argument.clone() } else { placeholder(argument) });
+        let find = on_position(natives::RULESET, game, constants.collect(), Type::INT, span);
+        if constant.contains(&true) { find } else { primitive(Primitive::Once, vec![Expr::int(0, span), find], Type::INT, span) }
+    }
+
+    fn write_key(&mut self, out: &Expr, mut header: Expr, key: Vec<Expr>, count: &Expr) -> Expr {
+        let (mut block, span) = (Vec::new(), header.span);
+        let len = self.hold(out.word_at(offset_of!(Options, len)), &mut block);
+        let pen = Pen { out, at: self.variable(address(out, &len).plus(8), &mut block) };
+        let fixed_length = key.iter().all(|argument| !argument.ty.is_counted()).then_some(key.len() as i64);
+        block.push(pen.make_room());
+        for (index, argument) in key.into_iter().enumerate() {
+            if index > 0 && index % (SLACK_WORDS / 4) == 0 {
+                block.push(pen.make_room());
+            }
+            self.write_argument(&pen, argument, &mut block);
+        }
+        // The buffer may have moved meanwhile.
+        let start = self.hold(address(out, &len), &mut block);
+        let written = pen.at.minus(&start).wrapping(BinaryOp::ShiftRight, 3).minus(1);
+        let length = self.hold(fixed_length.map_or(written, |length| Expr::int(length, span)), &mut block);
+        let mut words = length.plus(1);
+        if count.as_scalar() != Some(1) {
+            block.push(pen.at.set_word_at(0, count));
+            (header, words) = (header.plus(COUNTED as i64), words.plus(1));
+        }
+        block.push(start.set_word_at(0, header.plus(length.wrapping(BinaryOp::ShiftLeft, i64::from(KEY_LENGTH_SHIFT)))));
+        block.push(out.set_word_at(offset_of!(Options, len), len.plus(words)));
+        statements(block, span)
+    }
+
+    fn write_argument(&mut self, pen: &Pen, argument: Expr, block: &mut Vec<Expr>) {
+        let (at, span) = (&pen.at, argument.span);
+        let word = |argument: &Expr| statements(vec![at.set_word_at(0, argument.apply(Primitive::Word)), at.set(at.plus(8))], span);
+        let packed = |argument: &Expr| pen.call(natives::WRITE_VALUE, Some(argument));
+        if !argument.ty.is_counted() {
+            block.push(word(&argument));
+        } else if argument.ty == Type::SET {
+            let large = argument.apply(Primitive::Word).wrapping(BinaryOp::And, 1).is(Comparison::Equal, 0);
+            block.push(large.apply(Primitive::Unlikely).choose(packed(&argument), word(&argument)));
+        } else if is_list_of_scalars(argument.ty) {
+            self.write_items(pen, argument, block);
+            block.extend([at.set_word_at(0, 0), at.set(at.plus(8).wrapping(BinaryOp::And, -8))]);
+        } else {
+            block.push(packed(&argument));
+        }
+    }
+
+    fn write_items(&mut self, pen: &Pen, list: Expr, block: &mut Vec<Expr>) {
+        match list.kind {
+            ExprKind::Binary(BinaryOp::Add, left, right) => {
+                self.write_items(pen, *left, block);
+                self.write_items(pen, *right, block);
+            }
+            ExprKind::List(items) if items.len() <= LONGEST_UNROLLED => {
+                for item in items {
+                    let item = self.hold(item, block);
+                    block.push(pen.write_item(&item));
+                }
+            }
+            _ => {
+                let each = self.each(lazy(list), |_, item| pen.write_item(&item));
+                block.push(each);
+            }
+        }
+    }
+}
+
+impl Pen<'_> {
+    fn is_full(&self) -> Expr {
+        self.at.with(Primitive::Below, self.out.word_at(offset_of!(Options, limit))).negated()
+    }
+
+    fn make_room(&self) -> Expr {
+        self.is_full().seldom(self.call(natives::MAKE_ROOM, None))
+    }
+
+    fn call(&self, function: crate::runtime::Native, operand: Option<&Expr>) -> Expr {
+        let operands = [self.out, &self.at].into_iter().chain(operand).cloned().collect();
+        self.at.set(native(function, operands, Type::INT, self.at.span))
+    }
+
+    fn write_item(&self, item: &Expr) -> Expr {
+        let item = item.apply(Primitive::Word);
+        let wide = Expr::int(GREATEST_NARROW as i64, item.span).with(Primitive::Below, &item);
+        let narrow = statements(vec![self.at.with(Primitive::Store(1), item.plus(1)), self.at.set(self.at.plus(1))], item.span);
+        wide.or(self.is_full()).apply(Primitive::Unlikely).choose(self.call(natives::WRITE_ITEM, Some(&item)), narrow)
+    }
+}
+
+/// The address of word number `len` in the buffer.
+fn address(out: &Expr, len: &Expr) -> Expr {
+    out.word_at(offset_of!(Options, words)).plus(len.times(8))
+}
+
+fn is_list_of_scalars(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::List(item) if !item.is_counted())
+}
+
+/// Whether the argument is a list that is better written item by item than built.
+fn is_streamed(argument: &Expr) -> bool {
+    is_list_of_scalars(argument.ty)
+        && matches!(argument.kind, ExprKind::Binary(..) | ExprKind::Slice(_) | ExprKind::List(_) | ExprKind::Comprehension { .. })
+}

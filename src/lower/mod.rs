@@ -1,0 +1,103 @@
+//! Rewrites checked code into the few operations that `native` compiles, and finds what a game's text
+//! says about it: its constants and its outline.
+//!
+//! Library functions that read or make lists become loops and fuse with the loops around them, and a
+//! `move` becomes the code that writes its key or reads its table cell. So a rule allocates nothing
+//! that it can do without.
+
+mod build;
+mod constants;
+mod entries;
+mod facts;
+mod fill;
+mod free;
+mod inline;
+mod invariants;
+mod keys;
+mod library;
+mod listing;
+mod parts;
+mod positions;
+mod streams;
+mod tidy;
+
+pub use facts::Facts;
+
+use crate::ir::{Body, Expr, ExprKind, FunctionId, GlobalId, LocalId, Program, Scope};
+use crate::source::Span;
+
+/// Code that is ready to be compiled.
+pub struct Routine {
+    pub parameters: Vec<LocalId>,
+    pub scope: Scope,
+    pub expr: Expr,
+}
+
+/// What lowering reads.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub program: &'a Program,
+    pub facts: &'a Facts,
+    /// The value of a top-level `let` that has been run and is an Int, a Bool or a Char.
+    pub scalar: &'a dyn Fn(GlobalId) -> Option<i64>,
+}
+
+/// The state of lowering one routine.
+struct Lowering<'a> {
+    unit: Unit<'a>,
+    scope: Scope,
+}
+
+impl Unit<'_> {
+    pub fn function(self, id: FunctionId) -> Routine {
+        let body = &self.program.function(id).body;
+        let (mut lowering, mut expr) = Lowering::of(self, body);
+        lowering.keep_invariants(&mut expr, &[], None);
+        lowering.finish(parameters(body), expr)
+    }
+
+    /// Top-level statements, as one routine.
+    pub fn statements(self, statements: &[Body]) -> Routine {
+        let mut lowering = Lowering { unit: self, scope: Scope::default() };
+        let mut items: Vec<Expr> = statements.iter().map(|body| lowering.splice(body, Vec::new())).collect();
+        items.iter_mut().for_each(|item| lowering.keep_invariants_of_loops(item));
+        items.push(Expr::unit(Span::default()));
+        lowering.finish(Vec::new(), Expr::block(items, statements[0].expr.span))
+    }
+}
+
+fn parameters(body: &Body) -> Vec<LocalId> {
+    (0..body.parameters as u32).map(LocalId).collect()
+}
+
+impl<'a> Lowering<'a> {
+    /// Starts on `body`, with small functions written out in it.
+    fn of(unit: Unit<'a>, body: &Body) -> (Lowering<'a>, Expr) {
+        let mut lowering = Lowering { unit, scope: body.scope.clone() };
+        let mut expr = body.expr.clone();
+        lowering.inline_calls(&mut expr);
+        (lowering, expr)
+    }
+
+    fn finish(mut self, parameters: Vec<LocalId>, mut expr: Expr) -> Routine {
+        self.lower(&mut expr);
+        self.split_tuples(&mut expr);
+        Routine { parameters, scope: self.scope, expr }
+    }
+
+    /// Replaces whatever `native` does not compile, outermost first, so that a loop sees its source whole.
+    fn lower(&mut self, expr: &mut Expr) {
+        loop {
+            let lowered = match expr.kind {
+                ExprKind::Builtin(..) => self.library_call(expr),
+                ExprKind::For { .. } => self.fused_loop(expr),
+                _ => self.game_operation(expr),
+            };
+            match lowered {
+                Some(lowered) => *expr = lowered,
+                None => break,
+            }
+        }
+        expr.for_children_mut(|child| self.lower(child));
+    }
+}

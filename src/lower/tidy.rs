@@ -1,0 +1,94 @@
+//! Small clean-ups that other passes rely on: copies, constants and tuples that are only taken apart.
+
+use hashbrown::HashMap;
+
+use super::Lowering;
+use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, UnaryOp};
+use crate::types::Type;
+
+impl Lowering<'_> {
+    /// Replaces each name for an atom with the atom, folds constants, and drops blocks of one item.
+    pub(super) fn propagate(&mut self, expr: &mut Expr) {
+        let mut atoms: HashMap<LocalId, ExprKind> = HashMap::new();
+        expr.rewrite(&mut |expr| match &mut expr.kind {
+            ExprKind::Local(local) => {
+                if let Some(atom) = atoms.get(local) {
+                    expr.kind = atom.clone();
+                }
+            }
+            ExprKind::Let(local, value) if self.is_atom(value) && !self.scope.local(*local).mutable => {
+                atoms.insert(*local, value.kind.clone());
+            }
+            ExprKind::Block(items) => {
+                items.retain(|item| !matches!(item.kind, ExprKind::Let(local, _) if atoms.contains_key(&local)));
+                if let [only] = items.as_mut_slice()
+                    && only.ty == expr.ty
+                    && !matches!(only.kind, ExprKind::Let(..))
+                {
+                    *expr = only.take();
+                }
+            }
+            _ => {
+                if let Some(constant) = folded(expr) {
+                    expr.kind = ExprKind::Scalar(constant);
+                }
+            }
+        });
+    }
+
+    /// Gives each field its own local, where a tuple is bound only to have its fields read.
+    pub(super) fn split_tuples(&mut self, expr: &mut Expr) {
+        let mut whole_uses: HashMap<LocalId, i32> = HashMap::new();
+        expr.walk(&mut |expr| match &expr.kind {
+            &ExprKind::Local(local) => *whole_uses.entry(local).or_default() += 1,
+            ExprKind::Field(tuple, _) => tuple.as_local().into_iter().for_each(|local| *whole_uses.entry(local).or_default() -= 1),
+            _ => {}
+        });
+        let splittable = |local: &LocalId| whole_uses.get(local) == Some(&0);
+        self.split_in(expr, &splittable, &mut HashMap::new());
+    }
+
+    fn split_in(&mut self, expr: &mut Expr, splittable: &dyn Fn(&LocalId) -> bool, split: &mut HashMap<LocalId, Vec<Expr>>) {
+        match &mut expr.kind {
+            ExprKind::Block(items) => {
+                let mut pending: Vec<Expr> = std::mem::take(items).into_iter().rev().collect();
+                while let Some(mut item) = pending.pop() {
+                    if let ExprKind::Let(local, value) = &mut item.kind
+                        && let ExprKind::Tuple(fields) = &mut value.kind
+                        && splittable(local)
+                        && !self.scope.local(*local).mutable
+                    {
+                        let mut lets = Vec::new();
+                        split.insert(*local, fields.drain(..).map(|field| self.hold(field, &mut lets)).collect());
+                        pending.extend(lets.into_iter().rev());
+                    } else {
+                        self.split_in(&mut item, splittable, split);
+                        items.push(item);
+                    }
+                }
+            }
+            ExprKind::Field(tuple, index) if tuple.as_local().is_some_and(|local| split.contains_key(&local)) => {
+                *expr = split[&tuple.as_local().expect("it was just matched")][*index].clone();
+            }
+            _ => expr.for_children_mut(|child| self.split_in(child, splittable, split)),
+        }
+    }
+}
+
+/// The value of simple arithmetic on constants. What would fail is left to fail when it runs.
+fn folded(expr: &Expr) -> Option<i64> {
+    match &expr.kind {
+        ExprKind::Unary(UnaryOp::Negate, operand) => operand.as_scalar()?.checked_neg(),
+        ExprKind::Binary(op, left, right) if expr.ty == Type::INT => {
+            let (a, b) = (left.as_scalar()?, right.as_scalar()?);
+            match op {
+                BinaryOp::Add => a.checked_add(b),
+                BinaryOp::Subtract => a.checked_sub(b),
+                BinaryOp::Multiply => a.checked_mul(b),
+                BinaryOp::Power => a.checked_pow(b.try_into().ok()?),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
