@@ -70,6 +70,11 @@ impl Error {
         self
     }
 
+    pub fn reworded(mut self, message: String) -> Error {
+        self.0.message = message;
+        self
+    }
+
     pub fn hint(mut self, hint: impl Into<String>) -> Error {
         self.0.hint = Some(hint.into());
         self

@@ -109,6 +109,19 @@ pub fn within<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option
     }
 }
 
+/// Runs `work` outside any budget, and does not count it. For compiling, which happens only once.
+pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
+    let counters = |meter: &Meter| (meter.fuel.get(), meter.issued.get(), meter.budget_end.replace(u64::MAX));
+    let (fuel, issued, budget_end) = METER.with(counters);
+    let result = work();
+    METER.with(|meter| {
+        meter.fuel.set(fuel);
+        meter.issued.set(issued);
+        meter.budget_end.set(budget_end);
+    });
+    result
+}
+
 /// Call before allocating `bytes`: fails if they would not fit in the memory limit or the budget.
 #[inline]
 pub fn reserve(bytes: u64) -> Result<()> {

@@ -1,3 +1,4 @@
 //! Answers and errors as people read them.
 
 pub mod diagnostic;
+pub mod verdict;

@@ -7,6 +7,8 @@ mod call;
 mod compare;
 mod cursor;
 pub mod display;
+pub mod faults;
+pub mod games;
 mod grid;
 mod host;
 mod input;

@@ -238,6 +238,15 @@ pub unsafe fn release(word: Word) {
     }
 }
 
+/// [`release`], for generated code to call.
+///
+/// # Safety
+/// As for `release`.
+pub unsafe extern "C" fn release_word(word: Word) {
+    // SAFETY: as above.
+    unsafe { release(word) }
+}
+
 /// # Safety
 /// The object's last reference must just have been given up.
 pub unsafe extern "C" fn free(header: *mut Header) {

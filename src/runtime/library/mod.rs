@@ -8,6 +8,7 @@ mod io;
 mod lists;
 mod number_lists;
 mod numbers;
+pub mod questions;
 mod sets;
 mod text;
 
@@ -24,6 +25,7 @@ pub struct Group {
 }
 
 pub static GROUPS: &[Group] = &[
+    questions::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

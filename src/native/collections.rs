@@ -1,0 +1,347 @@
+//! Lists, tuples, maps, Sets and Grids. Reading an item, adding one, and small Sets are inline; the rest
+//! calls the runtime.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, types};
+
+use super::emitter::{Emitter, Memory, Place, Typed};
+use super::ints::Bounds;
+use super::ownership::Needed;
+use crate::ir::{BinaryOp, Expr, ExprKind, Range, Slice};
+use crate::runtime::object::{Contents, Header};
+use crate::runtime::{self, List, Native, Progression, operators};
+use crate::source::Span;
+use crate::types::{Type, TypeKind};
+
+/// Where an object's words start.
+pub const DATA: usize = size_of::<Header>();
+/// A Set whose members are all below this is held in its word.
+const SMALL_SET_LIMIT: i64 = 63;
+/// The room that a comprehension's list starts with.
+const FIRST_CAPACITY: i64 = 16;
+
+pub fn is_list(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::List(_))
+}
+
+/// The value of a literal that is made only of literals.
+fn literal(expr: &Expr) -> Option<runtime::Value> {
+    let parts = |items: &[Expr]| items.iter().map(literal).collect::<Option<Vec<_>>>();
+    match &expr.kind {
+        &ExprKind::Scalar(scalar) if !expr.ty.is_counted() => Some(runtime::Value::new(scalar, expr.ty)),
+        ExprKind::Text(text) => Some(runtime::Value::new(List::of_text(text).ok()?, Type::STR)),
+        ExprKind::Tuple(fields) => runtime::Value::tuple(expr.ty, parts(fields)?).ok(),
+        ExprKind::List(items) => {
+            let list = List::of_values(expr.ty.item()?, parts(items)?.into_iter().map(Ok));
+            Some(runtime::Value::new(list.ok()?, expr.ty))
+        }
+        _ => None,
+    }
+}
+
+impl Emitter<'_> {
+    /// A literal, built once when it is compiled.
+    pub fn constant(&mut self, expr: &Expr) -> Option<Value> {
+        let value = literal(expr)?;
+        let word = value.view().word();
+        self.keep(Box::new(value));
+        Some(self.int(word as i64))
+    }
+
+    pub fn collection(&mut self, expr: &Expr) -> Value {
+        let (ty, span) = (expr.ty, expr.span);
+        match &expr.kind {
+            ExprKind::Text(text) => self.text(text, span),
+            ExprKind::Tuple(items) => {
+                let tuple = self.call(operators::NEW_TUPLE, &[], ty, span);
+                self.fill_object(tuple, ty, items)
+            }
+            ExprKind::List(items) => {
+                let list = self.new_list(ty, items.len() as i64, span);
+                self.fill_object(list, ty, items)
+            }
+            ExprKind::Map(items) => {
+                let map = self.call(operators::NEW_MAP, &[], ty, span);
+                self.updated(map, ty, |this, map| {
+                    for pair in items.chunks(2) {
+                        this.scoped(|this| {
+                            let pair = this.operands(pair);
+                            this.call_in_place(operators::MAP_PUT, map, &pair, span)
+                        });
+                    }
+                })
+            }
+            ExprKind::Range(range) => {
+                let ([start, end, step], inclusive) = (self.range_operands(range), self.int(range.inclusive.into()));
+                self.call(operators::RANGE, &ints([start, end, step, inclusive]), ty, span)
+            }
+            ExprKind::Comprehension { body, .. } => {
+                let list = self.new_list(ty, FIRST_CAPACITY, span);
+                self.updated(list, ty, |this, list| {
+                    this.comprehensions.push(list);
+                    this.statement(body);
+                    this.comprehensions.pop();
+                })
+            }
+            ExprKind::Slice(slice) => {
+                let (list, start, end) = self.slice(slice, Needed::Briefly, span);
+                self.call(operators::SLICE, &[(list, ty), (start, Type::INT), (end, Type::INT)], ty, span)
+            }
+            ExprKind::Items(collection) => self.call_with(operators::ITEMS, [&**collection], ty, span),
+            ExprKind::Index(map, key) => self.call_with(operators::MAP_GET, [&**map, key], ty, span),
+            other => unreachable!("`lower` leaves no {other:?}"),
+        }
+    }
+
+    /// Text that could not be built as a constant, because a limit had run out.
+    fn text(&mut self, text: &str, span: Span) -> Value {
+        let letters = text.chars().map(|letter| Expr::new(ExprKind::Scalar(u32::from(letter).into()), Type::CHAR, span));
+        self.collection(&Expr::new(ExprKind::List(letters.collect()), Type::STR, span))
+    }
+
+    fn new_list(&mut self, ty: Type, capacity: i64, span: Span) -> Value {
+        let capacity = self.int(capacity);
+        self.call(operators::NEW_LIST, &ints([capacity]), ty, span)
+    }
+
+    /// Stores the items of a new list or tuple. Its length keeps up, so that an error releases just those.
+    fn fill_object(&mut self, object: Value, ty: Type, items: &[Expr]) -> Value {
+        self.guarding(Place::Fixed(object), ty, |this| {
+            for (index, item) in items.iter().enumerate() {
+                let (item, len) = (this.owned(item), this.int(index as i64 + 1));
+                this.store(object, DATA + 8 * index, item);
+                this.set_built_len(object, len);
+            }
+        });
+        object
+    }
+
+    pub fn call_in_place(&mut self, function: Native, target: Memory, arguments: &[Typed], span: Span) -> Value {
+        let address = (self.address(target), Type::INT);
+        self.call(function, &[&[address], arguments].concat(), Type::INT, span)
+    }
+
+    /// The start, end and step.
+    pub fn range_operands(&mut self, range: &Range) -> [Value; 3] {
+        let (start, end) = (self.owned(&range.start), self.owned(&range.end));
+        match &range.step {
+            Some(step) => [start, end, self.owned(step)],
+            None => [start, end, self.int(1)],
+        }
+    }
+
+    fn half_word(&mut self, object: Value, offset: usize) -> Value {
+        let word = self.b.ins().uload32(MemFlagsData::trusted(), object, offset as i32);
+        self.bounded(word, Bounds::up_to(u32::MAX.into()))
+    }
+
+    /// The number of words in use, which is 0 for a range that has not been built.
+    pub fn built_len(&mut self, object: Value) -> Value {
+        self.half_word(object, offset_of!(Header, len))
+    }
+
+    fn set_built_len(&mut self, object: Value, len: Value) {
+        self.b.ins().istore32(MemFlagsData::trusted(), len, object, offset_of!(Header, len) as i32);
+    }
+
+    pub fn length(&mut self, list: Value, ty: Type) -> Value {
+        if ty != Type::INTS {
+            return self.built_len(list);
+        }
+        let contents = self.half_word(list, offset_of!(Header, contents));
+        let is_range = self.b.ins().icmp_imm_s(IntCC::Equal, contents, Contents::Range as i64);
+        let len = self.either(is_range, |this| this.load(list, DATA + offset_of!(Progression, len)), |this| this.built_len(list));
+        self.bounded(len, Bounds::up_to(i64::MAX))
+    }
+
+    pub fn item_address(&mut self, object: Value, index: Value) -> Value {
+        let offset = self.b.ins().ishl_imm_u(index, 3);
+        let address = self.b.ins().iadd(object, offset);
+        self.b.ins().iadd_imm_s(address, DATA as i64)
+    }
+
+    pub fn built_item(&mut self, list: Value, index: Value) -> Value {
+        let address = self.item_address(list, index);
+        self.load(address, 0)
+    }
+
+    pub fn range_item(&mut self, range: Value, index: Value) -> Value {
+        let start = self.load(range, DATA + offset_of!(Progression, start));
+        let step = self.load(range, DATA + offset_of!(Progression, step));
+        let offset = self.b.ins().imul(step, index);
+        self.b.ins().iadd(start, offset)
+    }
+
+    pub fn item(&mut self, list: Value, index: Value, item: Type, span: Span) -> Value {
+        let require_below = |this: &mut Self, len: Value| {
+            let outside = this.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, len);
+            this.fail_if(outside, |this| _ = this.call_unchecked(operators::LIST_ITEM, &ints([list, index]), item, span));
+        };
+        let built = self.built_len(list);
+        if item != Type::INT {
+            require_below(self, built);
+            return self.built_item(list, index);
+        }
+        let unbuilt = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, built);
+        let of_range = |this: &mut Self| {
+            let len = this.length(list, Type::INTS);
+            require_below(this, len);
+            this.range_item(list, index)
+        };
+        self.either(unbuilt, of_range, |this| this.built_item(list, index))
+    }
+
+    /// The list, and the checked start and exclusive end of its slice.
+    pub fn slice(&mut self, slice: &Slice, needed: Needed, span: Span) -> (Value, Value, Value) {
+        let at_risk = slice.start.iter().chain(&slice.end).any(Expr::assigns);
+        let list = self.borrowed(&slice.list, if at_risk { Needed::ThroughScope } else { needed });
+        let len = self.length(list, slice.list.ty);
+        let start = match &slice.start {
+            Some(start) => self.owned(start),
+            None => self.int(0),
+        };
+        let end = slice.end.as_ref().map_or(len, |end| self.owned(end));
+        let inclusive = self.int((slice.inclusive && slice.end.is_some()).into());
+        let greatest_end = self.b.ins().isub(len, inclusive);
+        for (condition, given, greatest) in [(IntCC::UnsignedGreaterThan, start, len), (IntCC::SignedGreaterThan, end, greatest_end)] {
+            let outside = self.b.ins().icmp(condition, given, greatest);
+            self.fail_if(outside, |this| {
+                this.call_unchecked(operators::SLICE_END, &ints([len, start, end, inclusive]), Type::INT, span);
+            });
+        }
+        let end = self.b.ins().iadd(end, inclusive);
+        (list, start, self.b.ins().smax(start, end))
+    }
+
+    pub fn yield_item(&mut self, item: &Expr) {
+        let (list, word) = (*self.comprehensions.last().expect("a yield is in a comprehension"), self.owned(item));
+        self.push(list, (word, item.ty), true, item.span);
+    }
+
+    /// Adds an item, which is owned, to a list. A fresh list is known to be built and unshared.
+    pub fn push(&mut self, target: Memory, (item, ty): Typed, fresh: bool, span: Span) {
+        let list = self.read(Place::Memory(target));
+        let (len, capacity) = (self.built_len(list), self.half_word(list, offset_of!(Header, capacity)));
+        let mut unready = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, len, capacity);
+        if !fresh {
+            let (shared, maybe_range) = (self.is_shared(list), self.b.ins().icmp_imm_s(IntCC::Equal, len, 0));
+            let either = self.b.ins().bor(shared, maybe_range);
+            unready = self.b.ins().bor(unready, either);
+        }
+        self.guarding(Place::Fixed(item), ty, |this| {
+            this.seldom(unready, |this| {
+                let one = this.int(1);
+                this.call_in_place(operators::RESERVE, target, &ints([one]), span);
+            });
+        });
+        let list = self.read(Place::Memory(target));
+        let len = self.built_len(list);
+        let (address, longer) = (self.item_address(list, len), self.b.ins().iadd_imm_s(len, 1));
+        self.store(address, 0, item);
+        self.set_built_len(list, longer);
+    }
+
+    pub fn is_shared(&mut self, object: Value) -> Value {
+        let count = self.load(object, offset_of!(Header, count));
+        self.b.ins().icmp_imm_s(IntCC::NotEqual, count, 1)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr, span: Span) -> Value {
+        let ty = left.ty;
+        // In a chain of `+`, each sum is new and is added to in place.
+        if is_list(ty) && matches!(left.kind, ExprKind::Binary(..)) {
+            let list = self.owned(left);
+            return self.updated(list, ty, |this, list| {
+                let more = this.operands([right]);
+                this.call_in_place(operators::APPEND, list, &more, span);
+            });
+        }
+        let operands = self.operands([left, right]);
+        self.combine(op, operands[0].0, operands[1].0, ty, span)
+    }
+
+    /// `a op b`, for borrowed operands.
+    pub fn combine(&mut self, op: BinaryOp, a: Value, b: Value, ty: Type, span: Span) -> Value {
+        let pick = |functions: [Native; 4]| functions[set_operation(op)];
+        let call = |this: &mut Self, function| this.call(function, &[(a, ty), (b, ty)], ty, span);
+        match ty {
+            Type::INT => self.arithmetic(op, a, b, span),
+            Type::GRID => call(self, pick([operators::GRID_AND, operators::GRID_OR, operators::GRID_XOR, operators::GRID_MINUS])),
+            Type::SET => {
+                let function = pick([operators::SET_AND, operators::SET_OR, operators::SET_XOR, operators::SET_MINUS]);
+                let large = self.either_is_large(a, b);
+                self.either(large, |this| call(this, function), |this| this.combine_small(op, a, b))
+            }
+            _ => call(self, operators::CONCAT),
+        }
+    }
+
+    pub fn either_is_large(&mut self, a: Value, b: Value) -> Value {
+        let both = self.b.ins().band(a, b);
+        let tag = self.b.ins().band_imm_s(both, 1);
+        self.b.ins().icmp_imm_s(IntCC::Equal, tag, 0)
+    }
+
+    pub fn combine_small(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let bits = match op {
+            BinaryOp::And => return self.b.ins().band(a, b),
+            BinaryOp::Or => return self.b.ins().bor(a, b),
+            BinaryOp::Xor => self.b.ins().bxor(a, b),
+            _ => self.b.ins().band_not(a, b),
+        };
+        self.b.ins().bor_imm_s(bits, 1)
+    }
+
+    /// Whether `member` has no bit in the word `set`, and the bit that it would have.
+    fn small_set_bit(&mut self, set: Value, member: Value) -> (Value, Value) {
+        let large = self.either_is_large(set, set);
+        let outside = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, member, SMALL_SET_LIMIT);
+        let two = self.int(2);
+        (self.b.ins().bor(large, outside), self.b.ins().ishl(two, member))
+    }
+
+    pub fn insert(&mut self, target: Memory, member: Value, span: Span) -> Value {
+        let set = self.read(Place::Memory(target));
+        let (large, bit) = self.small_set_bit(set, member);
+        let small = |this: &mut Self| {
+            let set = this.b.ins().bor(set, bit);
+            this.write(Place::Memory(target), set);
+            this.int(0)
+        };
+        self.either(large, |this| this.call_in_place(operators::SET_INSERT, target, &ints([member]), span), small)
+    }
+
+    pub fn contains(&mut self, item: &Expr, collection: &Expr, span: Span) -> Value {
+        if let ExprKind::Range(range) = &collection.kind
+            && range.step.is_none()
+        {
+            let (item, [start, end, _]) = (self.owned(item), self.range_operands(range));
+            let below = if range.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+            let (from, to) = (self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start, item), self.b.ins().icmp(below, item, end));
+            return self.b.ins().band(from, to);
+        }
+        let operands = self.operands([item, collection]);
+        let call = |this: &mut Self| this.call(operators::CONTAINS, &operands, Type::BOOL, span);
+        if collection.ty != Type::SET {
+            return call(self);
+        }
+        let set = operands[1].0;
+        let (large, bit) = self.small_set_bit(set, operands[0].0);
+        self.either(large, call, |this| {
+            let found = this.b.ins().band(set, bit);
+            let found = this.b.ins().icmp_imm_s(IntCC::NotEqual, found, 0);
+            this.b.ins().uextend(types::I64, found)
+        })
+    }
+}
+
+/// The number by which the runtime knows an operation on Sets or Grids.
+pub fn set_operation(op: BinaryOp) -> usize {
+    [BinaryOp::And, BinaryOp::Or, BinaryOp::Xor].iter().position(|&known| known == op).unwrap_or(3)
+}
+
+pub fn ints<const N: usize>(values: [Value; N]) -> [Typed; N] {
+    values.map(|value| (value, Type::INT))
+}

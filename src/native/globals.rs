@@ -1,0 +1,69 @@
+//! Where top-level variables live. Generated code has the address of each.
+
+use std::cell::{Cell, RefCell};
+
+use hashbrown::HashMap;
+
+use crate::ir::{GlobalId, Program};
+use crate::runtime::{Value, ValueRef, Word};
+use crate::types::Type;
+
+/// A word that generated code reads and writes, and that owns its value.
+#[repr(C)]
+pub struct Slot {
+    pub word: Cell<Word>,
+    /// For a variable, 1 once it has a value. For a kept value, its tag.
+    pub state: Cell<u64>,
+    ty: Type,
+}
+
+impl Slot {
+    /// An odd word is never released, so it can stand for a value of any type until there is one.
+    pub fn new(ty: Type, state: u64) -> Box<Slot> {
+        Box::new(Slot { word: Cell::new(1), state: Cell::new(state), ty })
+    }
+
+    fn replace(&self, word: Word) {
+        // SAFETY: the slot owned its value.
+        drop(unsafe { Value::from_word(self.word.replace(word), self.ty) });
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.replace(1);
+    }
+}
+
+#[derive(Default)]
+pub struct Globals {
+    slots: RefCell<HashMap<GlobalId, Box<Slot>>>,
+}
+
+/// The values of the top-level `var`s at one moment.
+pub struct Snapshot(Vec<(GlobalId, Value)>);
+
+impl Globals {
+    pub(super) fn address(&self, id: GlobalId, ty: Type) -> *const Slot {
+        &raw const **self.slots.borrow_mut().entry(id).or_insert_with(|| Slot::new(ty, 0))
+    }
+
+    /// The variable's word, if it has been given a value.
+    pub(super) fn word(&self, id: GlobalId) -> Option<Word> {
+        self.slots.borrow().get(&id).filter(|slot| slot.state.get() != 0).map(|slot| slot.word.get())
+    }
+
+    pub fn snapshot(&self, program: &Program) -> Snapshot {
+        let slots = self.slots.borrow();
+        let variables = slots.iter().filter(|(id, slot)| program.global(**id).mutable && slot.state.get() != 0);
+        // SAFETY: a slot with a value holds a live one of its type.
+        let value = |slot: &Slot| unsafe { ValueRef::from_word(slot.word.get(), slot.ty) }.to_value();
+        Snapshot(variables.map(|(&id, slot)| (id, value(slot))).collect())
+    }
+
+    pub fn restore(&self, snapshot: Snapshot) {
+        for (id, value) in snapshot.0 {
+            self.slots.borrow()[&id].replace(value.into_word());
+        }
+    }
+}

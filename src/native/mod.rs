@@ -1,0 +1,158 @@
+//! Machine code, through Cranelift. Only what is reached is compiled, when it is first needed.
+//!
+//! Generated code never traps or unwinds. An error is stored in the context, and each frame releases
+//! what it owns and returns.
+
+mod assign;
+mod collections;
+mod control;
+mod emitter;
+mod globals;
+mod ints;
+mod loops;
+mod module;
+mod ownership;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use hashbrown::HashMap;
+
+pub use globals::Globals;
+use module::{Module, Passing};
+
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
+use crate::lower::{Facts, Routine, Unit};
+use crate::runtime::Host;
+use crate::runtime::games::{Code, Definition, Entry, EntryPoint};
+
+/// Short statements are compiled together, up to this many.
+const MOST_STATEMENTS_TOGETHER: usize = 64;
+
+/// Compiles and runs one session's program, and owns the code.
+pub struct Compiler {
+    pub program: RefCell<Program>,
+    pub globals: Globals,
+    host: Rc<Host>,
+    this: Weak<Compiler>,
+    isa: OwnedTargetIsa,
+    facts: Facts,
+    definitions: RefCell<HashMap<GameId, Rc<Definition>>>,
+    functions: RefCell<HashMap<FunctionId, *const u8>>,
+    entries: RefCell<HashMap<(GameId, Entry), EntryPoint>>,
+    /// The code of functions and games.
+    modules: RefCell<Vec<Module>>,
+}
+
+impl Compiler {
+    pub fn new(host: Rc<Host>) -> Result<Rc<Compiler>> {
+        let isa = module::host_isa()?;
+        Ok(Rc::new_cyclic(|this| Compiler {
+            program: RefCell::default(),
+            globals: Globals::default(),
+            host,
+            this: this.clone(),
+            isa,
+            facts: Facts::default(),
+            definitions: RefCell::default(),
+            functions: RefCell::default(),
+            entries: RefCell::default(),
+            modules: RefCell::default(),
+        }))
+    }
+
+    /// Runs top-level statements in order. Their code is freed afterwards.
+    pub fn run(&self, engine: &mut Engine, statements: &[Body]) -> Result<()> {
+        // A loop is compiled only when it is reached, so that the `let`s above it are constants in it.
+        let straight = |body: &Body| {
+            !body.expr.any(&mut |expr| matches!(expr.kind, ExprKind::For { .. } | ExprKind::Loop(_) | ExprKind::Call(..)))
+        };
+        for batch in statements.chunk_by(|_, next| straight(next)).flat_map(|run| run.chunks(MOST_STATEMENTS_TOGETHER)) {
+            let (_module, entry) = self.compile(&self.lower(|unit| unit.statements(batch)))?;
+            // SAFETY: the module outlives the call, and statements take no arguments.
+            unsafe { entry.call(engine, &self.host, &[]) }?;
+        }
+        Ok(())
+    }
+
+    pub fn definition(&self, id: GameId) -> Rc<Definition> {
+        let mut definitions = self.definitions.borrow_mut();
+        Rc::clone(definitions.entry(id).or_insert_with(|| {
+            self.lower(|unit| {
+                let (game, constant) = (Rc::clone(unit.program.game(id)), unit.facts.constants(unit, id).to_vec());
+                Definition::new(id, game, unit.outline(id), constant, Rc::clone(&self.host), self.this.clone())
+            })
+        }))
+    }
+
+    fn lower<T>(&self, work: impl FnOnce(Unit) -> T) -> T {
+        let program = self.program.borrow();
+        let scalar = |id| {
+            let global = program.global(id);
+            (!global.mutable && !global.ty.is_counted()).then(|| self.globals.word(id)).flatten().map(|word| word as i64)
+        };
+        work(Unit { program: &program, facts: &self.facts, scalar: &scalar })
+    }
+
+    fn compile(&self, routine: &Routine) -> Result<(Module, EntryPoint)> {
+        self.compile_functions_called_by(routine)?;
+        let mut module = Module::new(&self.isa);
+        let id = module.declare(routine, Passing::InMemory)?;
+        module.define(self, id, routine, Passing::InMemory, &HashMap::new())?;
+        module.finish()?;
+        // SAFETY: a routine whose arguments are in memory has this signature.
+        let entry = unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(&mut _, _) -> _>(module.address(id)) };
+        Ok((module, EntryPoint(entry)))
+    }
+
+    fn compile_functions_called_by(&self, routine: &Routine) -> Result<()> {
+        let mut pending = calls(routine);
+        let mut routines: Vec<(FunctionId, Routine)> = Vec::new();
+        let mut seen = hashbrown::HashSet::new();
+        while let Some(id) = pending.pop() {
+            if !self.functions.borrow().contains_key(&id) && seen.insert(id) {
+                let routine = self.lower(|unit| unit.function(id));
+                pending.extend(calls(&routine));
+                routines.push((id, routine));
+            }
+        }
+        if routines.is_empty() {
+            return Ok(());
+        }
+        let mut module = Module::new(&self.isa);
+        let declare = |(id, routine): &(FunctionId, Routine)| Ok((*id, module.declare(routine, Passing::InRegisters)?));
+        let declared: HashMap<_, _> = routines.iter().map(declare).collect::<Result<_>>()?;
+        for (id, routine) in &routines {
+            module.define(self, declared[id], routine, Passing::InRegisters, &declared)?;
+        }
+        module.finish()?;
+        self.functions.borrow_mut().extend(declared.iter().map(|(&id, &declared)| (id, module.address(declared))));
+        self.modules.borrow_mut().push(module);
+        Ok(())
+    }
+}
+
+fn calls(routine: &Routine) -> Vec<FunctionId> {
+    let mut called = Vec::new();
+    routine.expr.walk(&mut |expr| {
+        if let ExprKind::Call(id, _) = expr.kind {
+            called.push(id);
+        }
+    });
+    called
+}
+
+impl Code for Compiler {
+    fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint> {
+        if let Some(&point) = self.entries.borrow().get(&(game, entry)) {
+            return Ok(point);
+        }
+        let (module, point) = crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry))))?;
+        self.modules.borrow_mut().push(module);
+        self.entries.borrow_mut().insert((game, entry), point);
+        Ok(point)
+    }
+}
