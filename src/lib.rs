@@ -1,6 +1,7 @@
 //! Grundy, a language for impartial games.
 
 pub mod check;
+pub mod cli;
 pub mod engine;
 pub mod error;
 pub mod ir;

@@ -49,7 +49,7 @@ impl Loader<'_> {
             match &item {
                 Item::Use { path, span } => {
                     let path = directory.join(path);
-                    if let Some(used) = self.read(&path).map_err(|error| unreadable(&path, &error, *span))? {
+                    if let Some(used) = self.read(&path).map_err(|error| unusable(&path, &error, *span))? {
                         self.add_items(used, path.parent().unwrap_or(directory), depth + 1)?;
                     }
                 }
@@ -80,10 +80,15 @@ impl Loader<'_> {
     }
 }
 
-fn unreadable(path: &Path, error: &io::Error, span: Span) -> Error {
-    let failure = Error::new(format!("cannot read {}: {error}", path.display())).at(span);
-    match error.kind() {
-        io::ErrorKind::InvalidData => failure.hint("save the file as UTF-8"),
-        _ => failure.hint("the path is relative to the file that has this `use`"),
+/// The error for a script that could not be read.
+pub fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    let error = Error::new(format!("cannot read {}: {cause}", path.display()));
+    if cause.kind() == io::ErrorKind::InvalidData { error.hint("save the file as UTF-8") } else { error }
+}
+
+fn unusable(path: &Path, cause: &io::Error, span: Span) -> Error {
+    match unreadable(path, cause).at(span) {
+        error if error.hint.is_some() => error,
+        error => error.hint("the path is relative to the file that has this `use`"),
     }
 }

@@ -35,6 +35,7 @@ use crate::ir::{Body, ExprKind, FunctionId, GameId, GlobalId, Program};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast;
 use crate::types::Type;
+pub use load::unreadable;
 use pass::Pass;
 
 /// The names that the texts checked so far have left in scope. Cheap to clone.

@@ -160,7 +160,9 @@ impl Engine {
                 return Ok(answer);
             }
             let total = |engine: &mut Engine| {
-                parts.iter().try_fold(0, |total, (part, count)| Ok(total ^ engine.solve(part)? * (count & 1)))
+                parts
+                    .iter()
+                    .try_fold(0, |total, (part, count)| Ok(total ^ (engine.solve(part)? * (count & 1))))
             };
             match limits::within(budget * 32, || total(self)) {
                 Ok(Some(value)) => return Ok(value == target),

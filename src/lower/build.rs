@@ -114,7 +114,11 @@ impl Expr {
 
     pub(super) fn assign(&self, op: Option<BinaryOp>, value: Expr) -> Expr {
         let variable = Variable::Local(self.as_local().expect("only a local is assigned"));
-        Expr::new(ExprKind::Assign(Box::new(Assign { variable, path: Vec::new(), op, value })), Type::UNIT, self.span)
+        Expr::new(
+            ExprKind::Assign(Box::new(Assign { variable, path: Vec::new(), op, value })),
+            Type::UNIT,
+            self.span,
+        )
     }
 
     pub(super) fn as_local(&self) -> Option<LocalId> {

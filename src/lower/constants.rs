@@ -20,7 +20,10 @@ struct Built {
 /// The constants of `game`, and of the games that it shares a cycle of moves with.
 pub fn find(unit: Unit, game: GameId) -> HashMap<GameId, Vec<bool>> {
     let program = unit.program;
-    let cycle: Vec<GameId> = reachable(program, game).into_iter().filter(|&other| reachable(program, other).contains(&game)).collect();
+    let cycle: Vec<GameId> = reachable(program, game)
+        .into_iter()
+        .filter(|&other| reachable(program, other).contains(&game))
+        .collect();
     if cycle.is_empty() {
         return HashMap::from_iter([(game, handed_on(unit, game))]);
     }
@@ -29,8 +32,11 @@ pub fn find(unit: Unit, game: GameId) -> HashMap<GameId, Vec<bool>> {
         cycle.iter().map(|&game| (game, vec![true; program.game(game).parameters.len()])).collect();
     loop {
         let changed = built.iter().filter(|built| cycle.contains(&built.game)).find_map(|built| {
-            let unchanged = |index: usize| built.passed[index].is_some_and(|source| constant[&built.by][source]);
-            (0..built.passed.len()).find(|&index| constant[&built.game][index] && !unchanged(index)).map(|index| (built.game, index))
+            let unchanged =
+                |index: usize| built.passed[index].is_some_and(|source| constant[&built.by][source]);
+            (0..built.passed.len())
+                .find(|&index| constant[&built.game][index] && !unchanged(index))
+                .map(|index| (built.game, index))
         });
         let Some((game, index)) = changed else { return constant };
         constant.get_mut(&game).expect("the game is on the cycle")[index] = false;
@@ -46,7 +52,8 @@ fn handed_on(unit: Unit, game: GameId) -> Vec<bool> {
         }
     }
     // With nothing left to vary, each position would be a ruleset.
-    let last_scalar = unit.program.game(game).parameters.iter().rposition(|parameter| !parameter.ty.is_counted());
+    let last_scalar =
+        unit.program.game(game).parameters.iter().rposition(|parameter| !parameter.ty.is_counted());
     if let Some(last) = last_scalar.filter(|_| !constant.contains(&false)) {
         constant[last] = false;
     }
@@ -61,12 +68,17 @@ fn built_by(unit: Unit, by: GameId) -> Vec<Built> {
         let parameter = |local: LocalId| Some(local.index()).filter(|&index| index < body.parameters);
         Lowering::of(unit, &body).1.walk(&mut |expr| match &expr.kind {
             ExprKind::Position(game, arguments) => {
-                let passed = arguments.iter().map(|argument| argument.as_local().and_then(parameter)).collect();
+                let passed =
+                    arguments.iter().map(|argument| argument.as_local().and_then(parameter)).collect();
                 built.push(Built { by, game: *game, passed });
             }
             &ExprKind::Star(game, _) => built.push(unknown(game)),
             &ExprKind::Call(function, _) => {
-                built.extend(games_named(unit.program, &unit.program.function(function).body.expr).into_iter().map(unknown));
+                built.extend(
+                    games_named(unit.program, &unit.program.function(function).body.expr)
+                        .into_iter()
+                        .map(unknown),
+                );
             }
             _ => {}
         });

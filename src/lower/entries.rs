@@ -23,7 +23,8 @@ impl Subject<'_> {
     /// Whether a position is seen to have the subject's ruleset.
     pub fn shares_ruleset(&self, game: GameId, arguments: &[Expr]) -> bool {
         let mut given = arguments.iter().zip(&self.arguments).zip(self.constant);
-        game == self.id && given.all(|((given, own), constant)| !constant || given.as_local() == own.as_local())
+        game == self.id
+            && given.all(|((given, own), constant)| !constant || given.as_local() == own.as_local())
     }
 }
 
@@ -35,17 +36,33 @@ impl Unit<'_> {
         }
         let mut this = Lowering { unit: self, scope: Scope::default() };
         let types = game.parameters.iter().map(|parameter| parameter.ty).chain([Type::INT; 3]);
-        let given: Vec<Expr> = types.map(|ty| Expr::local(this.scope.add_local("", ty, false), ty, game.span)).collect();
-        let (arguments, [ruleset, target, extent]) = given.split_last_chunk().expect("three follow the arguments");
+        let given: Vec<Expr> =
+            types.map(|ty| Expr::local(this.scope.add_local("", ty, false), ty, game.span)).collect();
+        let (arguments, [ruleset, target, extent]) =
+            given.split_last_chunk().expect("three follow the arguments");
         let mut block = Vec::new();
         let arguments = game.parameters.iter().zip(arguments).map(|(parameter, argument)| {
-            let known = if parameter.is_count { argument.apply(Primitive::Assume(0, i64::MAX)) } else { argument.clone() };
+            let known = if parameter.is_count {
+                argument.apply(Primitive::Assume(0, i64::MAX))
+            } else {
+                argument.clone()
+            };
             this.hold(known, &mut block)
         });
         let (ruleset, target, extent) = (ruleset.clone(), target.clone(), extent.clone());
-        let subject = Subject { id, game, constant: &constant, arguments: arguments.collect(), ruleset, target, extent };
+        let subject = Subject {
+            id,
+            game,
+            constant: &constant,
+            arguments: arguments.collect(),
+            ruleset,
+            target,
+            extent,
+        };
         let body = match entry {
-            Entry::Condition => game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone())),
+            Entry::Condition => {
+                game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone()))
+            }
             Entry::Options => Some(this.write_options(&subject, false)),
             Entry::SimplifiedOptions => Some(this.write_options(&subject, true)),
             Entry::Simplify => Some(this.write_simplified(&subject)),
@@ -70,8 +87,13 @@ impl Lowering<'_> {
     }
 
     /// The rules, with `offer` making the code for each `move` from the `Game` that it moves to.
-    pub(super) fn rules(&mut self, subject: &Subject, offer: &mut dyn FnMut(&mut Self, Expr) -> Expr) -> Expr {
-        let mut rules = self.game_body(subject, &without_notes(&subject.game.rules), subject.arguments.clone());
+    pub(super) fn rules(
+        &mut self,
+        subject: &Subject,
+        offer: &mut dyn FnMut(&mut Self, Expr) -> Expr,
+    ) -> Expr {
+        let mut rules =
+            self.game_body(subject, &without_notes(&subject.game.rules), subject.arguments.clone());
         self.replace_moves(&mut rules, offer);
         rules
     }
@@ -101,8 +123,14 @@ impl Lowering<'_> {
         self.for_parts(option, Order::Any, &mut |this, part| match (&subject.game.simplify, part.term) {
             (Some((_, body)), Term::Position(game, arguments)) if simplify && game == subject.id => {
                 let mut block = Vec::new();
-                let arguments: Vec<Expr> = arguments.into_iter().map(|argument| this.hold(argument, &mut block)).collect();
-                block.push(this.require_position(game, &arguments, subject.shares_ruleset(game, &arguments), part.span));
+                let arguments: Vec<Expr> =
+                    arguments.into_iter().map(|argument| this.hold(argument, &mut block)).collect();
+                block.push(this.require_position(
+                    game,
+                    &arguments,
+                    subject.shares_ruleset(game, &arguments),
+                    part.span,
+                ));
                 let simplified = this.game_body(subject, body, arguments);
                 let parts = this.parts(simplified, part.count, Order::Any);
                 block.push(this.with_parts_taken(parts, &mut |this, part| take(this, part, true)));
@@ -116,7 +144,8 @@ impl Lowering<'_> {
         let (label, span) = (self.scope.add_label(), subject.game.span);
         let mut block = Vec::new();
         for (claim, line) in subject.game.claims.iter().zip(0..).filter(|(claim, _)| claim.kind == kind) {
-            let result = self.game_body(subject, &claim.result, subject.arguments.clone()).apply(Primitive::Word);
+            let result =
+                self.game_body(subject, &claim.result, subject.arguments.clone()).apply(Primitive::Word);
             let answer = statements(vec![subject.target.set_word_at(0, line), result.exit(label)], span);
             block.push(match &claim.condition {
                 Some(condition) => self.game_body(subject, condition, subject.arguments.clone()).then(answer),

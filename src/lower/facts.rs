@@ -24,7 +24,9 @@ impl Facts {
     pub fn constants(&self, unit: Unit, game: GameId) -> Rc<[bool]> {
         if !self.constants.borrow().contains_key(&game) {
             let found = constants::find(unit, game);
-            self.constants.borrow_mut().extend(found.into_iter().map(|(game, constant)| (game, constant.into())));
+            self.constants
+                .borrow_mut()
+                .extend(found.into_iter().map(|(game, constant)| (game, constant.into())));
         }
         Rc::clone(&self.constants.borrow()[&game])
     }
@@ -49,7 +51,8 @@ impl Unit<'_> {
         let scalars = varying.iter().all(|ty| !ty.is_counted()).then_some(varying.len());
         let moves = self.targets(&without_notes(&game.rules));
         let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
-        let rules_ask = bodies(game).iter().chain(&game.condition).any(|body| self.asks(&body.expr, &mut Vec::new()));
+        let rules_ask =
+            bodies(game).iter().chain(&game.condition).any(|body| self.asks(&body.expr, &mut Vec::new()));
         let claims = game.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]));
         let may_loop = self.may_loop(id);
         Outline {
@@ -62,7 +65,8 @@ impl Unit<'_> {
             fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
             is_nim: self.is_nim(id),
             asks: rules_ask || claims.into_iter().any(|body| self.asks(&body.expr, &mut Vec::new())),
-            simplifies_options: !moves.unknown && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none()),
+            simplifies_options: !moves.unknown
+                && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none()),
             splits: moves.splits || simplified.splits,
             ..Outline::new(&game.name)
         }
@@ -81,7 +85,11 @@ impl Unit<'_> {
                 Expr::unit(part.span)
             })
         };
-        if expr.ty == Type::GAME { _ = note(&mut lowering, expr) } else { lowering.replace_moves(&mut expr, &mut note) }
+        if expr.ty == Type::GAME {
+            _ = note(&mut lowering, expr)
+        } else {
+            lowering.replace_moves(&mut expr, &mut note)
+        }
         targets
     }
 
@@ -92,7 +100,11 @@ impl Unit<'_> {
             ExprKind::Call(function, _) => self.program.function(function).effects.asks,
             ExprKind::Position(game, _) if !checked.contains(&game) => {
                 checked.push(game);
-                self.program.game(game).condition.as_ref().is_some_and(|condition| self.asks(&condition.expr, checked))
+                self.program
+                    .game(game)
+                    .condition
+                    .as_ref()
+                    .is_some_and(|condition| self.asks(&condition.expr, checked))
             }
             _ => false,
         })
@@ -113,20 +125,29 @@ impl Unit<'_> {
     /// Whether the rule is one loop that moves once to each smaller heap.
     fn is_nim(self, id: GameId) -> bool {
         let game = self.program.game(id);
-        if !matches!(game.parameters.as_slice(), [heap] if heap.is_count) || game.condition.is_some() || game.loopy {
+        if !matches!(game.parameters.as_slice(), [heap] if heap.is_count)
+            || game.condition.is_some()
+            || game.loopy
+        {
             return false;
         }
         let rules = Lowering::of(self, &without_notes(&game.rules)).1;
         let ExprKind::For { item, source, body } = &only(&rules).kind else { return false };
-        let (ExprKind::Range(range), ExprKind::Move { to, .. }) = (&source.kind, &only(body).kind) else { return false };
+        let (ExprKind::Range(range), ExprKind::Move { to, .. }) = (&source.kind, &only(body).kind) else {
+            return false;
+        };
         let is_heap = |expr: &Expr| expr.as_local() == Some(LocalId(0));
         let left = match &to.kind {
-            ExprKind::Position(to, arguments) if *to == id && range.step.is_none() && is_heap(&range.end) => &arguments[0],
+            ExprKind::Position(to, arguments) if *to == id && range.step.is_none() && is_heap(&range.end) => {
+                &arguments[0]
+            }
             _ => return false,
         };
         match (&left.kind, range.start.as_scalar(), range.inclusive) {
             (ExprKind::Local(left), Some(0), false) => left == item,
-            (ExprKind::Binary(BinaryOp::Subtract, heap, taken), Some(1), true) => is_heap(heap) && taken.as_local() == Some(*item),
+            (ExprKind::Binary(BinaryOp::Subtract, heap, taken), Some(1), true) => {
+                is_heap(heap) && taken.as_local() == Some(*item)
+            }
             _ => false,
         }
     }
@@ -150,7 +171,10 @@ fn only(expr: &Expr) -> &Expr {
 
 /// The bodies that say where play goes.
 pub fn bodies(game: &Game) -> Vec<Body> {
-    [without_notes(&game.rules)].into_iter().chain(game.simplify.iter().map(|(_, body)| body.clone())).collect()
+    [without_notes(&game.rules)]
+        .into_iter()
+        .chain(game.simplify.iter().map(|(_, body)| body.clone()))
+        .collect()
 }
 
 /// The games that `game` may move to, in one move or more.
@@ -175,8 +199,12 @@ pub fn games_named(program: &Program, expr: &Expr) -> Vec<GameId> {
     let (mut games, mut called, mut pending) = (Vec::new(), HashSet::new(), vec![expr]);
     while let Some(expr) = pending.pop() {
         expr.walk(&mut |expr| match expr.kind {
-            ExprKind::Position(game, _) | ExprKind::Star(game, _) if !games.contains(&game) => games.push(game),
-            ExprKind::Call(function, _) if called.insert(function) => pending.push(&program.function(function).body.expr),
+            ExprKind::Position(game, _) | ExprKind::Star(game, _) if !games.contains(&game) => {
+                games.push(game)
+            }
+            ExprKind::Call(function, _) if called.insert(function) => {
+                pending.push(&program.function(function).body.expr)
+            }
             _ => {}
         });
     }

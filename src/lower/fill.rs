@@ -56,8 +56,13 @@ impl Lowering<'_> {
         let each = self.each(up_to(Expr::int(0, span), first.extent.clone()), |this, passed| {
             let (mut block, mut arguments) = (Vec::new(), first.arguments.clone());
             for &axis in &axes {
-                let index = if Some(&axis) == axes.last() { arguments[axis].plus(&passed) } else { arguments[axis].clone() };
-                let index = Expr { ty: arguments[axis].ty, ..index.apply(Primitive::Assume(0, LONGEST_AXIS)) };
+                let index = if Some(&axis) == axes.last() {
+                    arguments[axis].plus(&passed)
+                } else {
+                    arguments[axis].clone()
+                };
+                let index =
+                    Expr { ty: arguments[axis].ty, ..index.apply(Primitive::Assume(0, LONGEST_AXIS)) };
                 arguments[axis] = this.hold(index, &mut block);
             }
             let (ruleset, target, extent) = (first.ruleset.clone(), table.clone(), first.extent.clone());
@@ -65,7 +70,10 @@ impl Lowering<'_> {
             let address = this.hold(cells.address(&subject, &subject.arguments), &mut block);
             let mut wanted = cells.read(&address).is(Comparison::Equal, 0);
             if first.game.condition.is_some() {
-                wanted = this.existence(first.id, &subject.arguments, true, span).into_iter().fold(wanted, Expr::and);
+                wanted = this
+                    .existence(first.id, &subject.arguments, true, span)
+                    .into_iter()
+                    .fold(wanted, Expr::and);
             }
             block.push(wanted.then(this.fill_cell(&subject, &cells, &address, passed.exit(stop))));
             statements(block, span)
@@ -130,7 +138,13 @@ impl Lowering<'_> {
         statements(block, span)
     }
 
-    fn read_cell(&mut self, subject: &Subject, mex: &Mex, arguments: Vec<Expr>, block: &mut Vec<Expr>) -> Expr {
+    fn read_cell(
+        &mut self,
+        subject: &Subject,
+        mex: &Mex,
+        arguments: Vec<Expr>,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
         let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
         for (index, extent) in indices(subject, &arguments).zip(&mex.cells.extents) {
             block.push(index.with(Primitive::Below, extent).negated().seldom(mex.give_up.clone()));
@@ -138,7 +152,13 @@ impl Lowering<'_> {
         mex.cells.read(&mex.cells.address(subject, &arguments))
     }
 
-    fn known_elsewhere(&mut self, game: GameId, arguments: Vec<Expr>, span: Span, block: &mut Vec<Expr>) -> Expr {
+    fn known_elsewhere(
+        &mut self,
+        game: GameId,
+        arguments: Vec<Expr>,
+        span: Span,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
         let arguments = self.checked(game, arguments, span, block);
         on_position(natives::KNOWN_POSITION, game, arguments, Type::INT, span)
     }
@@ -154,7 +174,10 @@ impl Lowering<'_> {
         let unmarked = mex.cells.marks.plus(&value).word_at(1).wrapping(BinaryOp::Xor, stamps);
         let scan = self.repeat_while(unmarked.is(Comparison::Equal, 0), vec![value.set(value.plus(8))]);
         block.push(scan);
-        self.hold(value.plus(unmarked.apply(Primitive::TrailingZeros).wrapping(BinaryOp::ShiftRight, 3)), block)
+        self.hold(
+            value.plus(unmarked.apply(Primitive::TrailingZeros).wrapping(BinaryOp::ShiftRight, 3)),
+            block,
+        )
     }
 }
 

@@ -28,7 +28,8 @@ impl Lowering<'_> {
             ExprKind::Call(id, arguments) if callers.len() < DEEPEST_INLINING && *growth < MOST_GROWTH => {
                 let function = self.unit.program.function(*id);
                 let (size, body) = (function.body.expr.size(), &function.body.expr);
-                let recursive = body.any(&mut |expr| matches!(expr.kind, ExprKind::Call(called, _) if called == *id));
+                let recursive =
+                    body.any(&mut |expr| matches!(expr.kind, ExprKind::Call(called, _) if called == *id));
                 if size > LARGEST_INLINED || recursive || function.memoised || callers.contains(id) {
                     return;
                 }
@@ -60,7 +61,9 @@ impl Lowering<'_> {
         self.scope.labels += body.scope.labels;
         let mut copy = body.expr.clone();
         copy.rewrite(&mut |expr| match &mut expr.kind {
-            ExprKind::Local(local) | ExprKind::Let(local, _) | ExprKind::For { item: local, .. } => local.0 += locals,
+            ExprKind::Local(local) | ExprKind::Let(local, _) | ExprKind::For { item: local, .. } => {
+                local.0 += locals
+            }
             ExprKind::Labelled(LabelId(label), _) | ExprKind::Exit(LabelId(label), _) => *label += labels,
             ExprKind::Assign(assign) => {
                 if let Variable::Local(local) = &mut assign.variable {
@@ -69,6 +72,13 @@ impl Lowering<'_> {
             }
             _ => {}
         });
-        (arguments.into_iter().zip(locals..).map(|(argument, local)| argument.bind(LocalId(local))).collect(), copy)
+        (
+            arguments
+                .into_iter()
+                .zip(locals..)
+                .map(|(argument, local)| argument.bind(LocalId(local)))
+                .collect(),
+            copy,
+        )
     }
 }

@@ -34,7 +34,8 @@ impl Lowering<'_> {
     /// `constants` are the locals that depend only on `ruleset`.
     pub(super) fn keep_invariants(&self, expr: &mut Expr, constants: &[LocalId], ruleset: Option<&Expr>) {
         let locals = constants.iter().map(|&local| (local, Needs { ruleset: true, ..NOTHING })).collect();
-        Finder { lowering: self, ruleset, locals, labels: HashMap::new(), comprehensions: Vec::new() }.visit(expr, 1);
+        Finder { lowering: self, ruleset, locals, labels: HashMap::new(), comprehensions: Vec::new() }
+            .visit(expr, 1);
     }
 
     /// For code that runs once: only what is inside its loops is worth keeping.
@@ -98,20 +99,30 @@ impl Finder<'_, '_> {
                 self.comprehensions.push(depth);
                 costly
             }
-            ExprKind::Exit(label, _) => Needs { depth: self.labels.get(label).copied().unwrap_or(0), ..NOTHING },
-            ExprKind::Yield(_) => Needs { depth: self.comprehensions.last().copied().unwrap_or(0), ..NOTHING },
-            ExprKind::Move { .. } | ExprKind::Show(_) | ExprKind::Define(..) | ExprKind::Primitive(..) => CHANGING,
+            ExprKind::Exit(label, _) => {
+                Needs { depth: self.labels.get(label).copied().unwrap_or(0), ..NOTHING }
+            }
+            ExprKind::Yield(_) => {
+                Needs { depth: self.comprehensions.last().copied().unwrap_or(0), ..NOTHING }
+            }
+            ExprKind::Move { .. } | ExprKind::Show(_) | ExprKind::Define(..) | ExprKind::Primitive(..) => {
+                CHANGING
+            }
             ExprKind::Call(id, _) if program.function(*id).effects.io => CHANGING,
             ExprKind::Builtin(builtin, _) if builtin.effects.io => CHANGING,
             ExprKind::Builtin(builtin, arguments) => {
-                let reads_only = matches!(builtin.as_inline(), Some(Inline::Len | Inline::First | Inline::Last));
-                let arithmetic = builtin.as_inline().is_some() && arguments.iter().all(|argument| !argument.ty.is_counted());
+                let reads_only =
+                    matches!(builtin.as_inline(), Some(Inline::Len | Inline::First | Inline::Last));
+                let arithmetic = builtin.as_inline().is_some()
+                    && arguments.iter().all(|argument| !argument.ty.is_counted());
                 Needs { costly: !reads_only && !arithmetic, ..NOTHING }
             }
             ExprKind::Call(..) | ExprKind::Loop(_) | ExprKind::Binary(BinaryOp::Power, ..) => costly,
-            ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Map(_) | ExprKind::Slice(_) | ExprKind::Binary(..) => {
-                Needs { costly: expr.ty.is_counted(), ..NOTHING }
-            }
+            ExprKind::List(_)
+            | ExprKind::Tuple(_)
+            | ExprKind::Map(_)
+            | ExprKind::Slice(_)
+            | ExprKind::Binary(..) => Needs { costly: expr.ty.is_counted(), ..NOTHING },
             _ => NOTHING,
         }
     }
@@ -119,7 +130,11 @@ impl Finder<'_, '_> {
 
 impl Needs {
     fn and(self, other: Needs) -> Needs {
-        Needs { depth: self.depth.min(other.depth), ruleset: self.ruleset || other.ruleset, costly: self.costly || other.costly }
+        Needs {
+            depth: self.depth.min(other.depth),
+            ruleset: self.ruleset || other.ruleset,
+            costly: self.costly || other.costly,
+        }
     }
 }
 
@@ -129,7 +144,10 @@ fn can_keep(expr: &Expr) -> bool {
         ExprKind::Range(_) | ExprKind::Items(_) | ExprKind::Exit(..) | ExprKind::Fail { .. } => true,
         &ExprKind::Comprehension { is_generator, .. } => is_generator,
         ExprKind::Builtin(builtin, _) => {
-            matches!(builtin.implementation, Implementation::Lazy(_) | Implementation::Inline(Inline::Enumerate | Inline::Zip))
+            matches!(
+                builtin.implementation,
+                Implementation::Lazy(_) | Implementation::Inline(Inline::Enumerate | Inline::Zip)
+            )
         }
         _ => false,
     };

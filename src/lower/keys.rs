@@ -51,7 +51,11 @@ impl Lowering<'_> {
         let mut block = Vec::new();
         let len = self.hold(out.word_at(offset_of!(Options, len)), &mut block);
         let pen = Pen { out, at: self.variable(address(out, &len), &mut block) };
-        block.extend([pen.make_room(), pen.at.set_word_at(0, END as i64), out.set_word_at(offset_of!(Options, len), len.plus(1))]);
+        block.extend([
+            pen.make_room(),
+            pen.at.set_word_at(0, END as i64),
+            out.set_word_at(offset_of!(Options, len), len.plus(1)),
+        ]);
         statements(block, out.span)
     }
 
@@ -60,23 +64,31 @@ impl Lowering<'_> {
         let (game, arguments) = match term {
             Term::Position(game, arguments) => (game, arguments),
             Term::Game(game) => {
-                return native(natives::WRITE_GAME, vec![out.clone(), game, count, Expr::bool(simplified, span)], Type::UNIT, span);
+                return native(
+                    natives::WRITE_GAME,
+                    vec![out.clone(), game, count, Expr::bool(simplified, span)],
+                    Type::UNIT,
+                    span,
+                );
             }
         };
         let mut block = Vec::new();
         let constant = self.unit.facts.constants(self.unit, game);
         let arguments: Vec<Expr> = (arguments.into_iter().enumerate())
             .map(|(index, argument)| {
-                let streamed = !constant[index] && is_streamed(&argument) && !self.condition_reads(game, index);
+                let streamed =
+                    !constant[index] && is_streamed(&argument) && !self.condition_reads(game, index);
                 if streamed { argument } else { self.hold(argument, &mut block) }
             })
             .collect();
         let same_ruleset = subject.shares_ruleset(game, &arguments);
         block.push(self.require_position(game, &arguments, same_ruleset, span));
-        let ruleset = if same_ruleset { subject.ruleset.clone() } else { self.ruleset_of(game, &arguments, span) };
+        let ruleset =
+            if same_ruleset { subject.ruleset.clone() } else { self.ruleset_of(game, &arguments, span) };
         let flags = PART | if simplified { SIMPLIFIED } else { 0 };
         let header = self.hold(ruleset.plus(flags as i64), &mut block);
-        let key = arguments.into_iter().zip(constant.iter()).filter(|(_, constant)| !**constant).map(|pair| pair.0);
+        let key =
+            arguments.into_iter().zip(constant.iter()).filter(|(_, constant)| !**constant).map(|pair| pair.0);
         let write = self.write_key(out, header, key.collect(), &count);
         block.push(unless_zero(&count, write));
         statements(block, span)
@@ -91,9 +103,14 @@ impl Lowering<'_> {
     fn ruleset_of(&mut self, game: GameId, arguments: &[Expr], span: Span) -> Expr {
         let constant = self.unit.facts.constants(self.unit, game);
         let given = arguments.iter().zip(constant.iter());
-        let constants = given.map(|(argument, &constant)| if constant { argument.clone() } else { placeholder(argument) });
+        let constants = given
+            .map(|(argument, &constant)| if constant { argument.clone() } else { placeholder(argument) });
         let find = on_position(natives::RULESET, game, constants.collect(), Type::INT, span);
-        if constant.contains(&true) { find } else { primitive(Primitive::Once, vec![Expr::int(0, span), find], Type::INT, span) }
+        if constant.contains(&true) {
+            find
+        } else {
+            primitive(Primitive::Once, vec![Expr::int(0, span), find], Type::INT, span)
+        }
     }
 
     fn write_key(&mut self, out: &Expr, mut header: Expr, key: Vec<Expr>, count: &Expr) -> Expr {
@@ -117,14 +134,21 @@ impl Lowering<'_> {
             block.push(pen.at.set_word_at(0, count));
             (header, words) = (header.plus(COUNTED as i64), words.plus(1));
         }
-        block.push(start.set_word_at(0, header.plus(length.wrapping(BinaryOp::ShiftLeft, i64::from(KEY_LENGTH_SHIFT)))));
+        block.push(
+            start.set_word_at(
+                0,
+                header.plus(length.wrapping(BinaryOp::ShiftLeft, i64::from(KEY_LENGTH_SHIFT))),
+            ),
+        );
         block.push(out.set_word_at(offset_of!(Options, len), len.plus(words)));
         statements(block, span)
     }
 
     fn write_argument(&mut self, pen: &Pen, argument: Expr, block: &mut Vec<Expr>) {
         let (at, span) = (&pen.at, argument.span);
-        let word = |argument: &Expr| statements(vec![at.set_word_at(0, argument.apply(Primitive::Word)), at.set(at.plus(8))], span);
+        let word = |argument: &Expr| {
+            statements(vec![at.set_word_at(0, argument.apply(Primitive::Word)), at.set(at.plus(8))], span)
+        };
         let packed = |argument: &Expr| pen.call(natives::WRITE_VALUE, Some(argument));
         if !argument.ty.is_counted() {
             block.push(word(&argument));
@@ -176,8 +200,13 @@ impl Pen<'_> {
     fn write_item(&self, item: &Expr) -> Expr {
         let item = item.apply(Primitive::Word);
         let wide = Expr::int(GREATEST_NARROW as i64, item.span).with(Primitive::Below, &item);
-        let narrow = statements(vec![self.at.with(Primitive::Store(1), item.plus(1)), self.at.set(self.at.plus(1))], item.span);
-        wide.or(self.is_full()).apply(Primitive::Unlikely).choose(self.call(natives::WRITE_ITEM, Some(&item)), narrow)
+        let narrow = statements(
+            vec![self.at.with(Primitive::Store(1), item.plus(1)), self.at.set(self.at.plus(1))],
+            item.span,
+        );
+        wide.or(self.is_full())
+            .apply(Primitive::Unlikely)
+            .choose(self.call(natives::WRITE_ITEM, Some(&item)), narrow)
     }
 }
 
@@ -193,5 +222,8 @@ fn is_list_of_scalars(ty: Type) -> bool {
 /// Whether the argument is a list that is better written item by item than built.
 fn is_streamed(argument: &Expr) -> bool {
     is_list_of_scalars(argument.ty)
-        && matches!(argument.kind, ExprKind::Binary(..) | ExprKind::Slice(_) | ExprKind::List(_) | ExprKind::Comprehension { .. })
+        && matches!(
+            argument.kind,
+            ExprKind::Binary(..) | ExprKind::Slice(_) | ExprKind::List(_) | ExprKind::Comprehension { .. }
+        )
 }

@@ -121,7 +121,11 @@ impl Lowering<'_> {
 
     fn last(&mut self, xs: Expr, if_empty: Expr, block: &mut Vec<Expr>) -> Expr {
         // Reading a variable in place adds no reference to it.
-        let xs = if matches!(xs.kind, ExprKind::Local(_) | ExprKind::Global(_)) { xs } else { self.hold(xs, block) };
+        let xs = if matches!(xs.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
+            xs
+        } else {
+            self.hold(xs, block)
+        };
         let len = self.hold(xs.apply(Primitive::Length), block);
         let item = xs.wrap(if_empty.ty, |xs| ExprKind::Index(xs, Box::new(len.minus(1))));
         len.is(Comparison::Equal, 0).choose(if_empty, item)

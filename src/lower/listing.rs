@@ -18,8 +18,13 @@ impl Lowering<'_> {
             let ExprKind::Move { label, data, .. } = &mut offer.kind else { return };
             let parts = i64::from(label.is_some()) + 2 * i64::from(data.is_some());
             let ty = Type::tuple(captured.iter().map(|local| local.ty));
-            let note = [Expr::int(statement.next().unwrap_or(0), span), Expr::int(parts, span), Expr::new(ExprKind::Tuple(captured), ty, span)];
-            (*label, *data) = (Some(Box::new(primitive(Primitive::Words, note.into(), Type::UNIT, span))), None);
+            let note = [
+                Expr::int(statement.next().unwrap_or(0), span),
+                Expr::int(parts, span),
+                Expr::new(ExprKind::Tuple(captured), ty, span),
+            ];
+            (*label, *data) =
+                (Some(Box::new(primitive(Primitive::Words, note.into(), Type::UNIT, span))), None);
         });
         let mut rules = self.game_body(subject, &body, subject.arguments.clone());
         focus_loops(&mut rules, &subject.target);
@@ -28,8 +33,10 @@ impl Lowering<'_> {
             if let ExprKind::Move { to, label: Some(note), .. } = &mut expr.kind
                 && let ExprKind::Primitive(_, note) = &mut note.kind
             {
-                let operands = [subject.target.clone(), to.take()].into_iter().chain(note.drain(..)).collect();
-                *expr = native(natives::OFFER, operands, Type::BOOL, expr.span).then(Expr::unit(span).exit(stop));
+                let operands =
+                    [subject.target.clone(), to.take()].into_iter().chain(note.drain(..)).collect();
+                *expr =
+                    native(natives::OFFER, operands, Type::BOOL, expr.span).then(Expr::unit(span).exit(stop));
             }
         });
         statements(vec![rules], span).labelled(stop)
@@ -43,11 +50,15 @@ impl Unit<'_> {
         for_moves(&mut body.expr, &mut |offer| offers.push(offer.clone()));
         let offer = offers.swap_remove(statement as usize);
         let parameters = captured(&offer, &body.scope).iter().filter_map(Expr::as_local).collect();
-        let ExprKind::Move { label, data, .. } = offer.kind else { unreachable!("only moves were collected") };
+        let ExprKind::Move { label, data, .. } = offer.kind else {
+            unreachable!("only moves were collected")
+        };
         body.expr = *if is_label { label } else { data }.expect("the move said that it has one");
         let outer = Free::of(&body.expr).labels;
         body.expr.rewrite(&mut |expr| {
-            if matches!(expr.kind, ExprKind::Move { .. }) || matches!(expr.kind, ExprKind::Exit(label, _) if outer.contains(&label)) {
+            if matches!(expr.kind, ExprKind::Move { .. })
+                || matches!(expr.kind, ExprKind::Exit(label, _) if outer.contains(&label))
+            {
                 *expr = fail(Expr::text("a move's label can only give a value", expr.span), None, expr.ty);
             }
         });
@@ -70,8 +81,13 @@ fn for_moves(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
 /// The variables that the label and the data of a move use.
 fn captured(offer: &Expr, scope: &Scope) -> Vec<Expr> {
     let ExprKind::Move { label, data, .. } = &offer.kind else { return Vec::new() };
-    let notes = Expr::block([label, data].into_iter().flatten().map(|note| (**note).clone()).collect(), offer.span);
-    Free::of(&notes).locals.into_iter().map(|local| Expr::local(local, scope.local(local).ty, offer.span)).collect()
+    let notes =
+        Expr::block([label, data].into_iter().flatten().map(|note| (**note).clone()).collect(), offer.span);
+    Free::of(&notes)
+        .locals
+        .into_iter()
+        .map(|local| Expr::local(local, scope.local(local).ty, offer.span))
+        .collect()
 }
 
 /// Lets the listener skip most of each long range, where no turn of the loop depends on an earlier one.

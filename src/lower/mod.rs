@@ -51,7 +51,7 @@ struct Lowering<'a> {
 impl Unit<'_> {
     pub fn function(self, id: FunctionId) -> Routine {
         let body = &self.program.function(id).body;
-        let (mut lowering, mut expr) = Lowering::of(self, body);
+        let (lowering, mut expr) = Lowering::of(self, body);
         lowering.keep_invariants(&mut expr, &[], None);
         lowering.finish(parameters(body), expr)
     }

@@ -33,20 +33,31 @@ pub enum Order {
 
 impl Lowering<'_> {
     /// Statements that run `take` on each part of `sum`.
-    pub(super) fn for_parts(&mut self, sum: Expr, order: Order, take: &mut dyn FnMut(&mut Self, Part) -> Expr) -> Expr {
+    pub(super) fn for_parts(
+        &mut self,
+        sum: Expr,
+        order: Order,
+        take: &mut dyn FnMut(&mut Self, Part) -> Expr,
+    ) -> Expr {
         let once = Expr::int(1, sum.span);
         let parts = self.parts(sum, once, order);
         self.with_parts_taken(parts, take)
     }
 
     /// The same, for what [`Lowering::parts`] has made.
-    pub(super) fn with_parts_taken(&mut self, mut parts: Expr, take: &mut dyn FnMut(&mut Self, Part) -> Expr) -> Expr {
+    pub(super) fn with_parts_taken(
+        &mut self,
+        mut parts: Expr,
+        take: &mut dyn FnMut(&mut Self, Part) -> Expr,
+    ) -> Expr {
         self.replace_parts(&mut parts, take);
         parts
     }
 
     fn replace_parts(&mut self, expr: &mut Expr, take: &mut dyn FnMut(&mut Self, Part) -> Expr) {
-        let ExprKind::Primitive(marker @ (Primitive::Part(_) | Primitive::Summand), operands) = &mut expr.kind else {
+        let ExprKind::Primitive(marker @ (Primitive::Part(_) | Primitive::Summand), operands) =
+            &mut expr.kind
+        else {
             return expr.for_children_mut(|child| self.replace_parts(child, take));
         };
         let count = operands.remove(0);
@@ -69,7 +80,11 @@ impl Lowering<'_> {
             ExprKind::Star(nim, size) => {
                 let size = self.hold(*size, &mut block);
                 let heap = primitive(Primitive::Part(nim), vec![count, size.clone()], Type::UNIT, span);
-                if size.as_scalar() == Some(0) { Expr::unit(span) } else { size.is(Comparison::NotEqual, 0).then(heap) }
+                if size.as_scalar() == Some(0) {
+                    Expr::unit(span)
+                } else {
+                    size.is(Comparison::NotEqual, 0).then(heap)
+                }
             }
             ExprKind::Binary(BinaryOp::Add, left, right) => {
                 block.push(self.parts(*left, count.clone(), order));
@@ -79,10 +94,16 @@ impl Lowering<'_> {
                 let times = self.hold(*times, &mut block).at(span);
                 let problem = message("a game cannot be repeated a negative number of times: ", &times, span);
                 block.push(times.is(Comparison::Less, 0).then(fail(problem, None, Type::UNIT)));
-                let count = if count.as_scalar() == Some(1) { times } else { times.binary(BinaryOp::Multiply, count) };
+                let count = if count.as_scalar() == Some(1) {
+                    times
+                } else {
+                    times.binary(BinaryOp::Multiply, count)
+                };
                 let count = self.hold(count, &mut block);
                 match (order, &game.kind) {
-                    (Order::Any, _) | (_, ExprKind::Position(..) | ExprKind::Star(..)) => self.parts(*game, count, order),
+                    (Order::Any, _) | (_, ExprKind::Position(..) | ExprKind::Star(..)) => {
+                        self.parts(*game, count, order)
+                    }
                     _ => primitive(Primitive::Summand, vec![count, *game], Type::UNIT, span),
                 }
             }
@@ -95,9 +116,8 @@ impl Lowering<'_> {
                     games => self.each(games, |this, game| this.parts(game, count, order)),
                 }
             }
-            ExprKind::If(condition, then, otherwise) => {
-                condition.choose(self.parts(*then, count.clone(), order), self.parts(*otherwise, count, order))
-            }
+            ExprKind::If(condition, then, otherwise) => condition
+                .choose(self.parts(*then, count.clone(), order), self.parts(*otherwise, count, order)),
             ExprKind::Block(items) if !items.is_empty() => {
                 block = items;
                 let last = block.pop().expect("the block has an item");

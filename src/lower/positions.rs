@@ -21,7 +21,8 @@ impl Lowering<'_> {
                 native(natives::ARGUMENTS, vec![definition(*game, span), position.take()], ty, span)
             }
             ExprKind::Family(game, arguments) => {
-                let arguments: Vec<Expr> = arguments.drain(..).map(|fixed| fixed.unwrap_or(Expr::unit(span))).collect();
+                let arguments: Vec<Expr> =
+                    arguments.drain(..).map(|fixed| fixed.unwrap_or(Expr::unit(span))).collect();
                 let tuple = Type::tuple(arguments.iter().map(|argument| argument.ty));
                 let arguments = Expr::new(ExprKind::Tuple(arguments), tuple, span);
                 native(natives::FAMILY, vec![definition(*game, span), arguments], ty, span)
@@ -38,9 +39,10 @@ impl Lowering<'_> {
         let add = self.for_parts(sum, Order::Matters, &mut |this, Part { count, term, span }| {
             let mut block = Vec::new();
             let (function, mut operands) = match term {
-                Term::Position(id, arguments) => {
-                    (natives::PUSH_POSITION, addressed(id, this.checked(id, arguments, span, &mut block), span))
-                }
+                Term::Position(id, arguments) => (
+                    natives::PUSH_POSITION,
+                    addressed(id, this.checked(id, arguments, span, &mut block), span),
+                ),
                 Term::Game(other) => (natives::ADD_GAME, vec![other]),
             };
             operands.insert(0, game.clone());
@@ -66,7 +68,9 @@ impl Lowering<'_> {
                     let arguments = this.checked(id, arguments, span, &mut block);
                     on_position(natives::VALUE_OF_POSITION, id, arguments, Type::INT, span)
                 }
-                Term::Game(game) => native(natives::VALUE_OF_SUMMAND, vec![this.hold(game, &mut block)], Type::INT, span),
+                Term::Game(game) => {
+                    native(natives::VALUE_OF_SUMMAND, vec![this.hold(game, &mut block)], Type::INT, span)
+                }
             };
             block.push(unless_zero(&count, total.assign(Some(BinaryOp::Xor), if_odd(&count, value))));
             statements(block, span)
@@ -76,7 +80,13 @@ impl Lowering<'_> {
     }
 
     /// Evaluates the arguments of a position at the end of `block`, and fails there unless it exists.
-    pub(super) fn checked(&mut self, game: GameId, arguments: Vec<Expr>, span: Span, block: &mut Vec<Expr>) -> Vec<Expr> {
+    pub(super) fn checked(
+        &mut self,
+        game: GameId,
+        arguments: Vec<Expr>,
+        span: Span,
+        block: &mut Vec<Expr>,
+    ) -> Vec<Expr> {
         let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
         block.push(self.require_position(game, &arguments, false, span));
         arguments
@@ -84,30 +94,52 @@ impl Lowering<'_> {
 
     /// Fails unless the position exists. An argument that is not an atom is evaluated only for the
     /// message, so `where` must not read it.
-    pub(super) fn require_position(&mut self, game: GameId, arguments: &[Expr], same_ruleset: bool, span: Span) -> Expr {
+    pub(super) fn require_position(
+        &mut self,
+        game: GameId,
+        arguments: &[Expr],
+        same_ruleset: bool,
+        span: Span,
+    ) -> Expr {
         match self.existence(game, arguments, same_ruleset, span) {
-            Some(exists) => exists.negated().seldom(on_position(natives::NO_SUCH_POSITION, game, arguments.to_vec(), Type::UNIT, span)),
+            Some(exists) => exists.negated().seldom(on_position(
+                natives::NO_SUCH_POSITION,
+                game,
+                arguments.to_vec(),
+                Type::UNIT,
+                span,
+            )),
             None => Expr::unit(span),
         }
     }
 
     /// Whether the position exists, or `None` if it always does. With `same_ruleset`, its constants are
     /// those of a position that exists.
-    pub(super) fn existence(&mut self, id: GameId, arguments: &[Expr], same_ruleset: bool, span: Span) -> Option<Expr> {
+    pub(super) fn existence(
+        &mut self,
+        id: GameId,
+        arguments: &[Expr],
+        same_ruleset: bool,
+        span: Span,
+    ) -> Option<Expr> {
         let game = self.unit.program.game(id);
         let constant = self.unit.facts.constants(self.unit, id);
         let settled = |local: LocalId| same_ruleset && constant[local.index()];
-        let counts = game.parameters.iter().zip(arguments).zip(0..).filter(|((parameter, argument), index)| {
-            parameter.is_count && !settled(LocalId(*index)) && argument.as_scalar().is_none_or(|n| n < 0)
-        });
-        let mut tests: Vec<Expr> = counts.map(|((_, argument), _)| argument.is(Comparison::GreaterOrEqual, 0)).collect();
+        let counts =
+            game.parameters.iter().zip(arguments).zip(0..).filter(|((parameter, argument), index)| {
+                parameter.is_count && !settled(LocalId(*index)) && argument.as_scalar().is_none_or(|n| n < 0)
+            });
+        let mut tests: Vec<Expr> =
+            counts.map(|((_, argument), _)| argument.is(Comparison::GreaterOrEqual, 0)).collect();
         if let Some(condition) = &game.condition {
             if self.condition_builds_positions(id) {
                 return Some(on_position(natives::EXISTS, id, arguments.to_vec(), Type::BOOL, span));
             }
             let mut open = condition.clone();
             drop_settled(&mut open.expr, &settled);
-            let atom = |argument: &Expr| if self.is_atom(argument) { argument.clone() } else { placeholder(argument) };
+            let atom = |argument: &Expr| {
+                if self.is_atom(argument) { argument.clone() } else { placeholder(argument) }
+            };
             let arguments = arguments.iter().map(atom).collect();
             tests.push(self.splice(&open, arguments));
         }

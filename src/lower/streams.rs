@@ -14,7 +14,9 @@ impl Lowering<'_> {
     pub(super) fn fused_loop(&mut self, expr: &mut Expr) -> Option<Expr> {
         let ExprKind::For { item, source, body } = &mut expr.kind else { return None };
         self.expose(source);
-        let ExprKind::Comprehension { body: generator, is_generator: true } = &mut source.kind else { return None };
+        let ExprKind::Comprehension { body: generator, is_generator: true } = &mut source.kind else {
+            return None;
+        };
         let mut body = Some(body.take());
         replace_yield(generator, &mut |value| {
             let body = body.take().expect("a comprehension yields in one place");
@@ -37,11 +39,21 @@ impl Lowering<'_> {
         let mut block = Vec::new();
         let each_item = match (builtin.implementation, arguments.as_mut_slice()) {
             (Implementation::Inline(Inline::List), [xs]) => return Some(eager(xs.take())),
-            (Implementation::Inline(Inline::Enumerate), [xs]) => self.enumerate(eager(xs.take()), item, &mut block),
-            (Implementation::Inline(Inline::Zip), [xs, ys]) => self.zip(xs.take(), ys.take(), item, &mut block),
-            (Implementation::Inline(Inline::Digits), [n, base]) => self.digits(n.take(), base.take(), &mut block),
-            (Implementation::Inline(Inline::Powers), [base, limit]) => self.powers(base.take(), limit.take(), &mut block),
-            (Implementation::Lazy(start), _) => self.cursor(start, std::mem::take(arguments), item, span, &mut block),
+            (Implementation::Inline(Inline::Enumerate), [xs]) => {
+                self.enumerate(eager(xs.take()), item, &mut block)
+            }
+            (Implementation::Inline(Inline::Zip), [xs, ys]) => {
+                self.zip(xs.take(), ys.take(), item, &mut block)
+            }
+            (Implementation::Inline(Inline::Digits), [n, base]) => {
+                self.digits(n.take(), base.take(), &mut block)
+            }
+            (Implementation::Inline(Inline::Powers), [base, limit]) => {
+                self.powers(base.take(), limit.take(), &mut block)
+            }
+            (Implementation::Lazy(start), _) => {
+                self.cursor(start, std::mem::take(arguments), item, span, &mut block)
+            }
             _ => return None,
         };
         block.push(each_item);
@@ -55,7 +67,10 @@ impl Lowering<'_> {
         self.each(xs, |this, x| {
             let mut body = Vec::new();
             let index = this.hold(next.apply(Primitive::Assume(0, i64::MAX - 1)), &mut body);
-            body.extend([next.set(index.plus(1)), yielding(Expr::new(ExprKind::Tuple(vec![index, x]), pair, span))]);
+            body.extend([
+                next.set(index.plus(1)),
+                yielding(Expr::new(ExprKind::Tuple(vec![index, x]), pair, span)),
+            ]);
             statements(body, span)
         })
     }
@@ -63,10 +78,17 @@ impl Lowering<'_> {
     fn zip(&mut self, xs: Expr, ys: Expr, pair: Type, block: &mut Vec<Expr>) -> Expr {
         let span = xs.span;
         let lists = [self.hold(xs, block), self.hold(ys, block)];
-        let shorter = lists[0].apply(Primitive::Length).with(Primitive::Min, lists[1].apply(Primitive::Length));
+        let shorter =
+            lists[0].apply(Primitive::Length).with(Primitive::Min, lists[1].apply(Primitive::Length));
         self.each(up_to(Expr::int(0, span), shorter), |_, index| {
-            let item = |(list, &ty): (Expr, &Type)| list.wrap(ty, |list| ExprKind::Index(list, Box::new(index.clone())));
-            yielding(Expr::new(ExprKind::Tuple(lists.into_iter().zip(pair.fields()).map(item).collect()), pair, span))
+            let item = |(list, &ty): (Expr, &Type)| {
+                list.wrap(ty, |list| ExprKind::Index(list, Box::new(index.clone())))
+            };
+            yielding(Expr::new(
+                ExprKind::Tuple(lists.into_iter().zip(pair.fields()).map(item).collect()),
+                pair,
+                span,
+            ))
         })
     }
 
@@ -78,7 +100,8 @@ impl Lowering<'_> {
         let mut body = Vec::new();
         let quotient = self.hold(rest.wrapping(BinaryOp::Divide, &base), &mut body);
         let greatest = base.as_scalar().unwrap_or(i64::MAX).max(1) - 1;
-        let digit = self.hold(rest.minus(quotient.times(&base)).apply(Primitive::Assume(0, greatest)), &mut body);
+        let digit =
+            self.hold(rest.minus(quotient.times(&base)).apply(Primitive::Assume(0, greatest)), &mut body);
         body.extend([rest.set(quotient), yielding(digit)]);
         self.repeat_while(rest.is(Comparison::NotEqual, 0), body)
     }
@@ -88,17 +111,28 @@ impl Lowering<'_> {
         let (base, limit) = (self.hold(base, block), self.hold(limit, block));
         block.push(at_least(&base, 1, "`powers` needs a base of at least 1, but it is "));
         // Only a power up to this has a successor within the limit, so none overflows.
-        let last = base.is(Comparison::Equal, 1).choose(Expr::int(0, span), limit.clone().binary(BinaryOp::Divide, base.clone()));
+        let last = base
+            .is(Comparison::Equal, 1)
+            .choose(Expr::int(0, span), limit.clone().binary(BinaryOp::Divide, base.clone()));
         let last = self.hold(last, block);
         let next = self.variable(limit.is(Comparison::Greater, 0).apply(Primitive::Word), block);
         let mut body = Vec::new();
         let power = self.hold(next.apply(Primitive::Assume(1, i64::MAX)), &mut body);
-        body.push(next.set(power.is(Comparison::LessOrEqual, last).choose(power.times(base), Expr::int(0, span))));
+        body.push(
+            next.set(power.is(Comparison::LessOrEqual, last).choose(power.times(base), Expr::int(0, span))),
+        );
         body.push(yielding(power));
         self.repeat_while(next.is(Comparison::NotEqual, 0), body)
     }
 
-    fn cursor(&mut self, start: Native, arguments: Vec<Expr>, item: Type, span: Span, block: &mut Vec<Expr>) -> Expr {
+    fn cursor(
+        &mut self,
+        start: Native,
+        arguments: Vec<Expr>,
+        item: Type,
+        span: Span,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
         // The call's type is that of the list, from which the cursor learns what to make.
         let started = native(start, arguments, Type::list(item), span);
         let cursor = self.hold(Expr { ty: Type::CURSOR, ..Expr::block(vec![started], span) }, block);

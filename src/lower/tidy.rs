@@ -20,7 +20,9 @@ impl Lowering<'_> {
                 atoms.insert(*local, value.kind.clone());
             }
             ExprKind::Block(items) => {
-                items.retain(|item| !matches!(item.kind, ExprKind::Let(local, _) if atoms.contains_key(&local)));
+                items.retain(
+                    |item| !matches!(item.kind, ExprKind::Let(local, _) if atoms.contains_key(&local)),
+                );
                 if let [only] = items.as_mut_slice()
                     && only.ty == expr.ty
                     && !matches!(only.kind, ExprKind::Let(..))
@@ -41,14 +43,21 @@ impl Lowering<'_> {
         let mut whole_uses: HashMap<LocalId, i32> = HashMap::new();
         expr.walk(&mut |expr| match &expr.kind {
             &ExprKind::Local(local) => *whole_uses.entry(local).or_default() += 1,
-            ExprKind::Field(tuple, _) => tuple.as_local().into_iter().for_each(|local| *whole_uses.entry(local).or_default() -= 1),
+            ExprKind::Field(tuple, _) => {
+                tuple.as_local().into_iter().for_each(|local| *whole_uses.entry(local).or_default() -= 1)
+            }
             _ => {}
         });
         let splittable = |local: &LocalId| whole_uses.get(local) == Some(&0);
         self.split_in(expr, &splittable, &mut HashMap::new());
     }
 
-    fn split_in(&mut self, expr: &mut Expr, splittable: &dyn Fn(&LocalId) -> bool, split: &mut HashMap<LocalId, Vec<Expr>>) {
+    fn split_in(
+        &mut self,
+        expr: &mut Expr,
+        splittable: &dyn Fn(&LocalId) -> bool,
+        split: &mut HashMap<LocalId, Vec<Expr>>,
+    ) {
         match &mut expr.kind {
             ExprKind::Block(items) => {
                 let mut pending: Vec<Expr> = std::mem::take(items).into_iter().rev().collect();
@@ -59,7 +68,10 @@ impl Lowering<'_> {
                         && !self.scope.local(*local).mutable
                     {
                         let mut lets = Vec::new();
-                        split.insert(*local, fields.drain(..).map(|field| self.hold(field, &mut lets)).collect());
+                        split.insert(
+                            *local,
+                            fields.drain(..).map(|field| self.hold(field, &mut lets)).collect(),
+                        );
                         pending.extend(lets.into_iter().rev());
                     } else {
                         self.split_in(&mut item, splittable, split);
@@ -67,7 +79,9 @@ impl Lowering<'_> {
                     }
                 }
             }
-            ExprKind::Field(tuple, index) if tuple.as_local().is_some_and(|local| split.contains_key(&local)) => {
+            ExprKind::Field(tuple, index)
+                if tuple.as_local().is_some_and(|local| split.contains_key(&local)) =>
+            {
                 *expr = split[&tuple.as_local().expect("it was just matched")][*index].clone();
             }
             _ => expr.for_children_mut(|child| self.split_in(child, splittable, split)),

@@ -53,12 +53,17 @@ impl Emitter<'_> {
                 }
                 // Adding to a list under a new key starts it.
                 (&TypeKind::Map(_, part), _) if is_last && is_list(part) => {
-                    let empty = self.borrowed(&Expr::new(ExprKind::List(Vec::new()), part, span), Needed::Briefly);
+                    let empty =
+                        self.borrowed(&Expr::new(ExprKind::List(Vec::new()), part, span), Needed::Briefly);
                     (self.call_in_place(operators::MAP_SLOT_OR, whole, &[index, (empty, part)], span), part)
                 }
-                (&TypeKind::Map(_, part), _) => (self.call_in_place(operators::MAP_SLOT, whole, &[index], span), part),
+                (&TypeKind::Map(_, part), _) => {
+                    (self.call_in_place(operators::MAP_SLOT, whole, &[index], span), part)
+                }
                 (&TypeKind::List(part), _) => (self.list_slot(whole, index.0, span), part),
-                (_, &Step::Field(field)) => (self.call_in_place(operators::TUPLE_SLOT, whole, &[index], span), ty.fields()[field]),
+                (_, &Step::Field(field)) => {
+                    (self.call_in_place(operators::TUPLE_SLOT, whole, &[index], span), ty.fields()[field])
+                }
                 (_, Step::Index(_)) => unreachable!("the checker lets only lists and maps be indexed"),
             };
             (place, ty) = (Place::Memory(Memory::At(address)), part);
@@ -89,18 +94,28 @@ impl Emitter<'_> {
                 self.replace(place, new, ty);
             }
             Type::SET => {
-                let (large, operation) = (self.either_is_large(old, operand), self.int(set_operation(op) as i64));
+                let (large, operation) =
+                    (self.either_is_large(old, operand), self.int(set_operation(op) as i64));
                 let arguments = [(operation, Type::INT), (operand, ty)];
                 let small = |this: &mut Self| {
                     let new = this.combine_small(op, old, operand);
                     this.write(place, new);
                     new
                 };
-                self.either(large, |this| this.call_in_place(operators::SET_UPDATE, memory(place), &arguments, span), small);
+                self.either(
+                    large,
+                    |this| this.call_in_place(operators::SET_UPDATE, memory(place), &arguments, span),
+                    small,
+                );
             }
             Type::GAME => {
                 let once = self.int(1);
-                self.call_in_place(natives::ADD_GAME, memory(place), &[(operand, ty), (once, Type::INT)], span);
+                self.call_in_place(
+                    natives::ADD_GAME,
+                    memory(place),
+                    &[(operand, ty), (once, Type::INT)],
+                    span,
+                );
             }
             _ => _ = self.call_in_place(operators::APPEND, memory(place), &[(operand, ty)], span),
         }
@@ -124,7 +139,11 @@ fn is_own_value(assign: &Assign, operand: &Expr) -> bool {
         ExprKind::Global(global) => Variable::Global(global),
         _ => return false,
     };
-    read == assign.variable && operand.ty.is_counted() && assign.op.is_none() && assign.path.is_empty() && !assign.value.assigns()
+    read == assign.variable
+        && operand.ty.is_counted()
+        && assign.op.is_none()
+        && assign.path.is_empty()
+        && !assign.value.assigns()
 }
 
 fn memory(place: Place) -> Memory {

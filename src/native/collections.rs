@@ -74,7 +74,8 @@ impl Emitter<'_> {
                 })
             }
             ExprKind::Range(range) => {
-                let ([start, end, step], inclusive) = (self.range_operands(range), self.int(range.inclusive.into()));
+                let ([start, end, step], inclusive) =
+                    (self.range_operands(range), self.int(range.inclusive.into()));
                 self.call(operators::RANGE, &ints([start, end, step, inclusive]), ty, span)
             }
             ExprKind::Comprehension { body, .. } => {
@@ -97,7 +98,9 @@ impl Emitter<'_> {
 
     /// Text that could not be built as a constant, because a limit had run out.
     fn text(&mut self, text: &str, span: Span) -> Value {
-        let letters = text.chars().map(|letter| Expr::new(ExprKind::Scalar(u32::from(letter).into()), Type::CHAR, span));
+        let letters = text
+            .chars()
+            .map(|letter| Expr::new(ExprKind::Scalar(u32::from(letter).into()), Type::CHAR, span));
         self.collection(&Expr::new(ExprKind::List(letters.collect()), Type::STR, span))
     }
 
@@ -118,7 +121,13 @@ impl Emitter<'_> {
         object
     }
 
-    pub fn call_in_place(&mut self, function: Native, target: Memory, arguments: &[Typed], span: Span) -> Value {
+    pub fn call_in_place(
+        &mut self,
+        function: Native,
+        target: Memory,
+        arguments: &[Typed],
+        span: Span,
+    ) -> Value {
         let address = (self.address(target), Type::INT);
         self.call(function, &[&[address], arguments].concat(), Type::INT, span)
     }
@@ -152,7 +161,11 @@ impl Emitter<'_> {
         }
         let contents = self.half_word(list, offset_of!(Header, contents));
         let is_range = self.b.ins().icmp_imm_s(IntCC::Equal, contents, Contents::Range as i64);
-        let len = self.either(is_range, |this| this.load(list, DATA + offset_of!(Progression, len)), |this| this.built_len(list));
+        let len = self.either(
+            is_range,
+            |this| this.load(list, DATA + offset_of!(Progression, len)),
+            |this| this.built_len(list),
+        );
         self.bounded(len, Bounds::up_to(i64::MAX))
     }
 
@@ -177,7 +190,9 @@ impl Emitter<'_> {
     pub fn item(&mut self, list: Value, index: Value, item: Type, span: Span) -> Value {
         let require_below = |this: &mut Self, len: Value| {
             let outside = this.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, len);
-            this.fail_if(outside, |this| _ = this.call_unchecked(operators::LIST_ITEM, &ints([list, index]), item, span));
+            this.fail_if(outside, |this| {
+                _ = this.call_unchecked(operators::LIST_ITEM, &ints([list, index]), item, span)
+            });
         };
         let built = self.built_len(list);
         if item != Type::INT {
@@ -205,10 +220,17 @@ impl Emitter<'_> {
         let end = slice.end.as_ref().map_or(len, |end| self.owned(end));
         let inclusive = self.int((slice.inclusive && slice.end.is_some()).into());
         let greatest_end = self.b.ins().isub(len, inclusive);
-        for (condition, given, greatest) in [(IntCC::UnsignedGreaterThan, start, len), (IntCC::SignedGreaterThan, end, greatest_end)] {
+        for (condition, given, greatest) in
+            [(IntCC::UnsignedGreaterThan, start, len), (IntCC::SignedGreaterThan, end, greatest_end)]
+        {
             let outside = self.b.ins().icmp(condition, given, greatest);
             self.fail_if(outside, |this| {
-                this.call_unchecked(operators::SLICE_END, &ints([len, start, end, inclusive]), Type::INT, span);
+                this.call_unchecked(
+                    operators::SLICE_END,
+                    &ints([len, start, end, inclusive]),
+                    Type::INT,
+                    span,
+                );
             });
         }
         let end = self.b.ins().iadd(end, inclusive);
@@ -216,7 +238,8 @@ impl Emitter<'_> {
     }
 
     pub fn yield_item(&mut self, item: &Expr) {
-        let (list, word) = (*self.comprehensions.last().expect("a yield is in a comprehension"), self.owned(item));
+        let (list, word) =
+            (*self.comprehensions.last().expect("a yield is in a comprehension"), self.owned(item));
         self.push(list, (word, item.ty), true, item.span);
     }
 
@@ -268,9 +291,13 @@ impl Emitter<'_> {
         let call = |this: &mut Self, function| this.call(function, &[(a, ty), (b, ty)], ty, span);
         match ty {
             Type::INT => self.arithmetic(op, a, b, span),
-            Type::GRID => call(self, pick([operators::GRID_AND, operators::GRID_OR, operators::GRID_XOR, operators::GRID_MINUS])),
+            Type::GRID => call(
+                self,
+                pick([operators::GRID_AND, operators::GRID_OR, operators::GRID_XOR, operators::GRID_MINUS]),
+            ),
             Type::SET => {
-                let function = pick([operators::SET_AND, operators::SET_OR, operators::SET_XOR, operators::SET_MINUS]);
+                let function =
+                    pick([operators::SET_AND, operators::SET_OR, operators::SET_XOR, operators::SET_MINUS]);
                 let large = self.either_is_large(a, b);
                 self.either(large, |this| call(this, function), |this| this.combine_small(op, a, b))
             }
@@ -310,7 +337,11 @@ impl Emitter<'_> {
             this.write(Place::Memory(target), set);
             this.int(0)
         };
-        self.either(large, |this| this.call_in_place(operators::SET_INSERT, target, &ints([member]), span), small)
+        self.either(
+            large,
+            |this| this.call_in_place(operators::SET_INSERT, target, &ints([member]), span),
+            small,
+        )
     }
 
     pub fn contains(&mut self, item: &Expr, collection: &Expr, span: Span) -> Value {
@@ -319,7 +350,10 @@ impl Emitter<'_> {
         {
             let (item, [start, end, _]) = (self.owned(item), self.range_operands(range));
             let below = if range.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
-            let (from, to) = (self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start, item), self.b.ins().icmp(below, item, end));
+            let (from, to) = (
+                self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start, item),
+                self.b.ins().icmp(below, item, end),
+            );
             return self.b.ins().band(from, to);
         }
         let operands = self.operands([item, collection]);

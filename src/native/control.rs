@@ -39,7 +39,9 @@ impl Emitter<'_> {
             ExprKind::Labelled(label, body) => return self.labelled(*label, body),
             ExprKind::Exit(label, value) => return self.exit(*label, value),
             ExprKind::Fail { message, hint } => return self.fail(message, *hint, span),
-            ExprKind::Compare(..) | ExprKind::Contains { .. } | ExprKind::Unary(UnaryOp::Not, _) => return self.truth(expr),
+            ExprKind::Compare(..) | ExprKind::Contains { .. } | ExprKind::Unary(UnaryOp::Not, _) => {
+                return self.truth(expr);
+            }
             ExprKind::Unary(op, operand) => return self.unary(*op, operand, span),
             ExprKind::Binary(op, left, right) => return self.binary(*op, left, right, span),
             ExprKind::Call(id, arguments) => {
@@ -62,7 +64,13 @@ impl Emitter<'_> {
         self.int(0)
     }
 
-    pub fn call_with<'e>(&mut self, function: Native, operands: impl IntoIterator<Item = &'e Expr>, ty: Type, span: Span) -> Value {
+    pub fn call_with<'e>(
+        &mut self,
+        function: Native,
+        operands: impl IntoIterator<Item = &'e Expr>,
+        ty: Type,
+        span: Span,
+    ) -> Value {
         let arguments = self.operands(operands);
         self.call(function, &arguments, ty, span)
     }
@@ -81,7 +89,9 @@ impl Emitter<'_> {
 
     fn choice(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
         let (yes, no, join) = (self.b.create_block(), self.b.create_block(), self.join());
-        if matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _)) || matches!(then.kind, ExprKind::Fail { .. }) {
+        if matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _))
+            || matches!(then.kind, ExprKind::Fail { .. })
+        {
             self.b.set_cold_block(yes);
         }
         self.branch(condition, yes, no);
@@ -151,7 +161,8 @@ impl Emitter<'_> {
 
     fn exit(&mut self, id: LabelId, value: &Expr) -> Value {
         let value = self.owned(value);
-        let &Label { end, owned, .. } = self.labels.iter().rfind(|label| label.id == id).expect("an exit is inside its label");
+        let &Label { end, owned, .. } =
+            self.labels.iter().rfind(|label| label.id == id).expect("an exit is inside its label");
         self.release_down_to(owned);
         self.jump_with(end, value);
         self.unreachable()
@@ -160,7 +171,12 @@ impl Emitter<'_> {
     fn fail(&mut self, message: &Expr, hint: Option<&str>, span: Span) -> Value {
         let error = hint.into_iter().fold(Error::new(""), Error::hint);
         let (error, message) = (self.keep(Box::new(error)), self.borrowed(message, Needed::Briefly));
-        self.call_unchecked(faults::RAISE_WITH, &[(error, Type::INT), (message, Type::STR)], Type::UNIT, span);
+        self.call_unchecked(
+            faults::RAISE_WITH,
+            &[(error, Type::INT), (message, Type::STR)],
+            Type::UNIT,
+            span,
+        );
         let pad = self.landing_pad();
         self.jump(pad);
         self.unreachable()
@@ -203,7 +219,9 @@ impl Emitter<'_> {
                 let variable = self.variable_memory(&operands[0]);
                 self.call_with_words(function, Some(variable), &operands[1..], ty, span)
             }
-            Primitive::Definition(game) => self.int(std::rc::Rc::as_ptr(&self.compiler.definition(game)) as i64),
+            Primitive::Definition(game) => {
+                self.int(std::rc::Rc::as_ptr(&self.compiler.definition(game)) as i64)
+            }
             Primitive::Word => self.borrowed(&operands[0], Needed::Briefly),
             Primitive::Once => self.once(&operands[0], &operands[1]),
             Primitive::Length => {
@@ -231,13 +249,24 @@ impl Emitter<'_> {
     }
 
     /// Calls Rust. The operands of a `Words` among the arguments stay borrowed until the call returns.
-    fn call_with_words(&mut self, function: Native, variable: Option<Memory>, operands: &[Expr], ty: Type, span: Span) -> Value {
-        let mut arguments: Vec<_> = variable.map(|memory| (self.address(memory), Type::INT)).into_iter().collect();
+    fn call_with_words(
+        &mut self,
+        function: Native,
+        variable: Option<Memory>,
+        operands: &[Expr],
+        ty: Type,
+        span: Span,
+    ) -> Value {
+        let mut arguments: Vec<_> =
+            variable.map(|memory| (self.address(memory), Type::INT)).into_iter().collect();
         for operand in operands {
             let word = if let ExprKind::Primitive(Primitive::Words, items) = &operand.kind {
                 let (words, array) = (self.operands(items), self.stack_words(items.len().max(1)));
                 let address = self.address(array);
-                words.into_iter().enumerate().for_each(|(index, (word, _))| self.store(address, 8 * index, word));
+                words
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, (word, _))| self.store(address, 8 * index, word));
                 address
             } else {
                 self.borrowed(operand, Needed::Briefly)

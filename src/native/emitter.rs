@@ -4,7 +4,9 @@ use std::any::Any;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, SigRef, StackSlotData, StackSlotKind, Value, types};
+use cranelift_codegen::ir::{
+    Block, BlockArg, InstBuilder, MemFlagsData, SigRef, StackSlotData, StackSlotKind, Value, types,
+};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module as _};
@@ -84,7 +86,8 @@ impl<'a> Emitter<'a> {
         b.set_cold_block(way_out);
         b.switch_to_block(entry);
         let context = b.block_params(entry)[0];
-        let meter = b.ins().load(types::I64, MemFlagsData::trusted(), context, offset_of!(Context, meter) as i32);
+        let meter =
+            b.ins().load(types::I64, MemFlagsData::trusted(), context, offset_of!(Context, meter) as i32);
         Emitter {
             b,
             compiler,
@@ -108,13 +111,17 @@ impl<'a> Emitter<'a> {
     pub fn routine(mut self, routine: &Routine, passing: Passing) {
         let entry = self.b.current_block().expect("`new` opened the entry block");
         let (given, span) = (self.b.block_params(entry)[1..].to_vec(), routine.expr.span);
-        let (stack, limit) = (self.b.ins().get_stack_pointer(types::I64), self.load(self.meter, offset_of!(Meter, stack_limit)));
+        let (stack, limit) = (
+            self.b.ins().get_stack_pointer(types::I64),
+            self.load(self.meter, offset_of!(Meter, stack_limit)),
+        );
         let deep = self.b.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
         self.fail_if(deep, |this| _ = this.call_unchecked(faults::TOO_DEEP, &[], Type::UNIT, span));
         self.spend_constant(4, span);
         let result = self.scoped(|this| {
             for (index, &parameter) in routine.parameters.iter().enumerate() {
-                let word = if passing == Passing::InMemory { this.load(given[0], 8 * index) } else { given[index] };
+                let word =
+                    if passing == Passing::InMemory { this.load(given[0], 8 * index) } else { given[index] };
                 this.bind_borrowed(parameter, word);
             }
             this.owned(&routine.expr)
@@ -149,7 +156,11 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn stack_words(&mut self, words: usize) -> Memory {
-        Memory::Stack(self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3)))
+        Memory::Stack(self.b.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            8 * words as u32,
+            3,
+        )))
     }
 
     pub fn address(&mut self, memory: Memory) -> Value {
@@ -260,7 +271,12 @@ impl<'a> Emitter<'a> {
     /// Stores an error whose message has `{}` for each operand.
     pub fn raise_about(&mut self, error: Error, a: Value, b: Value, span: Span) {
         let error = self.keep(Box::new(error));
-        self.call_unchecked(faults::RAISE_ABOUT, &[(error, Type::INT), (a, Type::INT), (b, Type::INT)], Type::UNIT, span);
+        self.call_unchecked(
+            faults::RAISE_ABOUT,
+            &[(error, Type::INT), (a, Type::INT), (b, Type::INT)],
+            Type::UNIT,
+            span,
+        );
     }
 
     /// Starts a block that nothing leads to, for the code after a jump, and gives a value for it to use.
@@ -276,14 +292,26 @@ impl<'a> Emitter<'a> {
         returned
     }
 
-    pub fn call_unchecked(&mut self, function: Native, arguments: &[Typed], result: Type, span: Span) -> Value {
-        let site = self.keep(Box::new(Site { span, arguments: arguments.iter().map(|argument| argument.1).collect(), result }));
-        let words: Vec<Value> = [self.context, site].into_iter().chain(arguments.iter().map(|argument| argument.0)).collect();
+    pub fn call_unchecked(
+        &mut self,
+        function: Native,
+        arguments: &[Typed],
+        result: Type,
+        span: Span,
+    ) -> Value {
+        let site = self.keep(Box::new(Site {
+            span,
+            arguments: arguments.iter().map(|argument| argument.1).collect(),
+            result,
+        }));
+        let words: Vec<Value> =
+            [self.context, site].into_iter().chain(arguments.iter().map(|argument| argument.0)).collect();
         self.call_address(function.0 as i64, &words)
     }
 
     pub fn call_function(&mut self, id: FunctionId, arguments: &[Typed]) -> Value {
-        let words: Vec<Value> = [self.context].into_iter().chain(arguments.iter().map(|argument| argument.0)).collect();
+        let words: Vec<Value> =
+            [self.context].into_iter().chain(arguments.iter().map(|argument| argument.0)).collect();
         let returned = match self.siblings.get(&id) {
             Some(&sibling) => {
                 let callee = self.jit.declare_func_in_func(sibling, self.b.func);
@@ -304,7 +332,8 @@ impl<'a> Emitter<'a> {
     pub fn call_address(&mut self, address: i64, words: &[Value]) -> Value {
         let convention = self.b.func.signature.call_conv;
         let imported = self.signatures.entry(words.len());
-        let signature = *imported.or_insert_with(|| self.b.import_signature(signature(words.len() - 1, convention)));
+        let signature =
+            *imported.or_insert_with(|| self.b.import_signature(signature(words.len() - 1, convention)));
         let callee = self.int(address);
         let call = self.b.ins().call_indirect(signature, callee, words);
         self.b.inst_results(call)[0]

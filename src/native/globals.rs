@@ -55,7 +55,8 @@ impl Globals {
 
     pub fn snapshot(&self, program: &Program) -> Snapshot {
         let slots = self.slots.borrow();
-        let variables = slots.iter().filter(|(id, slot)| program.global(**id).mutable && slot.state.get() != 0);
+        let variables =
+            slots.iter().filter(|(id, slot)| program.global(**id).mutable && slot.state.get() != 0);
         // SAFETY: a slot with a value holds a live one of its type.
         let value = |slot: &Slot| unsafe { ValueRef::from_word(slot.word.get(), slot.ty) }.to_value();
         Snapshot(variables.map(|(&id, slot)| (id, value(slot))).collect())

@@ -38,12 +38,19 @@ impl Bounds {
 
     /// The bounds of an operation that is monotone in each operand, and whether it may overflow.
     fn of(a: Bounds, b: Bounds, operation: fn(i128, i128) -> i128) -> (Bounds, bool) {
-        let corners = [a.least, a.greatest].map(|a| [b.least, b.greatest].map(|b| operation(a.into(), b.into())));
+        let corners =
+            [a.least, a.greatest].map(|a| [b.least, b.greatest].map(|b| operation(a.into(), b.into())));
         let corners = corners.as_flattened().iter().copied();
         let (least, greatest) = (corners.clone().min().unwrap_or(0), corners.max().unwrap_or(0));
         let clamp = |n: i128| n.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let bounds = Bounds { least: clamp(least), greatest: clamp(greatest) };
-        (bounds, least < bounds.least.into() || greatest > bounds.greatest.into() || least > i64::MAX.into() || greatest < i64::MIN.into())
+        (
+            bounds,
+            least < bounds.least.into()
+                || greatest > bounds.greatest.into()
+                || least > i64::MAX.into()
+                || greatest < i64::MIN.into(),
+        )
     }
 }
 
@@ -77,7 +84,9 @@ impl Emitter<'_> {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => self.checked(op, a, b, span),
             BinaryOp::Divide | BinaryOp::Remainder => self.divide(op, a, b, span),
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.shift(op, a, b, span),
-            BinaryOp::Power => self.call(operators::POWER, &[(a, Type::INT), (b, Type::INT)], Type::INT, span),
+            BinaryOp::Power => {
+                self.call(operators::POWER, &[(a, Type::INT), (b, Type::INT)], Type::INT, span)
+            }
             BinaryOp::And | BinaryOp::Xor | BinaryOp::Or => self.wrapping(op, a, b),
         }
     }
@@ -143,7 +152,8 @@ impl Emitter<'_> {
         if divisor.contains(0) {
             let zero = self.b.ins().icmp_imm_s(IntCC::Equal, b, 0);
             self.fail_if(zero, |this| {
-                let error = Error::new(format!("division by zero: {written}")).hint("a range such as `0..n` includes 0");
+                let error = Error::new(format!("division by zero: {written}"))
+                    .hint("a range such as `0..n` includes 0");
                 this.raise_about(error, a, b, span);
             });
         }
@@ -167,8 +177,10 @@ impl Emitter<'_> {
 
     fn divide_signed(&mut self, op: BinaryOp, a: Value, b: Value, span: Span) -> Value {
         if op == BinaryOp::Divide {
-            let (least, minus_one) =
-                (self.b.ins().icmp_imm_s(IntCC::Equal, a, i64::MIN), self.b.ins().icmp_imm_s(IntCC::Equal, b, -1));
+            let (least, minus_one) = (
+                self.b.ins().icmp_imm_s(IntCC::Equal, a, i64::MIN),
+                self.b.ins().icmp_imm_s(IntCC::Equal, b, -1),
+            );
             let overflows = self.b.ins().band(least, minus_one);
             self.fail_if(overflows, |this| this.raise_about(overflow("{} / {}"), a, b, span));
         }
@@ -192,7 +204,12 @@ impl Emitter<'_> {
         if places.least < 0 || places.greatest > 63 {
             let outside = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, b, 63);
             self.fail_if(outside, |this| {
-                this.raise_about(Error::new(format!("{written} shifts by a number outside 0..63")), a, b, span);
+                this.raise_about(
+                    Error::new(format!("{written} shifts by a number outside 0..63")),
+                    a,
+                    b,
+                    span,
+                );
             });
         }
         let places = Bounds { least: places.least.clamp(0, 63), greatest: places.greatest.clamp(0, 63) };
@@ -200,7 +217,8 @@ impl Emitter<'_> {
             let result = self.b.ins().sshr(a, b);
             return self.bounded(result, Bounds::of(shifted, places, |a, b| a >> b).0);
         }
-        let (result, (bounds, may_overflow)) = (self.b.ins().ishl(a, b), Bounds::of(shifted, places, |a, b| a << b));
+        let (result, (bounds, may_overflow)) =
+            (self.b.ins().ishl(a, b), Bounds::of(shifted, places, |a, b| a << b));
         if may_overflow {
             let back = self.b.ins().sshr(result, b);
             let lost = self.b.ins().icmp(IntCC::NotEqual, back, a);
@@ -213,7 +231,9 @@ impl Emitter<'_> {
         let operands = self.operands([left, right]);
         let (a, b) = match op {
             _ if !left.ty.is_counted() => (operands[0].0, operands[1].0),
-            Comparison::Equal | Comparison::NotEqual => (self.call(operators::EQUAL, &operands, Type::BOOL, span), self.int(1)),
+            Comparison::Equal | Comparison::NotEqual => {
+                (self.call(operators::EQUAL, &operands, Type::BOOL, span), self.int(1))
+            }
             _ => (self.call(operators::COMPARE, &operands, Type::INT, span), self.int(0)),
         };
         if op == Comparison::GreaterOrEqual && self.bounds_of(a).least >= self.bounds_of(b).greatest {
@@ -235,8 +255,12 @@ impl Emitter<'_> {
         let (a, b, flags) = (operands[0], operands[operands.len() - 1], MemFlagsData::new().with_notrap());
         let (result, bounds) = match primitive {
             Primitive::Wrapping(op) => return self.wrapping(op, a, b),
-            Primitive::Min => (self.b.ins().smin(a, b), Bounds::of(self.bounds_of(a), self.bounds_of(b), i128::min).0),
-            Primitive::Max => (self.b.ins().smax(a, b), Bounds::of(self.bounds_of(a), self.bounds_of(b), i128::max).0),
+            Primitive::Min => {
+                (self.b.ins().smin(a, b), Bounds::of(self.bounds_of(a), self.bounds_of(b), i128::min).0)
+            }
+            Primitive::Max => {
+                (self.b.ins().smax(a, b), Bounds::of(self.bounds_of(a), self.bounds_of(b), i128::max).0)
+            }
             Primitive::Popcount => (self.b.ins().popcnt(a), Bounds::up_to(64)),
             Primitive::LeadingZeros => (self.b.ins().clz(a), Bounds::up_to(64)),
             Primitive::TrailingZeros => (self.b.ins().ctz(a), Bounds::up_to(64)),

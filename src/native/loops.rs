@@ -71,7 +71,10 @@ impl Emitter<'_> {
         self.b.switch_to_block(inner);
         let current = self.b.use_var(next);
         let (from, to) = (self.bounds_of(start), self.bounds_of(end));
-        let ascending = Bounds { least: from.least, greatest: to.greatest.saturating_sub((!range.inclusive).into()).max(from.least) };
+        let ascending = Bounds {
+            least: from.least,
+            greatest: to.greatest.saturating_sub((!range.inclusive).into()).max(from.least),
+        };
         let item = self.b.ins().iadd_imm_s(current, 0);
         self.bounded(item, if self.bounds_of(step).least > 0 { ascending } else { from.union(to) });
         turn(self, item);
@@ -90,13 +93,22 @@ impl Emitter<'_> {
 
     /// The number of turns after the first, without a sign, so that no range overflows it. Goes to `done`
     /// if the range is empty.
-    fn later_turns(&mut self, range: &Range, [start, end, step]: [Value; 3], done: cranelift_codegen::ir::Block, span: Span) -> Value {
+    fn later_turns(
+        &mut self,
+        range: &Range,
+        [start, end, step]: [Value; 3],
+        done: cranelift_codegen::ir::Block,
+        span: Span,
+    ) -> Value {
         let (mut low, mut high) = (start, end);
         if range.step.is_some() {
             let zero = self.b.ins().icmp_imm_s(IntCC::Equal, step, 0);
-            self.fail_if(zero, |this| _ = this.call_unchecked(operators::RANGE, &ints([start, end, step, step]), Type::INTS, span));
+            self.fail_if(zero, |this| {
+                _ = this.call_unchecked(operators::RANGE, &ints([start, end, step, step]), Type::INTS, span)
+            });
             let backwards = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, step, 0);
-            (low, high) = (self.b.ins().select(backwards, end, start), self.b.ins().select(backwards, start, end));
+            (low, high) =
+                (self.b.ins().select(backwards, end, start), self.b.ins().select(backwards, start, end));
         }
         let beyond = if range.inclusive { IntCC::SignedGreaterThan } else { IntCC::SignedGreaterThanOrEqual };
         let empty = self.b.ins().icmp(beyond, low, high);
@@ -110,7 +122,13 @@ impl Emitter<'_> {
         self.b.ins().udiv(distance, stride)
     }
 
-    fn list_loop(&mut self, list: Value, source: &Expr, [start, end]: [Value; 2], turn: impl FnOnce(&mut Self, Value)) {
+    fn list_loop(
+        &mut self,
+        list: Value,
+        source: &Expr,
+        [start, end]: [Value; 2],
+        turn: impl FnOnce(&mut Self, Value),
+    ) {
         let [head, beyond, done] = [(); 3].map(|()| self.b.create_block());
         let (body, next) = (self.join(), self.register(start));
         let may_be_range = source.ty == Type::INTS;
@@ -130,7 +148,8 @@ impl Emitter<'_> {
 
         if may_be_range {
             self.b.switch_to_block(beyond);
-            let (more, of_range) = (self.b.ins().icmp(IntCC::UnsignedLessThan, index, end), self.b.create_block());
+            let (more, of_range) =
+                (self.b.ins().icmp(IntCC::UnsignedLessThan, index, end), self.b.create_block());
             self.b.set_cold_block(of_range);
             self.b.ins().brif(more, of_range, &[], done, &[]);
             self.b.switch_to_block(of_range);
@@ -151,7 +170,8 @@ impl Emitter<'_> {
         let [head, refill, done] = [(); 3].map(|()| self.b.create_block());
         let (large, zero) = (self.either_is_large(set, set), self.int(0));
         // A small Set is its own first word, and has no later ones.
-        let first = self.either(large, |this| this.built_item(set, zero), |this| this.b.ins().ushr_imm_u(set, 1));
+        let first =
+            self.either(large, |this| this.built_item(set, zero), |this| this.b.ins().ushr_imm_u(set, 1));
         let words = self.either(large, |this| this.built_len(set), |_| zero);
         let (bits, word) = (self.register(first), self.register(zero));
         let members = self.b.ins().popcnt(first);
@@ -162,7 +182,8 @@ impl Emitter<'_> {
         let (left, index) = (self.b.use_var(bits), self.b.use_var(word));
         let used_up = self.b.ins().icmp_imm_s(IntCC::Equal, left, 0);
         self.branch_off(used_up, refill);
-        let (bit, base, lower) = (self.b.ins().ctz(left), self.b.ins().ishl_imm_u(index, 6), self.b.ins().iadd_imm_s(left, -1));
+        let (bit, base, lower) =
+            (self.b.ins().ctz(left), self.b.ins().ishl_imm_u(index, 6), self.b.ins().iadd_imm_s(left, -1));
         let (member, rest) = (self.b.ins().iadd(base, bit), self.b.ins().band(left, lower));
         self.b.def_var(bits, rest);
         self.bounded(member, Bounds::up_to(u32::MAX.into()));

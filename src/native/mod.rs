@@ -68,9 +68,13 @@ impl Compiler {
     pub fn run(&self, engine: &mut Engine, statements: &[Body]) -> Result<()> {
         // A loop is compiled only when it is reached, so that the `let`s above it are constants in it.
         let straight = |body: &Body| {
-            !body.expr.any(&mut |expr| matches!(expr.kind, ExprKind::For { .. } | ExprKind::Loop(_) | ExprKind::Call(..)))
+            !body.expr.any(&mut |expr| {
+                matches!(expr.kind, ExprKind::For { .. } | ExprKind::Loop(_) | ExprKind::Call(..))
+            })
         };
-        for batch in statements.chunk_by(|_, next| straight(next)).flat_map(|run| run.chunks(MOST_STATEMENTS_TOGETHER)) {
+        for batch in
+            statements.chunk_by(|_, next| straight(next)).flat_map(|run| run.chunks(MOST_STATEMENTS_TOGETHER))
+        {
             let (_module, entry) = self.compile(&self.lower(|unit| unit.statements(batch)))?;
             // SAFETY: the module outlives the call, and statements take no arguments.
             unsafe { entry.call(engine, &self.host, &[]) }?;
@@ -82,17 +86,33 @@ impl Compiler {
         let mut definitions = self.definitions.borrow_mut();
         Rc::clone(definitions.entry(id).or_insert_with(|| {
             self.lower(|unit| {
-                let (game, constant) = (Rc::clone(unit.program.game(id)), unit.facts.constants(unit, id).to_vec());
-                Definition::new(id, game, unit.outline(id), constant, Rc::clone(&self.host), self.this.clone())
+                let (game, constant) =
+                    (Rc::clone(unit.program.game(id)), unit.facts.constants(unit, id).to_vec());
+                Definition::new(
+                    id,
+                    game,
+                    unit.outline(id),
+                    constant,
+                    Rc::clone(&self.host),
+                    self.this.clone(),
+                )
             })
         }))
+    }
+
+    /// The definition of a game that some compiled code has named.
+    pub fn existing_definition(&self, id: GameId) -> Option<Rc<Definition>> {
+        self.definitions.borrow().get(&id).cloned()
     }
 
     fn lower<T>(&self, work: impl FnOnce(Unit) -> T) -> T {
         let program = self.program.borrow();
         let scalar = |id| {
             let global = program.global(id);
-            (!global.mutable && !global.ty.is_counted()).then(|| self.globals.word(id)).flatten().map(|word| word as i64)
+            (!global.mutable && !global.ty.is_counted())
+                .then(|| self.globals.word(id))
+                .flatten()
+                .map(|word| word as i64)
         };
         work(Unit { program: &program, facts: &self.facts, scalar: &scalar })
     }
@@ -104,8 +124,8 @@ impl Compiler {
         module.define(self, id, routine, Passing::InMemory, &HashMap::new())?;
         module.finish()?;
         // SAFETY: a routine whose arguments are in memory has this signature.
-        let entry = unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(&mut _, _) -> _>(module.address(id)) };
-        Ok((module, EntryPoint(entry)))
+        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.address(id)) };
+        Ok((module, entry))
     }
 
     fn compile_functions_called_by(&self, routine: &Routine) -> Result<()> {
@@ -123,13 +143,16 @@ impl Compiler {
             return Ok(());
         }
         let mut module = Module::new(&self.isa);
-        let declare = |(id, routine): &(FunctionId, Routine)| Ok((*id, module.declare(routine, Passing::InRegisters)?));
+        let declare =
+            |(id, routine): &(FunctionId, Routine)| Ok((*id, module.declare(routine, Passing::InRegisters)?));
         let declared: HashMap<_, _> = routines.iter().map(declare).collect::<Result<_>>()?;
         for (id, routine) in &routines {
             module.define(self, declared[id], routine, Passing::InRegisters, &declared)?;
         }
         module.finish()?;
-        self.functions.borrow_mut().extend(declared.iter().map(|(&id, &declared)| (id, module.address(declared))));
+        self.functions
+            .borrow_mut()
+            .extend(declared.iter().map(|(&id, &declared)| (id, module.address(declared))));
         self.modules.borrow_mut().push(module);
         Ok(())
     }
@@ -150,7 +173,8 @@ impl Code for Compiler {
         if let Some(&point) = self.entries.borrow().get(&(game, entry)) {
             return Ok(point);
         }
-        let (module, point) = crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry))))?;
+        let (module, point) =
+            crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry))))?;
         self.modules.borrow_mut().push(module);
         self.entries.borrow_mut().insert((game, entry), point);
         Ok(point)

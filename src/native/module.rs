@@ -34,7 +34,9 @@ pub enum Passing {
 pub fn host_isa() -> Result<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in [("opt_level", "speed"), ("is_pic", "false"), ("enable_verifier", verify), ("unwind_info", "false")] {
+    for (name, value) in
+        [("opt_level", "speed"), ("is_pic", "false"), ("enable_verifier", verify), ("unwind_info", "false")]
+    {
         flags.set(name, value).map_err(failure)?;
     }
     cranelift_native::builder().map_err(failure)?.finish(settings::Flags::new(flags)).map_err(failure)
@@ -52,7 +54,8 @@ fn failure(cause: impl std::fmt::Debug) -> Error {
 
 impl Module {
     pub fn new(isa: &OwnedTargetIsa) -> Module {
-        let jit = JITModule::new(JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names()));
+        let jit =
+            JITModule::new(JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names()));
         Module { jit: ManuallyDrop::new(jit), data: Vec::new() }
     }
 
@@ -78,7 +81,8 @@ impl Module {
         let (mut context, mut scratch) = (self.jit.make_context(), FunctionBuilderContext::new());
         context.func.signature = self.signature_of(routine, passing);
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        Emitter::new(builder, compiler, &mut self.jit, &mut self.data, siblings, &routine.scope).routine(routine, passing);
+        Emitter::new(builder, compiler, &mut self.jit, &mut self.data, siblings, &routine.scope)
+            .routine(routine, passing);
         self.jit.define_function(id, &mut context).map_err(failure)
     }
 

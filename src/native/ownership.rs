@@ -66,7 +66,12 @@ impl Emitter<'_> {
     }
 
     /// Runs `work` on a variable that starts as `value`, which it owns, and gives its last value.
-    pub fn updated(&mut self, value: Value, ty: Type, work: impl FnOnce(&mut Self, super::emitter::Memory)) -> Value {
+    pub fn updated(
+        &mut self,
+        value: Value,
+        ty: Type,
+        work: impl FnOnce(&mut Self, super::emitter::Memory),
+    ) -> Value {
         let memory = self.stack_words(1);
         self.write(Place::Memory(memory), value);
         self.guarding(Place::Memory(memory), ty, |this| work(this, memory));
@@ -75,8 +80,10 @@ impl Emitter<'_> {
 
     /// Where to go when an error has been stored.
     pub fn landing_pad(&mut self) -> Block {
-        let first_missing = self.owned.iter().rposition(|owned| owned.pad.is_some()).map_or(0, |index| index + 1);
-        let mut outer = self.owned[..first_missing].last().and_then(|owned| owned.pad).unwrap_or(self.way_out);
+        let first_missing =
+            self.owned.iter().rposition(|owned| owned.pad.is_some()).map_or(0, |index| index + 1);
+        let mut outer =
+            self.owned[..first_missing].last().and_then(|owned| owned.pad).unwrap_or(self.way_out);
         for index in first_missing..self.owned.len() {
             let pad = self.b.create_block();
             self.b.set_cold_block(pad);
@@ -180,7 +187,8 @@ impl Emitter<'_> {
     pub fn operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Vec<Typed> {
         let operands: Vec<&Expr> = operands.into_iter().collect();
         let borrow = |(index, operand): (usize, &&Expr)| {
-            let at_risk = self.may_change(operand) && operands[index + 1..].iter().any(|later| later.assigns());
+            let at_risk =
+                self.may_change(operand) && operands[index + 1..].iter().any(|later| later.assigns());
             (self.borrowed(operand, if at_risk { Needed::ThroughScope } else { Needed::Briefly }), operand.ty)
         };
         operands.iter().enumerate().map(borrow).collect()
@@ -211,7 +219,11 @@ impl Emitter<'_> {
     fn bind_variable(&mut self, local: LocalId, word: Value) {
         let ty = self.scope.local(local).ty;
         // Rust changes a list in place, so it needs an address.
-        let place = if ty.is_counted() { Place::Memory(self.stack_words(1)) } else { Place::Register(self.register(word)) };
+        let place = if ty.is_counted() {
+            Place::Memory(self.stack_words(1))
+        } else {
+            Place::Register(self.register(word))
+        };
         self.write(place, word);
         self.own(place, ty);
         self.locals.insert(local, place);

@@ -6,7 +6,11 @@ use crate::error::Result;
 /// A sum with more terms than this has only its first ones listed.
 const MOST_TERMS_LISTED: usize = 12;
 
-pub fn describe(engine: &mut Engine, sum: &Sum, label: fn(&mut Engine, &Move) -> Result<String>) -> Result<String> {
+pub fn describe(
+    engine: &mut Engine,
+    sum: &Sum,
+    label: fn(&mut Engine, &Move) -> Result<String>,
+) -> Result<String> {
     let value = engine.value(sum)?;
     let outcome = if value == 0 { "loses" } else { "wins" };
     let mut text = format!("The player to move {outcome}: the value is {value}.\n");

@@ -49,7 +49,17 @@ impl Definition {
         code: Weak<dyn Code>,
     ) -> Rc<Definition> {
         let (outline, entries, rulesets) = (Rc::new(outline), Default::default(), RefCell::default());
-        Rc::new_cyclic(|this| Definition { id, game, outline, constant, host, this: this.clone(), code, entries, rulesets })
+        Rc::new_cyclic(|this| Definition {
+            id,
+            game,
+            outline,
+            constant,
+            host,
+            this: this.clone(),
+            code,
+            entries,
+            rulesets,
+        })
     }
 
     pub fn shared(&self) -> Rc<Definition> {
@@ -64,7 +74,12 @@ impl Definition {
     /// The position with these arguments, if it exists.
     pub fn try_position(&self, engine: &mut Engine, arguments: &[Value]) -> Result<Option<Component>> {
         let parameters = &self.game.parameters;
-        assert!(arguments.iter().map(|argument| argument.view().ty()).eq(parameters.iter().map(|parameter| parameter.ty)));
+        assert!(
+            arguments
+                .iter()
+                .map(|argument| argument.view().ty())
+                .eq(parameters.iter().map(|parameter| parameter.ty))
+        );
         let arguments: SmallVec<[ValueRef; 4]> = arguments.iter().map(Value::view).collect();
         if self.exists(engine, &arguments)? { self.existing(engine, &arguments).map(Some) } else { Ok(None) }
     }
@@ -76,7 +91,8 @@ impl Definition {
         if self.game.condition.is_none() {
             return Ok(true);
         }
-        let words: SmallVec<[Word; 8]> = arguments.iter().map(|argument| argument.word()).chain([0; 3]).collect();
+        let words: SmallVec<[Word; 8]> =
+            arguments.iter().map(|argument| argument.word()).chain([0; 3]).collect();
         // SAFETY: these are the game's arguments, and the condition reads nothing else.
         Ok(unsafe { self.call(engine, Entry::Condition, &words) }? != 0)
     }
@@ -92,7 +108,11 @@ impl Definition {
     pub(super) fn key(&self, arguments: &[ValueRef]) -> Result<Key> {
         let mut key = Key::new();
         for (&argument, _) in arguments.iter().zip(&self.constant).filter(|(_, constant)| !**constant) {
-            if argument.ty().is_counted() { self.host.keys.pack(argument, &mut key)? } else { key.push(argument.word()) }
+            if argument.ty().is_counted() {
+                self.host.keys.pack(argument, &mut key)?
+            } else {
+                key.push(argument.word())
+            }
         }
         Ok(key)
     }
@@ -100,9 +120,12 @@ impl Definition {
     /// The ruleset whose constants are among these arguments.
     #[inline]
     pub(super) fn ruleset(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<RulesetId> {
-        let constants = arguments.iter().zip(&self.constant).filter(|(_, constant)| **constant).map(|pair| *pair.0);
+        let constants =
+            arguments.iter().zip(&self.constant).filter(|(_, constant)| **constant).map(|pair| *pair.0);
         match &self.rulesets.borrow().latest {
-            Some((words, id)) if words.iter().zip(constants.clone()).all(|(&word, given)| word == given.word()) => {
+            Some((words, id))
+                if words.iter().zip(constants.clone()).all(|(&word, given)| word == given.word()) =>
+            {
                 return Ok(*id);
             }
             _ => {}
@@ -144,7 +167,8 @@ impl Definition {
     /// `arguments` must be what the entry takes.
     #[inline]
     pub(super) unsafe fn call(&self, engine: &mut Engine, entry: Entry, arguments: &[Word]) -> Result<Word> {
-        let code = self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))?;
+        let code =
+            self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))?;
         let slot = entry.slot().map(|slot| &self.entries[slot]);
         let point = match slot.and_then(Cell::get) {
             Some(point) => point,
@@ -171,11 +195,15 @@ impl Definition {
         }
         let span = self.game.condition.as_ref().map_or(self.game.span, |condition| condition.expr.span);
         let condition = display::abridged(self.host.sources.borrow().text(span));
-        Error::new(format!("there is no position {name}")).hint(format!("{} is declared `where {condition}`", self.game.name))
+        Error::new(format!("there is no position {name}"))
+            .hint(format!("{} is declared `where {condition}`", self.game.name))
     }
 
     /// The game's name, with these in place of its arguments.
-    pub(super) fn name_with(&self, arguments: impl Iterator<Item = impl fmt::Display> + Clone) -> impl fmt::Display {
+    pub(super) fn name_with(
+        &self,
+        arguments: impl Iterator<Item = impl fmt::Display> + Clone,
+    ) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             write!(f, "{}(", self.game.name)?;
             for (index, argument) in arguments.clone().enumerate() {

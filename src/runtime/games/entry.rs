@@ -55,6 +55,7 @@ pub trait Code {
 
 /// Generated code that takes its arguments from memory.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct EntryPoint(pub unsafe extern "C" fn(&mut Context, *const Word) -> Word);
 
 impl EntryPoint {

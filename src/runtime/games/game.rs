@@ -62,7 +62,10 @@ pub(super) struct Note {
 
 impl Move {
     pub fn result(&self) -> Result<Boxed<Game>> {
-        Boxed::new(Game { misere: self.whole.misere, sum: self.whole.sum.replaced(self.made.index, &self.made.to)? })
+        Boxed::new(Game {
+            misere: self.whole.misere,
+            sum: self.whole.sum.replaced(self.made.index, &self.made.to)?,
+        })
     }
 
     /// The `as` text of a move, or else what it does.
@@ -105,7 +108,12 @@ impl fmt::Display for Move {
 impl Ord for Move {
     fn cmp(&self, other: &Move) -> Ordering {
         let (ours, theirs) = (&self.made, &other.made);
-        (&*self.whole, ours.index, ours.ordinal, &ours.to).cmp(&(&*other.whole, theirs.index, theirs.ordinal, &theirs.to))
+        (&*self.whole, ours.index, ours.ordinal, &ours.to).cmp(&(
+            &*other.whole,
+            theirs.index,
+            theirs.ordinal,
+            &theirs.to,
+        ))
     }
 }
 

@@ -109,7 +109,13 @@ fn known_position(call: Call, definition: &Definition, words: NonNull<Word>) -> 
     Ok(call.engine.known_value(id, &key).map_or(0, |value| (value as i64).wrapping_add(1)))
 }
 
-fn push_position(call: Call, game: &mut Boxed<Game>, definition: &Definition, words: NonNull<Word>, count: i64) -> Result<()> {
+fn push_position(
+    call: Call,
+    game: &mut Boxed<Game>,
+    definition: &Definition,
+    words: NonNull<Word>,
+    count: i64,
+) -> Result<()> {
     game.summand()?;
     let position = definition.existing(call.engine, &typed(definition, words))?;
     game.make_mut()?.sum.push(position, count as u64)
@@ -120,7 +126,8 @@ fn new_game() -> Result<Boxed<Game>> {
 }
 
 fn add_game(game: &mut Boxed<Game>, other: &Boxed<Game>, count: i64) -> Result<()> {
-    let count = u64::try_from(count).map_err(|_| Error::new(format!("a game cannot be taken {count} times")))?;
+    let count =
+        u64::try_from(count).map_err(|_| Error::new(format!("a game cannot be taken {count} times")))?;
     game.summand()?;
     game.make_mut()?.sum.add(other.summand()?, count)
 }
@@ -138,17 +145,25 @@ fn known_game(call: Call, game: &Boxed<Game>) -> Result<i64> {
 }
 
 fn arguments(call: Call, definition: &Definition, game: &Boxed<Game>) -> Result<Value> {
-    let position = game.sum.single().filter(|position| !game.misere && position.outline().serial == definition.outline.serial);
-    let Some((position, rules)) = position.and_then(|position| Some((position, CompiledRules::of(position)?))) else {
+    let position = game
+        .sum
+        .single()
+        .filter(|position| !game.misere && position.outline().serial == definition.outline.serial);
+    let Some((position, rules)) =
+        position.and_then(|position| Some((position, CompiledRules::of(position)?)))
+    else {
         let (shown, name) = (display::abridged(&**game), &definition.game.name);
-        return Err(Error::new(format!("{shown} is not one position of {name}, so it does not match this pattern"))
-            .hint("`parts(G)` lists the components of a sum"));
+        return Err(Error::new(format!(
+            "{shown} is not one position of {name}, so it does not match this pattern"
+        ))
+        .hint("`parts(G)` lists the components of a sum"));
     };
     Value::tuple(call.site.result, rules.arguments(&position.key)?)
 }
 
 fn family(definition: &Definition, arguments: ValueRef) -> Result<Boxed<Family>> {
-    let arguments = arguments.fields().map(|field| (field.ty() != Type::UNIT).then(|| field.to_value())).collect();
+    let arguments =
+        arguments.fields().map(|field| (field.ty() != Type::UNIT).then(|| field.to_value())).collect();
     Boxed::new(Family { definition: definition.shared(), arguments })
 }
 
@@ -192,17 +207,32 @@ fn write_game(Lent(out): Lent<Options>, game: &Boxed<Game>, count: i64, simplifi
     })
 }
 
-fn offer(call: Call, Lent(listener): Lent<Listener>, to: &Boxed<Game>, statement: i64, parts: i64, captured: ValueRef) -> Result<bool> {
+fn offer(
+    call: Call,
+    Lent(listener): Lent<Listener>,
+    to: &Boxed<Game>,
+    statement: i64,
+    parts: i64,
+    captured: ValueRef,
+) -> Result<bool> {
     let note = (parts != 0).then(|| {
         let (definition, captured) = (Rc::clone(listener.definition), captured.to_value());
-        Rc::new(Note { definition, statement: statement as u32, has_label: parts & 1 != 0, has_data: parts & 2 != 0, captured }) as _
+        Rc::new(Note {
+            definition,
+            statement: statement as u32,
+            has_label: parts & 1 != 0,
+            has_data: parts & 2 != 0,
+            captured,
+        }) as _
     });
     Ok((listener.visit)(call.engine, Offer { to: to.summand()?.clone(), note })?.is_break())
 }
 
 fn focused(Lent(listener): Lent<Listener>, list: &List) -> Result<List> {
     let (Some(focus), Some(range)) = (listener.focus, list.range()) else { return Ok(list.clone()) };
-    let index_of = |&point: &i64| u64::try_from((i128::from(point) - i128::from(range.start)) / i128::from(range.step)).ok();
+    let index_of = |&point: &i64| {
+        u64::try_from((i128::from(point) - i128::from(range.start)) / i128::from(range.step)).ok()
+    };
     let mut centres: Vec<u64> = focus.points.iter().filter_map(index_of).chain([0, range.len]).collect();
     centres.sort_unstable();
     let mut next = 0;

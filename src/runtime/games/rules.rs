@@ -57,7 +57,8 @@ impl CompiledRules {
         let mut words = SmallVec::<[Word; 8]>::new();
         let unpacked;
         if self.definition.outline.scalars.is_some() {
-            let (mut constants, mut key) = (self.constants.iter().map(|value| value.view().word()), position.key.iter());
+            let (mut constants, mut key) =
+                (self.constants.iter().map(|value| value.view().word()), position.key.iter());
             for &constant in &self.definition.constant {
                 words.push(if constant { constants.next() } else { key.next().copied() }.unwrap_or(0));
             }
@@ -70,7 +71,13 @@ impl CompiledRules {
         unsafe { self.definition.call(engine, entry, &words) }
     }
 
-    fn write(&self, engine: &mut Engine, entry: Entry, position: &Component, out: &mut Options) -> Result<()> {
+    fn write(
+        &self,
+        engine: &mut Engine,
+        entry: Entry,
+        position: &Component,
+        out: &mut Options,
+    ) -> Result<()> {
         // SAFETY: each entry passed here writes to an `Options`.
         unsafe { self.run(engine, entry, position, out, 0) }.map(drop)
     }
@@ -82,7 +89,8 @@ impl Rules for CompiledRules {
     }
 
     fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        let entry = if position.outline().simplify.is_some() { Entry::SimplifiedOptions } else { Entry::Options };
+        let entry =
+            if position.outline().simplify.is_some() { Entry::SimplifiedOptions } else { Entry::Options };
         self.write(engine, entry, position, out)
     }
 
@@ -97,7 +105,13 @@ impl Rules for CompiledRules {
         Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
     }
 
-    fn moves(&self, engine: &mut Engine, position: &Component, focus: Option<&Focus>, visit: Visit) -> Result<()> {
+    fn moves(
+        &self,
+        engine: &mut Engine,
+        position: &Component,
+        focus: Option<&Focus>,
+        visit: Visit,
+    ) -> Result<()> {
         let mut listener = Listener { definition: &self.definition, focus, visit };
         // SAFETY: this entry takes a listener.
         unsafe { self.run(engine, Entry::Moves, position, &mut listener, 0) }.map(drop)

@@ -57,7 +57,7 @@ pub const GROUP: Group = Group {
         )
         .asks()
         .doc("The values of a family with two free parameters: a row for each value of the first.")
-        .example("values(Wythoff, 0..1, 0..3)", "[[0, 1, 2, 3], [1, 2, 0, 4]]"),
+        .example("game Two(a, b) { move Nim(a); move Nim(b) }; values(Two, 0..1, 0..2)", "[[1, 2, 1], [2, 0, 0]]"),
         Builtin::native(".index(move: Move) -> Int", native!(index(made)))
             .doc("Which component the move is made in, from 0.")
             .example("winning_move(Nim(3) + Nim(5)).index", "1"),
@@ -138,7 +138,8 @@ fn parts(game: &Boxed<Game>) -> Result<List> {
 
 fn values(call: Call, family: &Boxed<Family>, range: &List) -> Result<List> {
     let mut values = List::with_capacity(Type::INT, range.len())?;
-    let greatest = [range.iter().next(), range.iter().next_back()].into_iter().flatten().map(ValueRef::scalar).max();
+    let greatest =
+        [range.iter().next(), range.iter().next_back()].into_iter().flatten().map(ValueRef::scalar).max();
     if let Some(greatest) = greatest.map(|n| family.try_member(call.engine, &[n])).transpose()?.flatten() {
         call.engine.prepare_values(&greatest, range.len() as u64)?;
     }

@@ -1,0 +1,4 @@
+//! Tests of the product as a whole. They are one program, so that it is linked once.
+
+mod documents;
+mod support;

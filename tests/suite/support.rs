@@ -1,0 +1,45 @@
+//! Running scripts inside the test process.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use grundy::check::Origin;
+use grundy::engine::Settings;
+use grundy::limits::Limits;
+use grundy::session::Session;
+
+#[derive(Clone, Default)]
+struct Captured(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A session whose output is kept.
+pub struct Script {
+    session: Session,
+    output: Captured,
+}
+
+impl Script {
+    pub fn new(settings: Settings, input: &str) -> Script {
+        let (input, output) = (io::Cursor::new(input.to_owned()), Captured::default());
+        let session =
+            Session::new(settings, Limits::default(), Box::new(input), Box::new(output.clone())).unwrap();
+        Script { session, output }
+    }
+
+    /// What the code prints, or its error as a user sees it.
+    pub fn run(&mut self, code: &str) -> Result<String, String> {
+        let result = self.session.run("case.game", code, Origin::default());
+        let printed = String::from_utf8(self.output.0.take()).unwrap();
+        result.map(|()| printed).map_err(|error| self.session.render(&error, false))
+    }
+}
