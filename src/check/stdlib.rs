@@ -12,8 +12,22 @@ use crate::source::SourceFile;
 use crate::syntax;
 use crate::syntax::ast::{Declaration, Item};
 
+macro_rules! files {
+    ($($name:literal),* $(,)?) => {
+        &[$((concat!("stdlib-games/", $name), include_str!(concat!("../../stdlib-games/", $name)))),*]
+    };
+}
+
 /// Each file's name and text. It holds only declarations, and each of them begins a line.
-pub const FILES: &[(&str, &str)] = &[("stdlib-games/nim.game", include_str!("../../stdlib-games/nim.game"))];
+pub const FILES: &[(&str, &str)] = files![
+    "nim.game",
+    "heaps.game",
+    "octal.game",
+    "several-heaps.game",
+    "coins.game",
+    "boards.game",
+    "graphs.game"
+];
 
 /// A library game, as a scan of the text finds it.
 pub struct LibraryGame {
