@@ -3,7 +3,7 @@
 //! Filling is speculative. A cell whose rule fails, or reads a cell that is empty, is left empty, and a
 //! question about it goes to the search, which alone reports errors.
 
-use super::{ClaimKind, Component, Engine};
+use super::{ClaimKind, Component, Engine, Method};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
@@ -49,6 +49,7 @@ impl Engine {
     fn fill_run(&mut self, first: &Component, count: u64) -> Result<u64> {
         // The rule may look into the engine for other rulesets, so the table is taken out meanwhile.
         let Some(mut table) = self.state_mut(first).memo.table.take() else { return Ok(0) };
+        self.note(first, Method::Table);
         let count = count.min(table.stamps_left());
         let passed = first.rules().fill(self, first, count, &mut table);
         let widened = self.state_mut(first).memo.table.insert(table).widen_if_needed()?;

@@ -5,6 +5,7 @@ mod cycle;
 mod dense;
 pub mod heap;
 mod memo;
+mod methods;
 mod moves;
 pub mod options;
 mod planner;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use memo::{Knowledge, Memo};
+pub use methods::{Method, Work};
 pub use moves::{Focus, Move};
 pub use options::Options;
 use options::Part;
@@ -64,11 +66,17 @@ struct State {
     ruleset: Rc<Ruleset>,
     memo: Memo,
     filling: dense::Filling,
+    record: methods::Record,
 }
 
 impl State {
     fn new(ruleset: Rc<Ruleset>) -> State {
-        State { ruleset, memo: Memo::default(), filling: dense::Filling::default() }
+        State {
+            ruleset,
+            memo: Memo::default(),
+            filling: dense::Filling::default(),
+            record: methods::Record::default(),
+        }
     }
 }
 
@@ -154,6 +162,7 @@ impl Engine {
         if !self.simplifies(position) {
             return Ok(smallvec::smallvec![(position.clone(), 1)]);
         }
+        self.note(position, Method::Simplify);
         self.with_buffer(|engine, buffer| {
             position.rules().simplify(engine, position, buffer)?;
             Ok(buffer.parts_at(0).map(|part| (engine.component(part), part.count)).collect())

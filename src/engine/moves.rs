@@ -1,6 +1,7 @@
 //! The moves of a sum as the user wrote them, and which of them win.
 
 use std::any::Any;
+use std::fmt;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
@@ -23,6 +24,12 @@ pub struct Move {
     pub from: Component,
     pub to: Sum,
     pub note: Option<Rc<dyn Any>>,
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} -> {}", self.from, self.to)
+    }
 }
 
 /// Where to look among more moves than can be listed: a loop over a long range need only visit the

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::memo::Knowledge;
-use super::{ClaimKind, Component, Engine, Sum, cycle};
+use super::{ClaimKind, Component, Engine, Method, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -96,7 +96,10 @@ impl Engine {
             return Ok(Some(value));
         }
         match position.nim_heap() {
-            Some(size) => Ok(Some(size)),
+            Some(size) => {
+                self.note(position, Method::NimHeap);
+                Ok(Some(size))
+            }
             None => self.value_from_table(position),
         }
     }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::memo::Knowledge;
 use super::options::Part;
-use super::{Component, Engine, Options, cycle};
+use super::{Component, Engine, Method, Options, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -37,10 +37,12 @@ enum Probe {
 impl Engine {
     /// Whether the sum of `parts`, which need no simplifying, has the value `target`.
     pub(super) fn pruned_has_value(&mut self, parts: &[(Component, u64)], target: u64) -> Result<bool> {
+        parts.iter().for_each(|(part, _)| self.note(part, Method::PrunedOutcome));
         self.pruned(parts, |pruned, engine| pruned.option_has_value(engine, 0, target))
     }
 
     pub(super) fn pruned_value(&mut self, position: &Component) -> Result<u64> {
+        self.note(position, Method::PrunedValue);
         self.pruned(&[(position.clone(), 1)], |pruned, engine| pruned.value(engine, 0))
     }
 

@@ -102,6 +102,8 @@ pub struct Outline {
     pub simplifies_options: bool,
     /// Positions may fall apart into several components.
     pub splits: bool,
+    /// Where the games are declared on whose other rulesets its answers may rest. `None` for any game.
+    pub mentions: Option<Vec<Span>>,
 }
 
 impl Outline {
@@ -122,6 +124,7 @@ impl Outline {
             asks: true,
             simplifies_options: false,
             splits: true,
+            mentions: None,
         }
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::memo::Knowledge;
 use super::options::Parts;
-use super::{Component, Engine, Options, cycle};
+use super::{Component, Engine, Method, Options, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -32,6 +32,7 @@ struct Frame {
 
 impl Engine {
     pub(super) fn search(&mut self, root: &Component) -> Result<u64> {
+        self.note(root, Method::Search);
         let mut search = self.spare_searches.pop().unwrap_or_default();
         let result = search.run(self, root).map_err(|error| {
             let deepest = search.frames.last().map(|frame| search.position(self, frame.position));
@@ -76,7 +77,10 @@ impl Search {
             }
             match engine.value_without_search(&position)? {
                 Some(value) => engine.learn(&position, Knowledge::exactly(value))?,
-                None => drop(self.expand(engine, &position, unknown)?),
+                None => {
+                    engine.note(&position, Method::Search);
+                    self.expand(engine, &position, unknown)?;
+                }
             }
         }
         Ok(value)

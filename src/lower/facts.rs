@@ -11,6 +11,7 @@ use super::{Lowering, Unit, constants};
 use crate::engine::Outline;
 use crate::engine::table::MAX_AXES;
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, Game, GameId, LocalId, Program};
+use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
 /// What has been worked out about each game so far.
@@ -53,7 +54,7 @@ impl Unit<'_> {
         let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
         let rules_ask =
             bodies(game).iter().chain(&game.condition).any(|body| self.asks(&body.expr, &mut Vec::new()));
-        let claims = game.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]));
+        let asks = rules_ask || claim_bodies(game).any(|body| self.asks(&body.expr, &mut Vec::new()));
         let may_loop = self.may_loop(id);
         Outline {
             span: Some(game.span),
@@ -64,10 +65,11 @@ impl Unit<'_> {
             scalars,
             fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
             is_nim: self.is_nim(id),
-            asks: rules_ask || claims.into_iter().any(|body| self.asks(&body.expr, &mut Vec::new())),
+            asks,
             simplifies_options: !moves.unknown
                 && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none()),
             splits: moves.splits || simplified.splits,
+            mentions: self.mentions(id, asks, moves.unknown),
             ..Outline::new(&game.name)
         }
     }
@@ -112,14 +114,21 @@ impl Unit<'_> {
 
     fn may_loop(self, id: GameId) -> bool {
         let program = self.program;
-        // A `Game` that comes from an argument or a `let` may be of any game, even one declared later.
-        let lets_hold_games = program.globals.iter().any(|global| !global.mutable && holds_games(global.ty));
         let moves_anywhere = |game: &Game| {
-            (lets_hold_games || game.parameters.iter().any(|parameter| holds_games(parameter.ty)))
-                && bodies(game).iter().any(|body| self.targets(body).unknown)
+            is_given_games(program, game) && bodies(game).iter().any(|body| self.targets(body).unknown)
         };
         let mut games = reachable(program, id).into_iter().chain([id]).map(|game| program.game(game));
         games.any(|game| game.loopy || moves_anywhere(game))
+    }
+
+    /// A game moves only within its own ruleset, so it mentions itself only if it asks questions.
+    fn mentions(self, id: GameId, asks: bool, moves_unknown: bool) -> Option<Vec<Span>> {
+        let program = self.program;
+        let games = closure(program, id, true);
+        let given = games.iter().chain([&id]).any(|&game| is_given_games(program, program.game(game)));
+        let others = games.iter().filter(|&&game| game != id || asks);
+        let open = given && (asks || moves_unknown || games.iter().any(|&game| game != id));
+        (!open).then(|| others.map(|&game| program.game(game).span).collect())
     }
 
     /// Whether the rule is one loop that moves once to each smaller heap.
@@ -153,6 +162,16 @@ impl Unit<'_> {
     }
 }
 
+/// A `Game` that comes from an argument or a `let` may be of any game, even one declared later.
+fn is_given_games(program: &Program, game: &Game) -> bool {
+    program.globals.iter().any(|global| !global.mutable && holds_games(global.ty))
+        || game.parameters.iter().any(|parameter| holds_games(parameter.ty))
+}
+
+fn claim_bodies(game: &Game) -> impl Iterator<Item = &Body> {
+    game.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]))
+}
+
 fn holds_games(ty: Type) -> bool {
     match *ty.kind() {
         TypeKind::Game | TypeKind::Record(_) => true,
@@ -179,10 +198,16 @@ pub fn bodies(game: &Game) -> Vec<Body> {
 
 /// The games that `game` may move to, in one move or more.
 pub fn reachable(program: &Program, game: GameId) -> Vec<GameId> {
+    closure(program, game, false)
+}
+
+fn closure(program: &Program, game: GameId, through_claims: bool) -> Vec<GameId> {
     let (mut found, mut pending) = (Vec::new(), vec![game]);
     while let Some(game) = pending.pop() {
         let game = program.game(game);
-        for body in [&game.rules].into_iter().chain(game.simplify.iter().map(|(_, body)| body)) {
+        let claims = claim_bodies(game).filter(|_| through_claims);
+        for body in [&game.rules].into_iter().chain(game.simplify.iter().map(|(_, body)| body)).chain(claims)
+        {
             for next in games_named(program, &body.expr) {
                 if !found.contains(&next) {
                     found.push(next);

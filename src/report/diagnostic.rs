@@ -110,8 +110,7 @@ fn inert(text: &str) -> String {
     let visible = |letter: char| match letter {
         '\t' => Some(' '),
         '\u{feff}' => None,
-        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(char::REPLACEMENT_CHARACTER),
-        _ if letter.is_control() => Some(char::REPLACEMENT_CHARACTER),
+        _ if super::text::is_active(letter) => Some(char::REPLACEMENT_CHARACTER),
         _ => Some(letter),
     };
     text.chars().filter_map(visible).collect()

@@ -1,27 +1,198 @@
 //! What a `Game` at the top level prints: who wins, why, and how.
 
-use crate::engine::{Engine, Move, Sum};
-use crate::error::Result;
+use std::fmt;
 
-/// A sum with more terms than this has only its first ones listed.
+use hashbrown::HashMap;
+
+use super::Subject;
+use super::grounds::{self, Ground};
+use super::text::{abridged, counted};
+use crate::engine::{Component, Engine, Move, Outcome, Sum};
+use crate::error::{ErrorKind, Result};
+use crate::limits;
+use crate::source::Sources;
+
+/// A sum with more different components than this has only its first ones listed.
 const MOST_TERMS_LISTED: usize = 12;
+/// The work that values may take, beyond twice that of the outcome.
+const VALUE_BUDGET: u64 = 1 << 26;
+/// The same for a winning move.
+const MOVE_BUDGET: u64 = 1 << 28;
 
-pub fn describe(
-    engine: &mut Engine,
-    sum: &Sum,
-    label: fn(&mut Engine, &Move) -> Result<String>,
-) -> Result<String> {
-    let value = engine.value(sum)?;
-    let outcome = if value == 0 { "loses" } else { "wins" };
-    let mut text = format!("The player to move {outcome}: the value is {value}.\n");
-    if sum.len() > 1 {
-        for copies in sum.copies().take(MOST_TERMS_LISTED) {
-            let value = engine.component_value(copies.component)?;
-            text += &format!("  {} has value {value}\n", copies.component.brief());
+/// The outcome of a position, and whatever else about it is within easy reach.
+pub struct Verdict {
+    pub sum: Sum,
+    pub misere: bool,
+    /// For the player to move.
+    pub outcome: Outcome,
+    pub value: Worth,
+    /// The first few different components. None for a lone component, nor under misère play, where the
+    /// values of the parts do not decide the whole.
+    pub terms: Vec<Term>,
+    /// How many components `terms` leaves out, each repeat counted.
+    pub unlisted: u64,
+    /// `None` in a position that is won means that no move was found cheaply.
+    pub winning_move: Option<WinningMove>,
+    pub grounds: Vec<Ground>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Worth {
+    Finite(u64),
+    /// The generalised value of a loopy position, as text.
+    Infinite(String),
+    OutOfReach,
+}
+
+/// All the copies of one component in a sum.
+pub struct Term {
+    pub component: Component,
+    pub count: u64,
+    /// Of one copy.
+    pub value: Worth,
+}
+
+pub struct WinningMove {
+    pub made: Move,
+    /// As the rule wrote it, control characters and all.
+    pub label: String,
+    /// The whole position afterwards.
+    pub result: Sum,
+}
+
+impl Verdict {
+    pub fn of(engine: &mut Engine, subject: Subject, sources: &Sources) -> Result<Verdict> {
+        let Subject { sum, misere, label } = subject;
+        let started = limits::spent();
+        let outcome = subject.outcome(engine)?;
+        let extra = 2 * (limits::spent() - started);
+        let value = match outcome {
+            Outcome::Loss => Worth::Finite(0),
+            _ => Worth::within(VALUE_BUDGET + extra, || subject.worth(engine))?,
+        };
+        let (mut terms, unlisted) = if sum.len() > 1 && !misere { terms(sum) } else { (Vec::new(), 0) };
+        for term in &mut terms {
+            let alone = Subject { sum: &term.component.clone().into(), ..subject };
+            term.value = Worth::within((VALUE_BUDGET + extra) / 4, || alone.worth(engine))?;
+        }
+        let made = match outcome {
+            Outcome::Win => attempt(MOVE_BUDGET + extra, || subject.winning_move(engine))?.flatten(),
+            Outcome::Loss | Outcome::Draw => None,
+        };
+        let describe = |made: Move| {
+            Ok(WinningMove {
+                label: label(engine, &made)?,
+                result: sum.replaced(made.index, &made.to)?,
+                made,
+            })
+        };
+        let winning_move = made.map(describe).transpose()?;
+        let grounds = grounds::behind(engine, sum, sources);
+        Ok(Verdict { sum: sum.clone(), misere, outcome, value, terms, unlisted, winning_move, grounds })
+    }
+
+    /// The first line: who wins, and the value.
+    pub fn headline(&self) -> String {
+        let outcome = match self.outcome {
+            Outcome::Win => "The player to move wins",
+            Outcome::Loss => "The player to move loses",
+            Outcome::Draw => "A draw: neither player can force a win",
+        };
+        let convention = if self.misere { " under misère play" } else { "" };
+        match &self.value {
+            Worth::OutOfReach => format!("{outcome}{convention}. The value takes more work: ask `value`."),
+            value => format!("{outcome}{convention}. The value is {value}."),
         }
     }
-    if let Some(made) = engine.winning_move(sum)? {
-        text += &format!("A winning move: {}\n", label(engine, &made)?);
+
+    /// How to win, if the position is won.
+    pub fn advice(&self) -> Option<String> {
+        let Some(WinningMove { made, label, result }) = &self.winning_move else {
+            return (self.outcome == Outcome::Win)
+                .then(|| "No winning move was found quickly: `winning_move` looks for longer.".to_owned());
+        };
+        let (from, to, result) = (abridged(&made.from), abridged(&made.to), abridged(result));
+        let left =
+            if result.ends_with('…') && self.sum.len() > 1 { format!("{to} in its place") } else { result };
+        let unlabelled = *label == made.to_string();
+        Some(match (unlabelled, self.sum.len()) {
+            (true, 1) => format!("Winning move: to {to}."),
+            (true, _) => format!("Winning move: from {from} to {to}. That leaves {left}."),
+            (false, 1) => format!("Winning move: {}. That leaves {left}.", abridged(label)),
+            (false, _) => format!("Winning move: in {from}, {}. That leaves {left}.", abridged(label)),
+        })
     }
-    Ok(text)
+}
+
+/// The first few different components, without their values, and the number of others.
+fn terms(sum: &Sum) -> (Vec<Term>, u64) {
+    let (mut terms, mut places, mut unlisted) = (Vec::<Term>::new(), HashMap::<_, usize>::new(), 0);
+    for copies in sum.copies() {
+        if let Some(&place) = places.get(copies.component) {
+            terms[place].count += copies.count;
+        } else if terms.len() < MOST_TERMS_LISTED {
+            places.insert(copies.component, terms.len());
+            terms.push(Term {
+                component: copies.component.clone(),
+                count: copies.count,
+                value: Worth::OutOfReach,
+            });
+        } else {
+            unlisted += copies.count;
+        }
+    }
+    (terms, unlisted)
+}
+
+/// Runs work that a report can do without. `None` if it is too much.
+pub(super) fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    match limits::within(budget, work) {
+        Err(error) if error.kind == ErrorKind::Limit => Ok(None),
+        result => result,
+    }
+}
+
+impl Worth {
+    fn within(budget: u64, find: impl FnOnce() -> Result<Worth>) -> Result<Worth> {
+        Ok(attempt(budget, find)?.unwrap_or(Worth::OutOfReach))
+    }
+}
+
+impl Term {
+    pub fn name(&self) -> String {
+        let name = abridged(&self.component);
+        if self.count == 1 { name } else { format!("{} * {name}", self.count) }
+    }
+}
+
+impl fmt::Display for Worth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Worth::Finite(value) => write!(f, "{value}"),
+            Worth::Infinite(symbol) => f.write_str(symbol),
+            Worth::OutOfReach => f.write_str("?"),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
+        let width = self.terms.iter().map(|term| term.name().chars().count()).max().unwrap_or(0);
+        for term in &self.terms {
+            let pairs = match (&term.value, term.count) {
+                (Worth::Infinite(_), _) | (_, 1) => "",
+                (_, count) if count % 2 == 0 => " each, and pairs cancel",
+                _ => " each, and all but one cancel",
+            };
+            writeln!(f, "  {:width$}  value {}{pairs}", term.name(), term.value)?;
+        }
+        if self.unlisted > 0 {
+            writeln!(f, "  and {}", counted(self.unlisted, "more component"))?;
+        }
+        if let Some(advice) = self.advice() {
+            writeln!(f, "{advice}")?;
+        }
+        self.grounds.iter().try_for_each(|ground| writeln!(f, "{ground}"))
+    }
 }

@@ -5,10 +5,9 @@ use std::fmt::{self, Display, Formatter, Write};
 use super::{Grid, List, Set, Value, ValueRef};
 use crate::error::Result;
 use crate::limits;
+use crate::report::text::Pieces;
+pub use crate::report::text::abridged;
 use crate::types::{Type, TypeKind};
-
-/// The most characters of a value that an error shows.
-const BRIEF_LENGTH: usize = 100;
 
 /// Appends the value as `print` shows it: a Str or a Char without its quotes.
 pub fn bare(value: ValueRef, out: &mut String) -> Result<()> {
@@ -43,36 +42,6 @@ pub fn stream(value: ValueRef, mut sink: impl FnMut(&str) -> Result<()>) -> Resu
 /// The value as it would be typed, cut short if it is long.
 pub fn brief(value: ValueRef) -> String {
     abridged(value)
-}
-
-/// The start of any text, with an ellipsis if there is more. The rest is never produced.
-pub fn abridged(whole: impl Display) -> String {
-    let (mut text, mut room) = (String::new(), BRIEF_LENGTH);
-    let mut writer = Pieces(|piece: &str| {
-        let mut letters = piece.chars();
-        for letter in letters.by_ref().take(room) {
-            if letter.is_control() {
-                text.extend(letter.escape_debug())
-            } else {
-                text.push(letter)
-            }
-            room -= 1;
-        }
-        letters.next().is_none()
-    });
-    if write!(writer, "{whole}").is_err() {
-        text.push('…');
-    }
-    text
-}
-
-/// A writer that stops when its function returns false.
-struct Pieces<F>(F);
-
-impl<F: FnMut(&str) -> bool> Write for Pieces<F> {
-    fn write_str(&mut self, piece: &str) -> fmt::Result {
-        if self.0(piece) { Ok(()) } else { Err(fmt::Error) }
-    }
 }
 
 impl Display for ValueRef<'_> {

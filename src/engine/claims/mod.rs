@@ -1,6 +1,6 @@
 //! Claims: using them, and testing them first.
 
-use super::{ClaimKind, Component, Engine};
+use super::{ClaimKind, Component, Engine, Method};
 use crate::error::{Error, Result};
 
 impl Engine {
@@ -17,6 +17,7 @@ impl Engine {
             return Ok(None);
         }
         let Some(claimed) = position.rules().claim(self, position, kind)? else { return Ok(None) };
+        self.note(position, Method::Claim);
         let negative = |_| {
             let message = format!("this gives {} the value {}", position.brief(), claimed.result);
             Error::new(message)

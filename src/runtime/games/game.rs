@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::{Definition, Entry};
 use crate::engine::{self, Engine, Sum};
 use crate::error::{Error, Result};
+use crate::report::Subject;
 use crate::runtime::{Boxed, List, Opaque, Value, Word};
 use crate::types::Type;
 
@@ -22,6 +23,10 @@ impl Opaque for Game {}
 impl Game {
     pub fn normal(sum: impl Into<Sum>) -> Result<Boxed<Game>> {
         Boxed::new(Game { misere: false, sum: sum.into() })
+    }
+
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { sum: &self.sum, misere: self.misere, label: Move::label }
     }
 
     /// The sum, for use as a part of something else.
@@ -72,7 +77,7 @@ impl Move {
     pub fn label(engine: &mut Engine, made: &engine::Move) -> Result<String> {
         match Note::of(made).filter(|note| note.has_label) {
             Some(note) => Ok(note.evaluate(engine, Entry::Label(note.statement), Type::STR)?.text()),
-            None => Ok(format!("{} -> {}", made.from, made.to)),
+            None => Ok(made.to_string()),
         }
     }
 
@@ -100,7 +105,7 @@ impl Note {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} -> {}", self.made.from, self.made.to)
+        self.made.fmt(f)
     }
 }
 

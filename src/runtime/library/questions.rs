@@ -4,7 +4,7 @@ use super::{Builtin, Group, Inline};
 use crate::engine::{self, Family as _, Outcome};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::report::verdict;
+use crate::report::verdict::Verdict;
 use crate::runtime::games::{Family, Game, Move};
 use crate::runtime::{Boxed, Call, List, Native, Value, ValueRef, boxed, display, native};
 use crate::types::Type;
@@ -190,7 +190,9 @@ fn data(call: Call, made: &Boxed<Move>) -> Result<List> {
 
 fn show(call: Call, value: ValueRef) -> Result<()> {
     match value.downcast::<Game>() {
-        Some(game) => call.host.write(&verdict::describe(call.engine, &game.sum, Move::label)?),
+        Some(game) => call
+            .host
+            .write(&Verdict::of(call.engine, game.subject(), &call.host.sources.borrow())?.to_string()),
         None => {
             display::stream(value, |piece| call.host.write(piece))?;
             call.host.write("\n")

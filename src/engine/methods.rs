@@ -1,0 +1,88 @@
+//! A record of which methods have run on each ruleset, for verdicts and `explain`.
+
+use std::fmt;
+use std::rc::Rc;
+
+use hashbrown::HashSet;
+
+use super::{Component, Engine, Ruleset, Sum};
+
+/// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    NimHeap,
+    Claim,
+    Simplify,
+    Search,
+    PrunedValue,
+    PrunedOutcome,
+    Table,
+}
+
+/// What the method does, and why it is chosen.
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Method::NimHeap => "the rule is Nim's, so the value is the size of the heap",
+            Method::Claim => "a `known` line, in place of a search",
+            Method::Simplify => "`simplify`, to replace each position by an equal one",
+            Method::Search => "memoised search: the mex of all options, for each position that play reaches",
+            Method::PrunedValue => {
+                "pruned search, since positions fall apart and small parts settle most options"
+            }
+            Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
+            Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
+        })
+    }
+}
+
+/// The methods that have run on one ruleset, in the order of their first use.
+#[derive(Default)]
+pub(super) struct Record {
+    seen: u64,
+    methods: Vec<Method>,
+}
+
+/// What has been done for one ruleset so far.
+pub struct Work {
+    pub ruleset: Rc<Ruleset>,
+    pub methods: Vec<Method>,
+    /// The positions of which something is stored.
+    pub positions: u64,
+}
+
+impl Engine {
+    /// Records that `method` was chosen for `position`. Cheap enough to call for each position.
+    #[inline]
+    pub(super) fn note(&mut self, position: &Component, method: Method) {
+        let record = &mut self.state_mut(position).record;
+        if record.seen & 1 << method as u32 == 0 {
+            record.seen |= 1 << method as u32;
+            record.methods.push(method);
+        }
+    }
+
+    /// The work on which answers about `sum` may rest: that of its own rulesets first, then that of the
+    /// games which their rules and claims mention.
+    pub fn work_behind(&self, sum: &Sum) -> Vec<Work> {
+        let mut listed = HashSet::new();
+        let own = sum.copies().map(|copies| copies.component.ruleset.id).filter(|&id| listed.insert(id));
+        let mut states: Vec<_> = own.map(|id| &self.states[id.index()]).collect();
+        let mentions = || states.iter().map(|state| state.ruleset.outline.mentions.as_ref());
+        let mentioned: Option<HashSet<_>> = mentions()
+            .all(|games| games.is_some())
+            .then(|| mentions().flatten().flatten().map(|&game| Some(game)).collect());
+        states.extend(self.states.iter().filter(|state| {
+            !listed.contains(&state.ruleset.id)
+                && mentioned.as_ref().is_none_or(|games| games.contains(&state.ruleset.outline.span))
+        }));
+        let worked = states.into_iter().filter(|state| state.record.seen != 0);
+        worked
+            .map(|state| Work {
+                ruleset: Rc::clone(&state.ruleset),
+                methods: state.record.methods.clone(),
+                positions: state.memo.len(),
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! Users' text made fit for a terminal, and the small pieces of English that reports share.
+
+use std::fmt::{self, Display, Write};
+
+/// The most characters of a value that a message shows.
+const BRIEF_LENGTH: usize = 100;
+
+/// The start of any text, with an ellipsis if there is more. The rest is never produced, and what a
+/// terminal would act on is written as an escape.
+pub fn abridged(whole: impl Display) -> String {
+    abridged_to(BRIEF_LENGTH, whole)
+}
+
+pub fn abridged_to(mut room: usize, whole: impl Display) -> String {
+    let mut text = String::new();
+    let mut writer = Pieces(|piece: &str| {
+        let mut letters = piece.chars();
+        for letter in letters.by_ref().take(room) {
+            if is_active(letter) {
+                text.extend(letter.escape_debug())
+            } else {
+                text.push(letter)
+            }
+            room -= 1;
+        }
+        letters.next().is_none()
+    });
+    if write!(writer, "{whole}").is_err() {
+        text.push('…');
+    }
+    text
+}
+
+/// Whether a character moves the cursor, breaks or reorders a line, or is no text at all.
+pub fn is_active(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// A writer that stops when its function returns false.
+pub struct Pieces<F>(pub F);
+
+impl<F: FnMut(&str) -> bool> Write for Pieces<F> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        if self.0(piece) { Ok(()) } else { Err(fmt::Error) }
+    }
+}
+
+/// As in "1 position" and "2 positions".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
