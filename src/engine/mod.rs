@@ -1,12 +1,16 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
 mod claims;
+mod convention;
 mod cycle;
 mod dense;
+mod fold;
 pub mod heap;
 mod memo;
 mod methods;
+mod misere;
 mod moves;
+mod multiset;
 pub mod options;
 mod planner;
 mod position;
@@ -15,12 +19,14 @@ mod rules;
 mod search;
 mod sum;
 pub mod table;
+mod whole;
 
 use std::num::NonZero;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub use convention::{Convention, GeneralValue};
 use memo::{Knowledge, Memo};
 pub use methods::{Method, Work};
 pub use moves::{Focus, Move};
@@ -54,6 +60,7 @@ impl Default for Settings {
 pub struct Engine {
     pub settings: Settings,
     states: Vec<State>,
+    theory: convention::Theory,
     /// The questions that are being answered, outermost first.
     open_questions: Vec<(Component, planner::Question)>,
     spare_searches: Vec<search::Search>,
@@ -98,6 +105,7 @@ impl Engine {
 
     /// Drops what has been learnt of the games that pass the test.
     pub fn forget(&mut self, test: impl Fn(&Outline) -> bool) {
+        self.theory = convention::Theory::default();
         for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
             *state = State::new(Rc::clone(&state.ruleset));
         }

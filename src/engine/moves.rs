@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 
 /// `winning_move` gives the first winning move of a position with at most this many moves.
-const MOVES_TRIED_IN_ORDER: u64 = 1_000_000;
+pub const MOVES_TRIED_IN_ORDER: u64 = 1_000_000;
 /// A list of moves may be this long.
 const MOST_MOVES_LISTED: u64 = 20_000_000;
 const WIDEST_MARGIN: u64 = 1 << 22;
@@ -137,8 +137,7 @@ impl Engine {
                 return Ok(Some(Move { index: copies.index, ..found }));
             }
         }
-        Err(Error::new("the claims say that this position is won, but no move wins")
-            .hint("`grundy check` tests claims harder"))
+        Err(no_move_wins())
     }
 
     /// A lone component needs only its outcome, and may have no value within reach.
@@ -198,6 +197,11 @@ impl Engine {
         }
         Err(Error::limit(format!("{} has too many moves to find one that wins", from.brief())))
     }
+}
+
+pub fn no_move_wins() -> Error {
+    Error::new("the claims say that this position is won, but no move wins")
+        .hint("`grundy check` tests claims harder")
 }
 
 fn check_listable(moves: u64) -> Result<()> {

@@ -25,6 +25,7 @@ pub enum Outcome {
 pub enum Question {
     Value,
     HasValue(u64),
+    Label(super::fold::Kind),
 }
 
 impl Engine {

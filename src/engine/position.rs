@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::options::Part;
 use super::rules::{Outline, Rules};
 
 /// The parameters of a position that are not constants of its ruleset. Equal positions have equal keys.
@@ -50,6 +51,11 @@ impl Component {
     #[inline]
     pub fn rules(&self) -> &dyn Rules {
         &*self.ruleset.rules
+    }
+
+    #[inline]
+    pub fn as_part(&self) -> Part<'_> {
+        Part { ruleset: self.ruleset.id, key: &self.key, count: 1, simplified: false }
     }
 
     /// The number of tokens, if this is a heap of Nim.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Definition, Entry};
-use crate::engine::{self, Engine, Sum};
+use crate::engine::{self, Convention, Engine, Sum};
 use crate::error::{Error, Result};
 use crate::report::Subject;
 use crate::runtime::{Boxed, List, Opaque, Value, Word};
@@ -27,6 +27,11 @@ impl Game {
 
     pub fn subject(&self) -> Subject<'_> {
         Subject { sum: &self.sum, misere: self.misere, label: Move::label }
+    }
+
+    #[inline]
+    pub fn convention(&self) -> Convention {
+        if self.misere { Convention::Misere } else { Convention::Normal }
     }
 
     /// The sum, for use as a part of something else.

@@ -2,6 +2,7 @@
 //! REPL's help and the reference page all read that declaration.
 
 mod choices;
+mod conventions;
 mod folds;
 mod grids;
 mod io;
@@ -26,6 +27,7 @@ pub struct Group {
 
 pub static GROUPS: &[Group] = &[
     questions::GROUP,
+    conventions::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

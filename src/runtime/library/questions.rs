@@ -87,19 +87,19 @@ pub const VALUE: Native = native!(value(@call, game));
 pub const SHOW: Native = native!(show(@call, value));
 
 fn value(call: Call, game: &Boxed<Game>) -> Result<i64> {
-    Ok(call.engine.value(&game.sum)? as i64)
+    Ok(call.engine.value_under(game.convention(), &game.sum)? as i64)
 }
 
 fn wins(call: Call, game: &Boxed<Game>) -> Result<bool> {
-    Ok(call.engine.outcome(&game.sum)? == Outcome::Win)
+    Ok(call.engine.outcome_under(game.convention(), &game.sum)? == Outcome::Win)
 }
 
 fn loses(call: Call, game: &Boxed<Game>) -> Result<bool> {
-    Ok(call.engine.outcome(&game.sum)? == Outcome::Loss)
+    Ok(call.engine.outcome_under(game.convention(), &game.sum)? == Outcome::Loss)
 }
 
 fn draws(call: Call, game: &Boxed<Game>) -> Result<bool> {
-    Ok(call.engine.outcome(&game.sum)? == Outcome::Draw)
+    Ok(call.engine.outcome_under(game.convention(), &game.sum)? == Outcome::Draw)
 }
 
 fn moves(call: Call, game: &Boxed<Game>) -> Result<List> {
@@ -112,7 +112,7 @@ fn options(call: Call, game: &Boxed<Game>) -> Result<List> {
 }
 
 fn winning_moves(call: Call, game: &Boxed<Game>) -> Result<List> {
-    move_list(call.engine.winning_moves(&game.sum)?, game, &call)
+    move_list(call.engine.winning_moves_under(game.convention(), &game.sum)?, game, &call)
 }
 
 fn move_list(moves: Vec<engine::Move>, game: &Boxed<Game>, call: &Call) -> Result<List> {
@@ -121,7 +121,7 @@ fn move_list(moves: Vec<engine::Move>, game: &Boxed<Game>, call: &Call) -> Resul
 }
 
 fn winning_move(call: Call, game: &Boxed<Game>) -> Result<Boxed<Move>> {
-    let Some(made) = call.engine.winning_move(&game.sum)? else {
+    let Some(made) = call.engine.winning_move_under(game.convention(), &game.sum)? else {
         return Err(Error::new(format!("{} has no winning move", display::abridged(&**game)))
             .hint("ask `wins(G)` first, or use `winning_moves(G)`, which may be empty"));
     };

@@ -1,0 +1,79 @@
+//! The questions that can be asked under either convention, and which theory answers each.
+
+use super::fold::{Kind, Labels};
+use super::whole::Wholes;
+use super::{Engine, Move, Outcome, Sum};
+use crate::error::Result;
+
+/// Who wins when the moves run out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Convention {
+    /// The last player to move wins.
+    #[default]
+    Normal,
+    /// The last player to move loses.
+    Misere,
+}
+
+/// What has been learnt beyond Grundy values. It spans rulesets, so it is forgotten as a whole.
+#[derive(Default)]
+pub(super) struct Theory {
+    pub labels: [Labels; Kind::COUNT],
+    pub wholes: Wholes,
+}
+
+impl Engine {
+    pub fn outcome_under(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {
+        match convention {
+            Convention::Normal => self.outcome(sum),
+            Convention::Misere => self.misere_outcome(sum),
+        }
+    }
+
+    /// An error for a loopy position of infinite value.
+    pub fn value_under(&mut self, convention: Convention, sum: &Sum) -> Result<u64> {
+        match convention {
+            Convention::Normal => self.value(sum),
+            Convention::Misere => self.misere_value(sum),
+        }
+    }
+
+    /// The value, or for a loopy position the generalised value.
+    pub fn general_value(&mut self, convention: Convention, sum: &Sum) -> Result<GeneralValue> {
+        self.value_under(convention, sum).map(GeneralValue::Finite)
+    }
+
+    pub fn winning_moves_under(&mut self, convention: Convention, sum: &Sum) -> Result<Vec<Move>> {
+        match convention {
+            Convention::Normal => self.winning_moves(sum),
+            Convention::Misere => self.misere_winning_moves(sum),
+        }
+    }
+
+    /// `None` if the position is lost or drawn, or is won under misère play by having no moves.
+    pub fn winning_move_under(&mut self, convention: Convention, sum: &Sum) -> Result<Option<Move>> {
+        match convention {
+            Convention::Normal => self.winning_move(sum),
+            Convention::Misere => self.misere_winning_move(sum),
+        }
+    }
+}
+
+/// A Grundy value as Smith generalised it to loopy games.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GeneralValue {
+    Finite(u64),
+    /// With the finite values among the options, ascending.
+    Infinite(Vec<u64>),
+}
+
+impl std::fmt::Display for GeneralValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            GeneralValue::Finite(value) => write!(f, "{value}"),
+            GeneralValue::Infinite(exits) => {
+                write!(f, "∞{{{}}}", exits.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Labelling positions from the labels of their options: misère values, forms, remoteness and the like.
+//!
+//! The stack is explicit, so depth costs only memory.
+
+use std::cmp::Reverse;
+
+use super::memo::{Knowledge, Memo};
+use super::options::Part;
+use super::planner::Question;
+use super::table::MAX_AXES;
+use super::{Component, Engine, Options, Ruleset, RulesetId, cycle};
+use crate::error::Result;
+use crate::limits;
+
+/// A table of labels may have this many cells for each position that it holds.
+const CELLS_PER_LABEL: u64 = 32;
+
+/// What a label says of its position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    MisereValue,
+    MisereOutcome,
+}
+
+impl Kind {
+    pub const COUNT: usize = Kind::MisereOutcome as usize + 1;
+}
+
+/// A number below 2^63 for each of some positions.
+#[derive(Default)]
+pub struct Labels(Vec<Option<Box<Memo>>>);
+
+impl Labels {
+    #[inline(always)]
+    pub fn get(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
+        self.0.get(ruleset.index())?.as_ref()?.get(key).value()
+    }
+
+    pub fn set(&mut self, ruleset: &Ruleset, key: &[u64], label: u64) -> Result<()> {
+        if self.0.len() <= ruleset.id.index() {
+            self.0.resize_with(ruleset.id.index() + 1, || None);
+        }
+        let memo = self.0[ruleset.id.index()].get_or_insert_default();
+        if memo.len() >= CELLS_PER_LABEL && matches!(ruleset.outline.scalars, Some(1..=MAX_AXES)) {
+            memo.cover(key, CELLS_PER_LABEL * memo.len())?;
+        }
+        memo.set(key, Knowledge::exactly(label))
+    }
+}
+
+/// A way to label positions.
+pub trait Fold {
+    fn kind(&self) -> Kind;
+
+    /// Where the labels are kept.
+    #[inline(always)]
+    fn labels<'a>(&'a mut self, engine: &'a mut Engine) -> &'a mut Labels {
+        &mut engine.theory.labels[self.kind() as usize]
+    }
+
+    /// The label of a position, if it can be had without looking at its options.
+    #[inline(always)]
+    fn shortcut(&mut self, _: &mut Engine, _: Part<'_>) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Appends the options of a position. Each of their parts gets a label.
+    fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()>;
+
+    /// The label of any position that has an option with this one, if that decides it.
+    #[inline(always)]
+    fn decided_by(&self, _option: u64) -> Option<u64> {
+        None
+    }
+
+    /// The label of a position, from those of the parts in `options` from `start` on.
+    fn combine(
+        &mut self,
+        engine: &mut Engine,
+        labels: &mut [u64],
+        options: &Options,
+        start: usize,
+    ) -> Result<u64>;
+}
+
+impl Engine {
+    /// The label of a position that needs no simplifying.
+    #[inline]
+    pub(super) fn fold(&mut self, fold: &mut impl Fold, root: &Component) -> Result<u64> {
+        if let Some(label) = look_up(self, fold, root.as_part())? {
+            return Ok(label);
+        }
+        self.asking(root, Question::Label(fold.kind()), |engine| {
+            engine.with_buffer(|engine, options| {
+                let mut walk = Walk { options, frames: Vec::new(), labels: Vec::new(), pending: Vec::new() };
+                let result = walk.run(engine, fold, root);
+                result.map_err(|error| error.with_progress(|| format!("the search was of {}", root.brief())))
+            })
+        })
+    }
+}
+
+#[inline(always)]
+fn look_up(engine: &mut Engine, fold: &mut impl Fold, part: Part<'_>) -> Result<Option<u64>> {
+    match fold.labels(engine).get(part.ruleset, part.key) {
+        None => fold.shortcut(engine, part),
+        known => Ok(known),
+    }
+}
+
+/// Each frame owns the top of the other three stacks from its offsets on.
+struct Walk<'a> {
+    options: &'a mut Options,
+    frames: Vec<Frame>,
+    /// One for each part.
+    labels: Vec<u64>,
+    /// The parts without a label yet: the offset of each, and the index that its label will have.
+    pending: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    /// The offset of the part that is this frame's position.
+    position: usize,
+    options: usize,
+    labels: usize,
+    pending: usize,
+}
+
+impl Walk<'_> {
+    fn run(&mut self, engine: &mut Engine, fold: &mut impl Fold, root: &Component) -> Result<u64> {
+        self.options.push_part(root, 1)?;
+        let mut decided = self.enter(engine, fold, root, 0)?;
+        let mut deepest = 8;
+        loop {
+            let frame = self.frames[self.frames.len() - 1];
+            let next = self.pending[frame.pending..].last().filter(|_| decided.is_none());
+            let Some(&(offset, index)) = next else {
+                let label = self.leave(engine, fold, frame, decided.take())?;
+                if self.frames.is_empty() {
+                    return Ok(label);
+                }
+                continue;
+            };
+            let part = self.options.part_at(offset);
+            if let Some(label) = fold.labels(engine).get(part.ruleset, part.key) {
+                self.pending.pop();
+                self.labels[index] = label;
+                decided = fold.decided_by(label);
+                continue;
+            }
+            let position = engine.component(part);
+            if self.frames.len() > deepest {
+                deepest *= 2;
+                let on_path = |frame: &Frame| engine.component(self.options.part_at(frame.position));
+                cycle::check_path(self.frames.iter().map(on_path), &position)?;
+            }
+            decided = self.enter(engine, fold, &position, offset)?;
+        }
+    }
+
+    /// Pushes the frame of the position at `offset`. Returns its label if a known option decides it.
+    fn enter(
+        &mut self,
+        engine: &mut Engine,
+        fold: &mut impl Fold,
+        position: &Component,
+        offset: usize,
+    ) -> Result<Option<u64>> {
+        let (start, pending) = (self.options.begin(), self.pending.len());
+        self.frames.push(Frame { position: offset, options: start, labels: self.labels.len(), pending });
+        fold.expand(engine, position, self.options)?;
+        limits::spend(64 + 4 * (self.options.len - start) as u64)?;
+        let mut parts = self.options.parts_at(start);
+        while parts.offset < self.options.len {
+            let offset = parts.offset;
+            let Some(part) = parts.next() else {
+                parts.offset += 1;
+                continue;
+            };
+            let label = look_up(engine, fold, part)?;
+            match label.map(|label| fold.decided_by(label)) {
+                None => self.pending.push((offset, self.labels.len())),
+                Some(None) => {}
+                Some(decided) => return Ok(decided),
+            }
+            self.labels.push(label.unwrap_or(0));
+        }
+        // Smallest first: then most options find all of their own known, and the stack stays low.
+        let size = |offset| self.options.part_at(offset).key.iter().map(|&n| u128::from(n)).sum::<u128>();
+        self.pending[pending..].sort_by_cached_key(|&(offset, _)| Reverse(size(offset)));
+        Ok(None)
+    }
+
+    fn leave(
+        &mut self,
+        engine: &mut Engine,
+        fold: &mut impl Fold,
+        frame: Frame,
+        decided: Option<u64>,
+    ) -> Result<u64> {
+        let label = match decided {
+            Some(label) => label,
+            None => fold.combine(engine, &mut self.labels[frame.labels..], self.options, frame.options)?,
+        };
+        let position = self.options.part_at(frame.position);
+        let ruleset = engine.ruleset(position.ruleset).clone();
+        fold.labels(engine).set(&ruleset, position.key, label)?;
+        self.frames.pop();
+        self.options.truncate(frame.options);
+        self.labels.truncate(frame.labels);
+        self.pending.truncate(frame.pending);
+        Ok(label)
+    }
+}
+
+/// The least number that is not among `values`.
+pub fn mex(values: impl ExactSizeIterator<Item = u64>) -> u64 {
+    let mut seen: smallvec::SmallVec<[u64; 8]> = smallvec::smallvec![0; values.len() / 64 + 1];
+    for value in values {
+        if let Some(word) = seen.get_mut((value / 64) as usize) {
+            *word |= 1 << (value % 64);
+        }
+    }
+    let full = seen.iter().take_while(|&&word| word == u64::MAX).count();
+    64 * full as u64 + u64::from(seen[full].trailing_ones())
+}
