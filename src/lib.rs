@@ -8,6 +8,7 @@ pub mod ir;
 pub mod limits;
 pub mod lower;
 pub mod native;
+pub mod repl;
 pub mod report;
 pub mod runtime;
 pub mod session;

@@ -28,13 +28,15 @@ pub struct Limits {
     /// Bytes of resident memory, for the whole process.
     pub memory: u64,
     pub time: Option<Duration>,
+    /// When `time` began to count, if that was before the run.
+    pub started: Option<Instant>,
     /// Setting this stops the run. It is cleared when the run stops.
     pub interrupt: Arc<AtomicBool>,
 }
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { memory: DEFAULT_MEMORY, time: None, interrupt: Arc::default() }
+        Limits { memory: DEFAULT_MEMORY, time: None, started: None, interrupt: Arc::default() }
     }
 }
 
@@ -68,8 +70,8 @@ thread_local! {
 pub fn run<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
     stacker::grow(STACK_BYTES, || {
         let now = Instant::now();
-        let outer_watch =
-            WATCH.replace(Some(Watch { limits: limits.clone(), started: now, memory_polled: now }));
+        let started = limits.started.unwrap_or(now);
+        let outer_watch = WATCH.replace(Some(Watch { limits: limits.clone(), started, memory_polled: now }));
         let outer_stack =
             METER.with(|meter| meter.stack_limit.replace(stack_pointer() - (STACK_BYTES - STACK_RESERVE)));
         let result = work();

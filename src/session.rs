@@ -1,18 +1,20 @@
 //! The pipeline from text to answers. An input takes effect fully or not at all.
 
-use std::io::{Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
-use crate::check::{self, Checker, Origin};
+use crate::check::{self, Checker, Name, Origin};
 use crate::engine::{Engine, Settings};
 use crate::error::{Error, Result};
-use crate::ir::GameId;
+use crate::ir::{GameId, Program};
 use crate::limits::{self, Limits};
 use crate::native::Compiler;
 use crate::report::diagnostic;
 use crate::runtime::Host;
 use crate::source::{FileId, SourceFile};
+use crate::types::Type;
 
 /// Declarations, variables and results, kept from one input to the next.
 pub struct Session {
@@ -43,9 +45,64 @@ impl Session {
     }
 
     pub fn run_file(&mut self, path: &Path) -> Result<()> {
-        let text = std::fs::read_to_string(path).map_err(|cause| check::unreadable(path, &cause))?;
-        let directory = path.parent().unwrap_or(Path::new("")).to_owned();
-        self.run(&path.display().to_string(), &text, Origin { directory, interactive: false })
+        let (text, directory) = read_script(path)?;
+        self.run(&path.display().to_string(), &text, origin_in(directory))
+    }
+
+    /// Checks a script as a new session would, and neither runs it nor changes what is in scope.
+    pub fn check_alone(&self, path: &Path) -> Result<()> {
+        let (text, directory) = read_script(path)?;
+        let file = self.add_text(&path.display().to_string(), &text);
+        let (sources, program) = (&mut self.host.sources.borrow_mut(), &mut Program::default());
+        limits::run(&self.limits, || {
+            Checker::default().check(sources, program, file, origin_in(directory)).map(drop)
+        })
+    }
+
+    /// The type of the expression that `code` ends with. Nothing is run.
+    pub fn type_of(&self, code: &str) -> Result<Type> {
+        let file = self.add_text("<code>", code);
+        let (sources, program) = (&mut self.host.sources.borrow_mut(), &self.compiler.program.borrow());
+        limits::run(&self.limits, || self.checker.type_of(sources, program, file))
+    }
+
+    /// The user's names that are in scope.
+    pub fn names(&self) -> Vec<Name> {
+        self.checker.names()
+    }
+
+    pub fn source(&self, file: FileId) -> Rc<SourceFile> {
+        Rc::clone(self.host.sources.borrow().file(file))
+    }
+
+    /// Sets what `arguments()` gives.
+    pub fn set_arguments(&self, arguments: Vec<String>) {
+        self.host.arguments.replace(arguments);
+    }
+
+    /// Frees the next run from what befell the last: its time, a late Ctrl-C, the end of its input.
+    pub fn start_afresh(&mut self) {
+        self.limits.started = None;
+        self.limits.interrupt.store(false, Ordering::Relaxed);
+        self.host.resume_input();
+    }
+
+    /// Adds to the output, at once.
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.host.write(text).and_then(|()| self.host.flush())
+    }
+
+    /// Shows an error of this session on standard error, in colour if that is a terminal and allowed.
+    pub fn complain(&self, error: &Error) {
+        let declined = std::env::var_os("NO_COLOR").is_some_and(|setting| !setting.is_empty());
+        let colour = io::stderr().is_terminal() && !declined;
+        // There is nowhere left to report a failure to write this.
+        _ = io::stderr().write_all(self.render(error, colour).as_bytes());
+    }
+
+    /// For the end of the process: the system takes large tables back faster than they can be freed.
+    pub fn abandon(self) {
+        std::mem::forget(self);
     }
 
     /// Makes each line of output appear as soon as it is printed.
@@ -96,6 +153,16 @@ impl Session {
             self.engine.forget(|outline| serials.contains(&outline.serial));
         }
     }
+}
+
+/// The text of a script, and the directory that its `use` statements start from.
+pub fn read_script(path: &Path) -> Result<(String, &Path)> {
+    let text = std::fs::read_to_string(path).map_err(|cause| check::unreadable(path, &cause))?;
+    Ok((text, path.parent().unwrap_or(Path::new(""))))
+}
+
+fn origin_in(directory: &Path) -> Origin {
+    Origin { directory: directory.to_owned(), interactive: false }
 }
 
 impl Drop for Session {

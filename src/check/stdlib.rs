@@ -43,6 +43,12 @@ impl LibraryGame {
     pub fn doc(&self) -> String {
         syntax::doc_above(FILES[self.file].1, self.offset)
     }
+
+    /// The text of its file, and where its name is in that text.
+    pub fn place(&self) -> (&'static str, usize) {
+        let text = FILES[self.file].1;
+        (text, self.offset + text[self.offset..].find(self.name).unwrap_or(0))
+    }
 }
 
 pub fn games() -> impl Iterator<Item = LibraryGame> {

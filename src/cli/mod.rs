@@ -1,28 +1,45 @@
 //! The command line: options, what to run, and the exit status.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, ValueHint};
+use clap_complete::Shell;
 
 use crate::check::Origin;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
+use crate::repl::{Keyboard, Repl};
 use crate::session::Session;
 
+const INTERRUPTED: u8 = 130;
+/// How long a script has to stop by itself after Ctrl-C. One that waits for input never does.
+const TIME_TO_STOP: Duration = Duration::from_millis(300);
+
 /// Write the moves of an impartial game; get its values, winners and winning moves.
+///
+/// With no FILE or CODE, opens the REPL, or runs standard input if that is not a terminal.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
     /// A script to run. Standard input is left for it to read
+    #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
+    /// Words for the script, which reads them with `arguments()`
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    words: Vec<String>,
     /// Run this code, after FILE and in its scope
     #[arg(short, value_name = "CODE", allow_hyphen_values = true)]
     eval: Option<String>,
+    /// Open the REPL after FILE and CODE have run
+    #[arg(short)]
+    interactive: bool,
     /// Use this many threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -35,31 +52,75 @@ struct Arguments {
     /// Use memoised mex over the move rules, and no claim, period, kernel or pruning
     #[arg(long)]
     plain: bool,
+    /// Print the script that makes a shell complete these options
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let (defaults, limits) = (Settings::default(), Limits::default());
-    let settings = Settings {
-        plain: arguments.plain,
-        threads: arguments.threads.map_or(defaults.threads, NonZero::get),
-    };
-    let limits =
-        Limits { memory: arguments.memory.unwrap_or(limits.memory), time: arguments.time_limit, ..limits };
-    let mut session = match Session::new(settings, limits, Box::new(io::stdin()), Box::new(io::stdout())) {
-        Ok(session) => session,
-        Err(error) => return report(&error, &format!("{error}\n")),
-    };
-    if io::stdout().is_terminal() {
-        session.flush_each_line();
+    start(&Arguments::parse()).unwrap_or_else(|error| {
+        if error.kind != ErrorKind::OutputClosed {
+            _ = writeln!(io::stderr(), "grundy: {error}");
+        }
+        status(&error)
+    })
+}
+
+/// A script's errors are reported here. An error that is returned concerns no source text.
+fn start(arguments: &Arguments) -> Result<ExitCode> {
+    let mut session = arguments.session()?;
+    if let Some(shell) = arguments.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "grundy", &mut script);
+        session.print(&String::from_utf8_lossy(&script))?;
+    } else if arguments.opens_repl() {
+        Repl::run(session, arguments.file.as_deref(), arguments.eval.as_deref())?;
+    } else {
+        let result = run(&mut session, arguments);
+        if let Some(error) = result.as_ref().err().filter(|error| error.kind != ErrorKind::OutputClosed) {
+            session.complain(error);
+        }
+        session.abandon();
+        return Ok(result.map_or_else(|error| status(&error), |()| ExitCode::SUCCESS));
     }
-    let status = match run(&mut session, &arguments) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => report(&error, &session.render(&error, io::stderr().is_terminal())),
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Arguments {
+    fn opens_repl(&self) -> bool {
+        self.interactive || (self.file.is_none() && self.eval.is_none() && io::stdin().is_terminal())
+    }
+
+    fn session(&self) -> Result<Session> {
+        let (defaults, limits) = (Settings::default(), Limits::default());
+        let settings =
+            Settings { plain: self.plain, threads: self.threads.map_or(defaults.threads, NonZero::get) };
+        let memory = self.memory.unwrap_or(limits.memory);
+        let limits = Limits { memory, time: self.time_limit, started: Some(Instant::now()), ..limits };
+        stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl())?;
+        let input: Box<dyn Read> = if self.opens_repl() {
+            Box::new(Keyboard::new(Arc::clone(&limits.interrupt))?)
+        } else {
+            Box::new(io::stdin())
+        };
+        let session = Session::new(settings, limits, input, Box::new(io::stdout()))?;
+        session.set_arguments(self.words.clone());
+        if io::stdout().is_terminal() {
+            session.flush_each_line();
+        }
+        Ok(session)
+    }
+}
+
+fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool) -> Result<()> {
+    let handler = move || {
+        interrupt.store(true, Ordering::Relaxed);
+        if then_exit {
+            std::thread::sleep(TIME_TO_STOP);
+            std::process::exit(INTERRUPTED.into());
+        }
     };
-    // The system takes large tables back faster than they can be freed.
-    std::mem::forget(session);
-    status
+    ctrlc::set_handler(handler).map_err(|cause| Error::new(format!("cannot listen for Ctrl-C: {cause}")))
 }
 
 fn run(session: &mut Session, arguments: &Arguments) -> Result<()> {
@@ -77,16 +138,13 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn report(error: &Error, text: &str) -> ExitCode {
-    let status = match error.kind {
-        ErrorKind::OutputClosed => return ExitCode::SUCCESS,
+fn status(error: &Error) -> ExitCode {
+    ExitCode::from(match error.kind {
+        ErrorKind::OutputClosed => 0,
         ErrorKind::Script | ErrorKind::FalseClaim => 1,
         ErrorKind::Limit | ErrorKind::Budget => 3,
-        ErrorKind::Interrupted => 130,
-    };
-    // There is nowhere left to report a failure to write this.
-    _ = io::stderr().write_all(text.as_bytes());
-    ExitCode::from(status)
+        ErrorKind::Interrupted => INTERRUPTED,
+    })
 }
 
 fn parse_size(text: &str) -> Result<u64, &'static str> {

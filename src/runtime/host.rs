@@ -14,6 +14,8 @@ pub struct Host {
     input: RefCell<Input>,
     output: RefCell<Output>,
     pub sources: RefCell<Sources>,
+    /// What follows the script's name on the command line.
+    pub arguments: RefCell<Vec<String>>,
 }
 
 /// Without input, and with nowhere for output to go.
@@ -30,6 +32,7 @@ impl Host {
             input: RefCell::new(Input::new(input)),
             output: RefCell::new(Output::new(output)),
             sources: RefCell::default(),
+            arguments: RefCell::default(),
         }
     }
 
@@ -50,6 +53,11 @@ impl Host {
     /// Reads from the script's input. The output is flushed before any wait for more.
     pub fn read<T>(&self, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
         read(&mut Reader { input: &mut self.input.borrow_mut(), output: &mut self.output.borrow_mut() })
+    }
+
+    /// Lets a person type more input after having ended it.
+    pub fn resume_input(&self) {
+        self.input.borrow_mut().resume();
     }
 
     /// Gives an error that passes through the call at `span` a place in the user's own text.

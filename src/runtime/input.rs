@@ -45,6 +45,14 @@ impl Input {
         }
     }
 
+    /// Forgets that the input has ended, and any white space that is all that is left of it.
+    pub fn resume(&mut self) {
+        if self.buffer[self.start..self.end].trim_ascii().is_empty() {
+            (self.start, self.line, self.in_line) = (self.end, 1, false);
+        }
+        self.ended = false;
+    }
+
     /// The usual case of [`Reader::int`]: a short number, with ASCII space around it, all received.
     #[inline]
     fn plain_int(&mut self) -> Option<i64> {

@@ -13,6 +13,16 @@ pub enum Item {
     Statement { statement: Box<Statement>, doc: String },
 }
 
+impl Item {
+    pub fn span(&self) -> Span {
+        match self {
+            Item::Declaration(declaration) => declaration.span,
+            Item::Use { span, .. } => *span,
+            Item::Statement { statement, .. } => statement.span,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
@@ -21,6 +31,7 @@ pub struct Name {
 
 #[derive(Debug)]
 pub struct Declaration {
+    pub span: Span,
     pub name: Name,
     pub doc: String,
     pub parameters: Vec<Parameter>,

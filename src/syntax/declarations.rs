@@ -30,6 +30,7 @@ impl Builder<'_> {
     }
 
     fn declaration(&mut self, pair: Pair, doc: String) -> Result<Declaration> {
+        let span = self.span(&pair);
         let is_game = pair.as_rule() == Rule::game;
         let mut parts = Parts::of(pair);
         let marked = parts.optional(if is_game { Rule::kw_loopy } else { Rule::kw_memo }).is_some();
@@ -43,7 +44,7 @@ impl Builder<'_> {
             check_small_letter(&name)?;
             DeclarationKind::Function(self.function(marked, parts)?)
         };
-        Ok(Declaration { name, doc, parameters, kind })
+        Ok(Declaration { span, name, doc, parameters, kind })
     }
 
     fn parameter(&self, pair: Pair) -> Parameter {

@@ -26,6 +26,8 @@ pub const MAX_SCRIPT_BYTES: usize = 32 << 20;
 #[grammar = "../grammar/game.pest"]
 struct Grammar;
 
+pub use layout::first_token;
+
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 pub fn parse(text: &str, file: FileId) -> Result<Vec<ast::Item>> {

@@ -2,7 +2,8 @@
 
 use super::{Builtin, Group, at_least};
 use crate::error::Result;
-use crate::runtime::{Call, List, ValueRef, display, native};
+use crate::runtime::{Call, List, Value, ValueRef, display, native};
+use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Input and output",
@@ -25,6 +26,9 @@ pub const GROUP: Group = Group {
             .io(),
         Builtin::native("at_end() -> Bool", native!(at_end(@call)))
             .doc("Whether only white space is left in the input, as in `while not at_end()`. It reads nothing.")
+            .io(),
+        Builtin::native("arguments() -> [Str]", native!(arguments(@call)))
+            .doc("The words after the script's name on the command line. `int` reads a number from one.")
             .io(),
     ],
 };
@@ -58,4 +62,9 @@ fn read_line(call: Call) -> Result<String> {
 
 fn at_end(call: Call) -> Result<bool> {
     call.host.read(|input| input.at_end())
+}
+
+fn arguments(call: Call) -> Result<List> {
+    let text = |argument: &String| Ok(Value::new(List::of_text(argument)?, Type::STR));
+    List::of_values(Type::STR, call.host.arguments.borrow().iter().map(text))
 }

@@ -1,0 +1,219 @@
+//! What can be said of each name in scope, and the search behind `:help`.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::commands::COMMANDS;
+use super::tokens::open_brackets;
+use crate::check::{NameKind, stdlib};
+use crate::error::{Error, Result};
+use crate::runtime::library::{self, GROUPS};
+use crate::session::Session;
+use crate::source::{FileId, SourceFile};
+use crate::syntax::{self, ast::Item};
+
+const MOST_MATCHES: usize = 12;
+const LINE_WIDTH: usize = 96;
+
+pub struct Topic {
+    pub name: String,
+    pub kind: TopicKind,
+    pub signature: String,
+    pub doc: String,
+    /// Code, and what it prints.
+    pub example: Option<(&'static str, &'static str)>,
+    /// The text that declares it, and where in that text its name is.
+    home: Option<(Home, usize)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TopicKind {
+    Game,
+    Function,
+    Variable,
+}
+
+enum Home {
+    Library(&'static str),
+    User(Rc<SourceFile>),
+}
+
+/// The user's names, and then those of the library that they do not hide.
+pub fn topics(session: &Session) -> Vec<Topic> {
+    let declared = session.names().into_iter().map(|name| {
+        let (file, at) = (session.source(name.span.file), name.span.start as usize);
+        let (kind, signature) = match name.kind {
+            NameKind::Game => (TopicKind::Game, heading(&file.text[at..])),
+            NameKind::Function => (TopicKind::Function, heading(&file.text[at..])),
+            NameKind::Let => (TopicKind::Variable, format!("let {}", name.name)),
+            NameKind::Var => (TopicKind::Variable, format!("var {}", name.name)),
+        };
+        let home = Some((Home::User(file), at));
+        Topic { name: name.name, kind, signature, doc: name.doc, example: None, home }
+    });
+    let mut topics: Vec<Topic> = declared.collect();
+    let hidden = |topic: &Topic| topics.iter().any(|own| own.name == topic.name && own.kind == topic.kind);
+    let library: Vec<Topic> =
+        library_games().chain(library::all().map(Topic::from)).filter(|topic| !hidden(topic)).collect();
+    topics.extend(library);
+    topics
+}
+
+pub fn library_games() -> impl Iterator<Item = Topic> {
+    stdlib::games().map(|game| {
+        let (text, at) = game.place();
+        Topic {
+            name: game.name.to_owned(),
+            kind: TopicKind::Game,
+            signature: heading(&text[at..]),
+            doc: game.doc(),
+            example: None,
+            home: Some((Home::Library(text), at)),
+        }
+    })
+}
+
+impl From<&library::Builtin> for Topic {
+    fn from(function: &library::Builtin) -> Topic {
+        Topic {
+            name: function.name().to_owned(),
+            kind: TopicKind::Function,
+            signature: function.signature.to_owned(),
+            doc: function.doc.to_owned(),
+            example: function.example,
+            home: None,
+        }
+    }
+}
+
+/// The name and parameters that `text` begins with, on one line.
+fn heading(text: &str) -> String {
+    let mut ends = text.match_indices(')').map(|(at, _)| at + 1);
+    let end = ends.find(|&end| open_brackets(&text[..end]).is_empty()).unwrap_or(0);
+    text[..end].split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn overview() -> String {
+    let mut text = String::from(
+        "Type a position for its verdict, a question about it, or a game of your own:\n\n\
+         \x20 Nim(3) + Nim(5)\n\
+         \x20 game Pile(n) { move Pile(n - k) as \"take {k}\" for k in 1..3 if k <= n }\n\
+         \x20 values(Pile, 0..10)\n\
+         \x20 play(Pile(10))\n\n\
+         An entry goes on while a bracket is open. Alt-Enter starts a new line anywhere.\n\n",
+    );
+    text += &columns(COMMANDS.iter().map(|command| (command.usage(), command.doc.to_owned())));
+    let groups: Vec<String> = GROUPS.iter().map(|group| group.title.to_lowercase()).collect();
+    text + "\n"
+        + &wrapped(&format!("`:help` also lists the functions of a group: {}.", groups.join("; ")), "")
+}
+
+/// Describes the name or group that `words` is, or else lists what they are found in.
+pub fn look_up(topics: &[Topic], words: &str) -> Result<String> {
+    let name = words.trim_end_matches("()").trim_start_matches(['.', ':']);
+    let named = topics.iter().filter(|topic| topic.name.trim_start_matches('.') == name);
+    let mut pages: Vec<String> = named.map(Topic::page).collect();
+    let commands = COMMANDS.iter().filter(|command| command.name == name);
+    pages.extend(commands.map(|command| format!("{}\n  {}\n", command.usage(), command.doc)));
+    for group in GROUPS.iter().filter(|group| group.title.eq_ignore_ascii_case(name)) {
+        pages.push(summaries(&group.functions.iter().map(Topic::from).collect::<Vec<_>>()));
+    }
+    if !pages.is_empty() {
+        return Ok(pages.join("\n"));
+    }
+    let mut found: Vec<(usize, &Topic)> =
+        topics.iter().filter_map(|topic| Some((topic.relevance(words)?, topic))).collect();
+    if found.is_empty() {
+        return Err(Error::new(format!("nothing is found for `{words}`"))
+            .hint("try fewer words; `:help` lists the groups of functions, and `:games` the games"));
+    }
+    found.sort_by_key(|&(relevance, _)| Reverse(relevance));
+    Ok(summaries(found.iter().take(MOST_MATCHES).map(|&(_, topic)| topic)))
+}
+
+pub fn games(topics: &[Topic]) -> String {
+    let games = topics.iter().filter(|topic| topic.kind == TopicKind::Game);
+    let (own, library): (Vec<_>, Vec<_>) =
+        games.partition(|topic| matches!(topic.home, Some((Home::User(_), _))));
+    let sections = [("Your games", own), ("The library's games", library)];
+    let listed = sections.into_iter().filter(|(_, games)| !games.is_empty());
+    listed.map(|(title, games)| format!("{title}:\n{}", summaries(games))).collect()
+}
+
+/// The declarations of a name, as they were written.
+pub fn source(topics: &[Topic], name: &str) -> Result<String> {
+    let named = topics.iter().filter(|topic| topic.name == name);
+    let text: String = named.map(Topic::source).collect::<Result<_>>()?;
+    if text.is_empty() {
+        return Err(Error::new(format!("nothing is named `{name}`"))
+            .hint(format!("`:help {name}` searches, and `:games` lists the games")));
+    }
+    Ok(text)
+}
+
+impl Topic {
+    fn page(&self) -> String {
+        let mut page = format!("{}\n{}", self.signature, wrapped(&self.doc, "  "));
+        if let Some((code, output)) = self.example {
+            page += &format!("\n  >>> {code}\n");
+            page.extend(output.lines().map(|line| format!("  {line}\n")));
+        }
+        page
+    }
+
+    fn source(&self) -> Result<String> {
+        let (text, at) = match &self.home {
+            Some((Home::Library(text), at)) => (*text, *at as u32),
+            Some((Home::User(file), at)) => (file.text.as_str(), *at as u32),
+            None => return Ok(format!("{} is built in.\n", self.signature)),
+        };
+        let items = syntax::parse(text, FileId::default())?;
+        let span = items.iter().map(Item::span).find(|span| (span.start..span.end).contains(&at));
+        let doc = self.doc.lines().map(|line| format!("## {line}\n"));
+        Ok(doc
+            .chain(span.map(|span| format!("{}\n", &text[span.start as usize..span.end as usize])))
+            .collect())
+    }
+
+    /// `None` unless each word is in the name or the description, or is a slip for the name.
+    fn relevance(&self, words: &str) -> Option<usize> {
+        let (name, doc) = (self.name.to_lowercase(), self.doc.to_lowercase());
+        let score = |word: &str| match word {
+            _ if name == word => Some(8),
+            _ if name.contains(word) => Some(4),
+            _ if word.len() > 3 && strsim::osa_distance(&name, word) == 1 => Some(2),
+            _ => doc.contains(word).then_some(1),
+        };
+        words.to_lowercase().split_whitespace().map(score).sum()
+    }
+}
+
+/// A line for each topic, with the first sentence of its description.
+fn summaries<'a>(topics: impl IntoIterator<Item = &'a Topic>) -> String {
+    columns(topics.into_iter().map(|topic| {
+        let doc = topic.doc.replace('\n', " ");
+        (topic.signature.clone(), doc.split_inclusive(". ").next().unwrap_or("").to_owned())
+    }))
+}
+
+fn columns(rows: impl Iterator<Item = (String, String)>) -> String {
+    const WIDEST_HEADING: usize = 30;
+    let rows: Vec<_> = rows.collect();
+    let widths = rows.iter().map(|(heading, _)| heading.chars().count());
+    let width = widths.filter(|&width| width <= WIDEST_HEADING).max().unwrap_or(0);
+    let margin = " ".repeat(width + 4);
+    let row = |(heading, text): &(String, String)| match wrapped(text, &margin) {
+        text if text.is_empty() || heading.chars().count() > width => format!("  {heading}\n{text}"),
+        text => format!("  {heading:width$}  {}", text.trim_start()),
+    };
+    rows.iter().map(row).collect()
+}
+
+fn wrapped(text: &str, margin: &str) -> String {
+    let options = textwrap::Options::new(LINE_WIDTH).initial_indent(margin).subsequent_indent(margin);
+    if text.is_empty() {
+        String::new()
+    } else {
+        textwrap::fill(text.replace('\n', " ").trim(), options) + "\n"
+    }
+}
