@@ -10,6 +10,7 @@ use crate::engine::{Engine, Settings};
 use crate::error::{Error, Result};
 use crate::ir::{GameId, Program};
 use crate::limits::{self, Limits};
+use crate::lower::outright;
 use crate::native::Compiler;
 use crate::report::diagnostic;
 use crate::runtime::Host;
@@ -128,8 +129,12 @@ impl Session {
             (self.checker.clone(), self.compiler.globals.snapshot(&self.compiler.program.borrow()));
         let result = limits::run(&self.limits.clone(), || {
             let (sources, program) = (&self.host.sources, &self.compiler.program);
+            let old_games = program.borrow().games.len();
             let statements =
                 self.checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
+            if let Some(win) = self.checker.win() {
+                outright::rewrite(&mut program.borrow_mut(), old_games, win);
+            }
             self.compiler.run(&mut self.engine, &statements)
         });
         let flushed = self.host.flush();
@@ -137,6 +142,8 @@ impl Session {
             before
         } else {
             self.compiler.globals.restore(variables);
+            // What filled the memory may be here.
+            self.host.memos.take();
             std::mem::replace(&mut self.checker, before)
         };
         self.forget_games_of(&replaced);
@@ -169,5 +176,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         // Games that are parameters of other games refer back to the host.
         self.host.keys.clear();
+        self.host.memos.take();
     }
 }

@@ -129,7 +129,17 @@ impl Pass<'_> {
             })
             .collect();
         let ast::Name { text: name, span } = declared.syntax.name.clone();
-        Ok(Game { name, span, loopy: syntax.loopy, parameters, condition, rules, claims, simplify })
+        Ok(Game {
+            name,
+            span,
+            loopy: syntax.loopy,
+            parameters,
+            condition,
+            rules,
+            claims,
+            simplify,
+            outright: None,
+        })
     }
 
     fn claim(&mut self, game: &Declared, claim: &ast::Claim) -> Result<Claim> {

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::Declared;
 use super::names::View;
 use super::pass::Pass;
+use super::{Checker, Declared};
 use crate::error::Result;
+use crate::ir::GameId;
 use crate::source::SourceFile;
 use crate::syntax;
 use crate::syntax::ast::{Declaration, Item};
@@ -26,7 +27,9 @@ pub const FILES: &[(&str, &str)] = files![
     "several-heaps.game",
     "coins.game",
     "boards.game",
-    "graphs.game"
+    "strips.game",
+    "graphs.game",
+    "win.game"
 ];
 
 /// A library game, as a scan of the text finds it.
@@ -69,6 +72,13 @@ pub(super) struct Loaded {
     games: HashMap<String, Declared>,
     /// By file and name.
     functions: HashMap<(usize, String), Declared>,
+}
+
+impl Checker {
+    /// The library's `Win`, once something has used it.
+    pub fn win(&self) -> Option<GameId> {
+        self.library.games.get("Win")?.game()
+    }
 }
 
 impl Pass<'_> {

@@ -12,6 +12,7 @@ mod misere;
 mod moves;
 mod multiset;
 pub mod options;
+mod outright;
 mod planner;
 mod position;
 mod pruned;
@@ -32,6 +33,7 @@ pub use methods::{Method, Work};
 pub use moves::{Focus, Move};
 pub use options::Options;
 use options::Part;
+pub use outright::Ending;
 pub use planner::Outcome;
 pub use position::{Component, Key, Ruleset, RulesetId};
 pub use rules::{ClaimKind, Claimed, Family, Offer, Outline, Rules, Visit};
@@ -61,6 +63,8 @@ pub struct Engine {
     pub settings: Settings,
     states: Vec<State>,
     theory: convention::Theory,
+    /// Some ruleset may be won at once.
+    knows_outright_wins: bool,
     /// The questions that are being answered, outermost first.
     open_questions: Vec<(Component, planner::Question)>,
     spare_searches: Vec<search::Search>,
@@ -93,6 +97,7 @@ impl Engine {
     }
 
     pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
+        self.knows_outright_wins |= outline.may_win_outright;
         let ruleset = Rc::new(Ruleset { id: RulesetId(self.states.len() as u32), outline, rules });
         self.states.push(State::new(Rc::clone(&ruleset)));
         ruleset

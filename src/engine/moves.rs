@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use super::{Component, Engine, Offer, Sum};
+use super::{Component, Ending, Engine, Offer, Sum};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -45,6 +45,9 @@ pub type Wins<'a> = &'a mut dyn FnMut(&mut Engine, &Sum) -> Result<bool>;
 
 impl Engine {
     pub fn moves(&mut self, sum: &Sum) -> Result<Vec<Move>> {
+        if self.ending(sum)? == Ending::Over {
+            return Ok(Vec::new());
+        }
         self.moves_by_component(sum, |engine, _, from| engine.moves_where(from, &mut |_, _| Ok(true)))
     }
 
@@ -99,6 +102,9 @@ impl Engine {
     }
 
     pub fn winning_moves(&mut self, sum: &Sum) -> Result<Vec<Move>> {
+        if self.ending(sum)? == Ending::Offered {
+            return self.winning_moves_when_offered(sum);
+        }
         if self.has_value(sum, 0)? {
             return Ok(Vec::new());
         }
@@ -113,6 +119,9 @@ impl Engine {
     }
 
     pub fn winning_move(&mut self, sum: &Sum) -> Result<Option<Move>> {
+        if self.ending(sum)? == Ending::Offered {
+            return self.outright_win(sum, MOVES_TRIED_IN_ORDER);
+        }
         if self.has_value(sum, 0)? {
             return Ok(None);
         }

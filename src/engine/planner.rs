@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::memo::Knowledge;
-use super::{ClaimKind, Component, Engine, Method, Sum, cycle};
+use super::{ClaimKind, Component, Ending, Engine, Method, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -124,6 +124,11 @@ impl Engine {
 
     /// Whether a sum has this value, which can be much less work than finding its value.
     pub fn has_value(&mut self, sum: &Sum, mut target: u64) -> Result<bool> {
+        match self.ending(sum)? {
+            Ending::Open => {}
+            // Whatever is added to it, the first is a win and the second a loss.
+            ending => return Ok(ending == Ending::Over),
+        }
         if self.settings.plain {
             return Ok(self.value(sum)? == target);
         }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::{self, AtomicU64};
 
-use super::{Component, Engine, Focus, Options, Sum, Table};
+use super::{Component, Ending, Engine, Focus, Options, Sum, Table};
 use crate::error::Result;
 use crate::source::Span;
 
@@ -33,6 +33,12 @@ pub trait Rules: Any {
     /// What the first `known` line of this kind whose condition holds says of `position`.
     fn claim(&self, _: &mut Engine, _position: &Component, _: ClaimKind) -> Result<Option<Claimed>> {
         Ok(None)
+    }
+
+    /// Whether a move from `position` wins at once, or has just done so. If so it has no options to search,
+    /// and is no other position's option: only [`Rules::moves`] leads to it.
+    fn ending(&self, _: &mut Engine, _position: &Component) -> Result<Ending> {
+        Ok(Ending::Open)
     }
 
     /// Visits the moves as the user wrote them. With a `focus`, it may leave out those far from it.
@@ -87,6 +93,8 @@ pub struct Outline {
     pub loopy: bool,
     /// It is loopy, or may move to a game that is.
     pub may_loop: bool,
+    /// Play may reach a move that wins at once: see [`Rules::ending`].
+    pub may_win_outright: bool,
     /// The `known` lines, in order.
     pub claims: Vec<(ClaimKind, Span)>,
     pub simplify: Option<Span>,
@@ -116,6 +124,7 @@ impl Outline {
             span: None,
             loopy: false,
             may_loop: false,
+            may_win_outright: false,
             claims: Vec::new(),
             simplify: None,
             scalars: None,

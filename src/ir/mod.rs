@@ -107,6 +107,25 @@ pub struct Game {
     pub claims: Vec<Claim>,
     /// The `Game` that `simplify` gives. Its span is that of the whole line.
     pub simplify: Option<(Span, Body)>,
+    /// Set by `lower::outright` where it has changed `rules`.
+    pub outright: Option<Outright>,
+}
+
+impl Game {
+    /// The rules with every move that the user wrote, even those that no search needs.
+    pub fn written_rules(&self) -> &Body {
+        self.outright.as_ref().map_or(&self.rules, |outright| &outright.written)
+    }
+}
+
+/// What a game has to do with moves that win at once.
+#[derive(Clone, Debug)]
+pub struct Outright {
+    pub written: Body,
+    /// Takes the game's parameters, and gives whether that position offers such a move.
+    pub test: Option<FunctionId>,
+    /// The game is the library's `Win`.
+    pub is_win: bool,
 }
 
 #[derive(Clone, Debug)]

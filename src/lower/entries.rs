@@ -63,6 +63,9 @@ impl Unit<'_> {
             Entry::Condition => {
                 game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone()))
             }
+            Entry::OffersWin => {
+                super::outright::position_offers_win(self.program, id, &subject.arguments, game.span)
+            }
             Entry::Options => Some(this.write_options(&subject, false)),
             Entry::SimplifiedOptions => Some(this.write_options(&subject, true)),
             Entry::Simplify => Some(this.write_simplified(&subject)),

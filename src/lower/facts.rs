@@ -53,13 +53,15 @@ impl Unit<'_> {
         let moves = self.targets(&without_notes(&game.rules));
         let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
         let rules_ask =
-            bodies(game).iter().chain(&game.condition).any(|body| self.asks(&body.expr, &mut Vec::new()));
-        let asks = rules_ask || claim_bodies(game).any(|body| self.asks(&body.expr, &mut Vec::new()));
+            bodies(game).iter().chain(&game.condition).any(|body| asks(program, &body.expr, &mut Vec::new()));
+        let asks = rules_ask || claim_bodies(game).any(|body| asks(program, &body.expr, &mut Vec::new()));
         let may_loop = self.may_loop(id);
         Outline {
             span: Some(game.span),
             loopy: game.loopy,
             may_loop,
+            may_win_outright: (reachable(program, id).into_iter().chain([id]))
+                .any(|game| program.game(game).outright.is_some()),
             claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             scalars,
@@ -93,23 +95,6 @@ impl Unit<'_> {
             lowering.replace_moves(&mut expr, &mut note)
         }
         targets
-    }
-
-    /// Building a position counts as running its `where`.
-    fn asks(self, expr: &Expr, checked: &mut Vec<GameId>) -> bool {
-        expr.any(&mut |expr| match expr.kind {
-            ExprKind::Builtin(builtin, _) => builtin.effects.asks,
-            ExprKind::Call(function, _) => self.program.function(function).effects.asks,
-            ExprKind::Position(game, _) if !checked.contains(&game) => {
-                checked.push(game);
-                self.program
-                    .game(game)
-                    .condition
-                    .as_ref()
-                    .is_some_and(|condition| self.asks(&condition.expr, checked))
-            }
-            _ => false,
-        })
     }
 
     fn may_loop(self, id: GameId) -> bool {
@@ -170,6 +155,23 @@ fn is_given_games(program: &Program, game: &Game) -> bool {
 
 fn claim_bodies(game: &Game) -> impl Iterator<Item = &Body> {
     game.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]))
+}
+
+/// Building a position counts as running its `where`.
+pub fn asks(program: &Program, expr: &Expr, checked: &mut Vec<GameId>) -> bool {
+    expr.any(&mut |expr| match expr.kind {
+        ExprKind::Builtin(builtin, _) => builtin.effects.asks,
+        ExprKind::Call(function, _) => program.function(function).effects.asks,
+        ExprKind::Position(game, _) if !checked.contains(&game) => {
+            checked.push(game);
+            program
+                .game(game)
+                .condition
+                .as_ref()
+                .is_some_and(|condition| asks(program, &condition.expr, checked))
+        }
+        _ => false,
+    })
 }
 
 fn holds_games(ty: Type) -> bool {

@@ -10,7 +10,7 @@ use crate::types::Type;
 
 impl Lowering<'_> {
     pub(super) fn list_moves(&mut self, subject: &Subject) -> Expr {
-        let mut body = subject.game.rules.clone();
+        let mut body = subject.game.written_rules().clone();
         // The variables that the label and the data read travel in their place.
         let mut statement = 0..;
         for_moves(&mut body.expr, &mut |offer| {
@@ -46,7 +46,7 @@ impl Lowering<'_> {
 impl Unit<'_> {
     /// The label, or else the data, of one `move` statement, as a function of what it captured.
     pub(super) fn note(self, game: &Game, statement: u32, is_label: bool) -> Routine {
-        let (mut body, mut offers) = (game.rules.clone(), Vec::new());
+        let (mut body, mut offers) = (game.written_rules().clone(), Vec::new());
         for_moves(&mut body.expr, &mut |offer| offers.push(offer.clone()));
         let offer = offers.swap_remove(statement as usize);
         let parameters = captured(&offer, &body.scope).iter().filter_map(Expr::as_local).collect();

@@ -16,6 +16,8 @@ mod invariants;
 mod keys;
 mod library;
 mod listing;
+mod memo;
+pub mod outright;
 mod parts;
 mod positions;
 mod streams;
@@ -51,8 +53,11 @@ struct Lowering<'a> {
 impl Unit<'_> {
     pub fn function(self, id: FunctionId) -> Routine {
         let body = &self.program.function(id).body;
-        let (lowering, mut expr) = Lowering::of(self, body);
+        let (mut lowering, mut expr) = Lowering::of(self, body);
         lowering.keep_invariants(&mut expr, &[], None);
+        if self.program.function(id).memoised {
+            expr = lowering.memoised(id, body, expr);
+        }
         lowering.finish(parameters(body), expr)
     }
 

@@ -7,7 +7,7 @@ pub mod verdict;
 
 use verdict::Worth;
 
-use crate::engine::{Engine, Move, Outcome, Sum};
+use crate::engine::{Ending, Engine, Move, Outcome, Sum};
 use crate::error::Result;
 
 /// A position to report on.
@@ -25,6 +25,9 @@ impl Subject<'_> {
     }
 
     fn worth(self, engine: &mut Engine) -> Result<Worth> {
+        if engine.ending(self.sum)? != Ending::Open {
+            return Ok(Worth::Undefined);
+        }
         engine.value(self.sum).map(Worth::Finite)
     }
 

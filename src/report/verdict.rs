@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::Subject;
 use super::grounds::{self, Ground};
 use super::text::{abridged, counted};
-use crate::engine::{Component, Engine, Move, Outcome, Sum};
+use crate::engine::{Component, Ending, Engine, Move, Outcome, Sum};
 use crate::error::{ErrorKind, Result};
 use crate::limits;
 use crate::source::Sources;
@@ -41,6 +41,8 @@ pub enum Worth {
     Finite(u64),
     /// The generalised value of a loopy position, as text.
     Infinite(String),
+    /// A move wins at once, or has just done so.
+    Undefined,
     OutOfReach,
 }
 
@@ -67,7 +69,7 @@ impl Verdict {
         let outcome = subject.outcome(engine)?;
         let extra = 2 * (limits::spent() - started);
         let value = match outcome {
-            Outcome::Loss => Worth::Finite(0),
+            Outcome::Loss if engine.ending(sum)? == Ending::Open => Worth::Finite(0),
             _ => Worth::within(VALUE_BUDGET + extra, || subject.worth(engine))?,
         };
         let (mut terms, unlisted) = if sum.len() > 1 && !misere { terms(sum) } else { (Vec::new(), 0) };
@@ -101,6 +103,8 @@ impl Verdict {
         let convention = if self.misere { " under misère play" } else { "" };
         match &self.value {
             Worth::OutOfReach => format!("{outcome}{convention}. The value takes more work: ask `value`."),
+            Worth::Undefined if self.outcome == Outcome::Win => format!("{outcome} at once."),
+            Worth::Undefined => format!("{outcome}: the game is over."),
             value => format!("{outcome}{convention}. The value is {value}."),
         }
     }
@@ -170,6 +174,7 @@ impl fmt::Display for Worth {
         match self {
             Worth::Finite(value) => write!(f, "{value}"),
             Worth::Infinite(symbol) => f.write_str(symbol),
+            Worth::Undefined => f.write_str("none"),
             Worth::OutOfReach => f.write_str("?"),
         }
     }
@@ -181,7 +186,7 @@ impl fmt::Display for Verdict {
         let width = self.terms.iter().map(|term| term.name().chars().count()).max().unwrap_or(0);
         for term in &self.terms {
             let pairs = match (&term.value, term.count) {
-                (Worth::Infinite(_), _) | (_, 1) => "",
+                (Worth::Infinite(_) | Worth::Undefined, _) | (_, 1) => "",
                 (_, count) if count % 2 == 0 => " each, and pairs cancel",
                 _ => " each, and all but one cancel",
             };

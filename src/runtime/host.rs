@@ -5,12 +5,14 @@ use std::io::{self, Read, Write};
 
 use super::input::{Input, Reader};
 use super::keys::Keys;
+use super::memo::Memos;
 use super::output::Output;
 use crate::error::{Error, Result};
 use crate::source::{Sources, Span};
 
 pub struct Host {
     pub keys: Keys,
+    pub memos: RefCell<Memos>,
     input: RefCell<Input>,
     output: RefCell<Output>,
     pub sources: RefCell<Sources>,
@@ -29,6 +31,7 @@ impl Host {
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Host {
         Host {
             keys: Keys::default(),
+            memos: RefCell::default(),
             input: RefCell::new(Input::new(input)),
             output: RefCell::new(Output::new(output)),
             sources: RefCell::default(),

@@ -16,6 +16,7 @@ pub mod keys;
 pub mod library;
 mod list;
 mod map;
+pub mod memo;
 pub mod object;
 pub mod operators;
 mod output;

@@ -12,6 +12,8 @@ use crate::runtime::{Context, Host, Word};
 pub enum Entry {
     /// Gives whether `where` holds.
     Condition,
+    /// Gives whether a move wins at once. Only for a game where one may.
+    OffersWin,
     /// Writes to the target, an [`Options`](crate::engine::Options).
     Options,
     SimplifiedOptions,
@@ -42,7 +44,7 @@ impl Entry {
             Entry::Moves => 4,
             Entry::Claim(kind) => 5 + kind as usize,
             Entry::Fill(width) => 8 + width as usize,
-            Entry::Label(_) | Entry::Data(_) => return None,
+            Entry::OffersWin | Entry::Label(_) | Entry::Data(_) => return None,
         })
     }
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::natives::Listener;
 use super::{Definition, Entry};
-use crate::engine::{ClaimKind, Claimed, Component, Engine, Focus, Options, Rules, Table, Visit};
+use crate::engine::{ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Table, Visit};
 use crate::error::Result;
 use crate::runtime::{Value, Word};
 
@@ -103,6 +103,16 @@ impl Rules for CompiledRules {
         // SAFETY: this entry sets a word.
         let result = unsafe { self.run(engine, Entry::Claim(kind), position, &mut line, 0) }? as i64;
         Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
+    }
+
+    fn ending(&self, engine: &mut Engine, position: &Component) -> Result<Ending> {
+        let Some(outright) = &self.definition.game.outright else { return Ok(Ending::Open) };
+        if outright.test.is_none() {
+            return Ok(if outright.is_win { Ending::Over } else { Ending::Open });
+        }
+        // SAFETY: this entry has no target.
+        let offers = unsafe { self.run(engine, Entry::OffersWin, position, &mut (), 0) }? != 0;
+        Ok(if offers { Ending::Offered } else { Ending::Open })
     }
 
     fn moves(

@@ -28,6 +28,14 @@ pub const GROUP: Group = Group {
             .asks()
             .doc("Whether the best play goes on for ever, as it can in a loopy game.")
             .example("draws(Nim(3))", "false"),
+        Builtin::native("wins_at_once(game: Game) -> Bool", native!(wins_at_once(@call, game)))
+            .asks()
+            .doc("Whether the player to move has a move to `Win()`.")
+            .example("game Race(n) { move Win() if n <= 3 }; wins_at_once(Race(2) + Nim(5))", "true"),
+        Builtin::native("is_over(game: Game) -> Bool", native!(is_over(@call, game)))
+            .asks()
+            .doc("Whether a move to `Win()` has ended the game.")
+            .example("is_over(Win() + Nim(5))", "true"),
         Builtin::native("moves(game: Game) -> [Move]", native!(moves(@call, game)))
             .asks()
             .doc("Every move: component by component, each in the order of its rule.")
@@ -100,6 +108,14 @@ fn loses(call: Call, game: &Boxed<Game>) -> Result<bool> {
 
 fn draws(call: Call, game: &Boxed<Game>) -> Result<bool> {
     Ok(call.engine.outcome_under(game.convention(), &game.sum)? == Outcome::Draw)
+}
+
+fn wins_at_once(call: Call, game: &Boxed<Game>) -> Result<bool> {
+    Ok(call.engine.ending(&game.sum)? == engine::Ending::Offered)
+}
+
+fn is_over(call: Call, game: &Boxed<Game>) -> Result<bool> {
+    Ok(call.engine.ending(&game.sum)? == engine::Ending::Over)
 }
 
 fn moves(call: Call, game: &Boxed<Game>) -> Result<List> {
