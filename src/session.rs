@@ -1,5 +1,7 @@
 //! The pipeline from text to answers. An input takes effect fully or not at all.
 
+mod claims;
+
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::rc::Rc;

@@ -27,6 +27,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub use claims::{Constants, Sampler, TestedClaim};
 pub use convention::{Convention, GeneralValue};
 use memo::{Knowledge, Memo};
 pub use methods::{Method, Work};
@@ -62,6 +63,7 @@ impl Default for Settings {
 pub struct Engine {
     pub settings: Settings,
     states: Vec<State>,
+    ledger: claims::Ledger,
     theory: convention::Theory,
     /// Some ruleset may be won at once.
     knows_outright_wins: bool,
@@ -98,7 +100,8 @@ impl Engine {
 
     pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
         self.knows_outright_wins |= outline.may_win_outright;
-        let ruleset = Rc::new(Ruleset { id: RulesetId(self.states.len() as u32), outline, rules });
+        let id = RulesetId(self.states.len() as u32);
+        let ruleset = Rc::new(Ruleset { id, outline, rules, gate: claims::Gate::default() });
         self.states.push(State::new(Rc::clone(&ruleset)));
         ruleset
     }
@@ -139,6 +142,7 @@ impl Engine {
         if self.settings.plain {
             return position.rules().options(self, position, out);
         }
+        self.test_new_claims(position)?;
         if position.outline().simplifies_options {
             return position.rules().simplified_options(self, position, out);
         }
@@ -159,7 +163,6 @@ impl Engine {
             return out.push(part);
         }
         let position = self.component(part);
-        self.test_claims(&position)?;
         for (component, count) in self.simplified(&position)? {
             out.push_part(&component, count.checked_mul(part.count).ok_or_else(too_many_components)?)?;
         }
@@ -175,6 +178,7 @@ impl Engine {
         if !self.simplifies(position) {
             return Ok(smallvec::smallvec![(position.clone(), 1)]);
         }
+        self.test_new_claims(position)?;
         self.note(position, Method::Simplify);
         self.with_buffer(|engine, buffer| {
             position.rules().simplify(engine, position, buffer)?;

@@ -28,6 +28,7 @@ pub struct Ruleset {
     pub id: RulesetId,
     pub outline: Rc<Outline>,
     pub rules: Box<dyn Rules>,
+    pub(super) gate: super::claims::Gate,
 }
 
 /// One position of one game: a term of a sum.

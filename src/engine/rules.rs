@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::{self, AtomicU64};
 
-use super::{Component, Ending, Engine, Focus, Options, Sum, Table};
+use super::{Component, Ending, Engine, Focus, Options, Sampler, Sum, Table};
 use crate::error::Result;
 use crate::source::Span;
 
@@ -39,6 +39,11 @@ pub trait Rules: Any {
     /// and is no other position's option: only [`Rules::moves`] leads to it.
     fn ending(&self, _: &mut Engine, _position: &Component) -> Result<Ending> {
         Ok(Ending::Open)
+    }
+
+    /// What makes positions like `model`, on which to test claims. Without it, only `model` is tested.
+    fn sampler(&self, _model: &Component) -> Result<Option<Rc<dyn Sampler>>> {
+        Ok(None)
     }
 
     /// Visits the moves as the user wrote them. With a `focus`, it may leave out those far from it.

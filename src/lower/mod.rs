@@ -21,6 +21,7 @@ pub mod outright;
 mod parts;
 mod positions;
 mod streams;
+pub mod survey;
 mod tidy;
 
 pub use facts::Facts;

@@ -27,7 +27,7 @@ use crate::error::Result;
 use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
 use crate::lower::{Facts, Routine, Unit};
 use crate::runtime::Host;
-use crate::runtime::games::{Code, Definition, Entry, EntryPoint};
+use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Survey};
 
 /// Short statements are compiled together, up to this many.
 const MOST_STATEMENTS_TOGETHER: usize = 64;
@@ -169,6 +169,10 @@ fn calls(routine: &Routine) -> Vec<FunctionId> {
 }
 
 impl Code for Compiler {
+    fn survey(&self, game: GameId) -> Survey {
+        self.lower(|unit| unit.survey(game))
+    }
+
     fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint> {
         if let Some(&point) = self.entries.borrow().get(&(game, entry)) {
             return Ok(point);

@@ -1,13 +1,101 @@
 //! Claims: using them, and testing them first.
+//!
+//! This module decides when a game's claims are tested and keeps the results. A [`Trial`] chooses the
+//! samples, and judges each by the rules alone ([`reference`]) or by the inductive step ([`step`]).
 
-use super::{ClaimKind, Component, Engine, Method};
-use crate::error::{Error, Result};
+mod counterexample;
+mod edges;
+mod reference;
+mod sampler;
+mod step;
+mod trial;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+pub use sampler::{Constants, Sampler};
+use trial::Trial;
+
+use super::{ClaimKind, Component, Engine, Method, Outline, State};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::source::Span;
+
+/// The work for the tests of a game before its claims are first used.
+const FIRST_TRIAL: u64 = 2_400_000;
+/// The work for the tests of a later query.
+const LATER_TRIAL: u64 = 120_000;
+/// This many rulesets of a game get a trial, whatever it costs.
+const SURE_RULESETS: u32 = 128;
+/// So do this many queries that are far larger than those before them.
+const SURE_LEAPS: u32 = 16;
+/// Other queries of a game share this much work, and one part in `SHARE` of the run's.
+const ALLOWANCE: u64 = 2_000_000;
+const SHARE: u64 = 128;
+/// The queries that go untested before the allowance is looked at again.
+const PAUSE: u32 = 1024;
+
+/// A line of a game that makes a claim, and how well it has been tested.
+#[derive(Clone, Debug)]
+pub struct TestedClaim {
+    pub game: Rc<Outline>,
+    /// `None` for `simplify`.
+    pub kind: Option<ClaimKind>,
+    pub span: Span,
+    /// The distinct positions on which it agreed with the rules. 0 if no sample reached it.
+    pub positions: u64,
+}
+
+/// The little that is looked at on every query of a ruleset.
+#[derive(Default)]
+pub(super) struct Gate {
+    /// Its claims may be used.
+    open: Cell<bool>,
+    /// The queries to let through before the next is considered for a trial.
+    pause: Cell<u32>,
+    /// A query whose last word is greater is a leap, and ends the pause.
+    ceiling: Cell<u64>,
+}
+
+/// The tests that each game has had, by its serial.
+#[derive(Default)]
+pub(super) struct Ledger {
+    games: HashMap<u64, Record>,
+    /// The games whose trials are under way, outermost first.
+    on_trial: Vec<u64>,
+}
+
+struct Record {
+    /// For each `known` line and then `simplify`, the hashes of the positions that it was tested on.
+    tested: Vec<HashSet<u64>>,
+    refutation: Option<Error>,
+    rulesets: u32,
+    leaps: u32,
+    /// The trials after the first, and their work.
+    trials: u64,
+    spent: u64,
+}
 
 impl Engine {
     /// Call with each position that a question is asked of, before its claims or `simplify` are used.
     #[inline]
-    pub(super) fn test_claims(&mut self, _queried: &Component) -> Result<()> {
-        Ok(())
+    pub(super) fn test_claims(&mut self, queried: &Component) -> Result<()> {
+        let gate = &queried.ruleset.gate;
+        match gate.pause.get().checked_sub(1) {
+            Some(pause) if last_word(queried) <= gate.ceiling.get() => {
+                gate.pause.set(pause);
+                Ok(())
+            }
+            _ => self.consider_trial(queried),
+        }
+    }
+
+    /// As `test_claims`, for a position that a search has met: only a ruleset's first is tested.
+    #[inline]
+    pub(super) fn test_new_claims(&mut self, met: &Component) -> Result<()> {
+        if met.ruleset.gate.open.get() { Ok(()) } else { self.consider_trial(met) }
     }
 
     /// What a `known` line says of `position`: its value, or 1 if it is lost and 0 if not.
@@ -16,6 +104,7 @@ impl Engine {
         if self.settings.plain || !position.outline().has_claim(kind) {
             return Ok(None);
         }
+        self.test_new_claims(position)?;
         let Some(claimed) = position.rules().claim(self, position, kind)? else { return Ok(None) };
         self.note(position, Method::Claim);
         let negative = |_| {
@@ -25,5 +114,192 @@ impl Engine {
                 .hint("a Grundy value is never negative")
         };
         u64::try_from(claimed.result).map(Some).map_err(negative)
+    }
+
+    /// Each claim of a game, with its tests so far.
+    pub fn tested_claims(&self, game: &Rc<Outline>) -> Vec<TestedClaim> {
+        let record = self.ledger.games.get(&game.serial);
+        let tested = |(line, (kind, span)): (usize, _)| {
+            let positions = record.map_or(0, |record| record.tested[line].len() as u64);
+            TestedClaim { game: Rc::clone(game), kind, span, positions }
+        };
+        lines(game).enumerate().map(tested).collect()
+    }
+
+    /// Tests the claims of a game for about `budget` units of work, around positions from `invent`.
+    pub fn check_claims(
+        &mut self,
+        game: &Outline,
+        budget: u64,
+        mut invent: impl FnMut(&mut Engine) -> Result<Option<Component>>,
+    ) -> Result<()> {
+        let mut spent = 0;
+        // Many short trials vary the arguments, and a few long ones reach large positions.
+        for round in (1u64..).take_while(|_| lines(game).next().is_some()) {
+            let share = (budget / 256) << (2 * (round.trailing_zeros() / 2).min(3));
+            let before = limits::spent();
+            let model = attempt(budget / 256, || {
+                loop {
+                    limits::spend(trial::SAMPLE_COST)?;
+                    if let Some(model) = attempt(budget / 1024, || invent(self))?.flatten() {
+                        return Ok(model);
+                    }
+                }
+            })?;
+            spent += limits::spent() - before;
+            if let Some(model) = model {
+                spent += self.hold_trial(&model, |trial| trial.thorough(share))?;
+            }
+            if spent >= budget {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn consider_trial(&mut self, position: &Component) -> Result<()> {
+        let (outline, gate) = (position.outline(), &position.ruleset.gate);
+        if lines(outline).next().is_none() {
+            gate.open_for(u32::MAX, u64::MAX);
+            return Ok(());
+        }
+        if self.settings.plain || self.ledger.on_trial.contains(&outline.serial) {
+            return Ok(());
+        }
+        let ceiling = gate.ceiling.get().max(last_word(position).saturating_mul(16));
+        let Some(record) = self.ledger.games.get_mut(&outline.serial) else {
+            self.hold_trial(position, |trial| trial.thorough(FIRST_TRIAL))?;
+            gate.open_for(0, ceiling);
+            return Ok(());
+        };
+        if let Some(error) = &record.refutation {
+            return Err(error.clone());
+        }
+        if !self.ledger.on_trial.is_empty() {
+            return Ok(());
+        }
+        let due = record.is_owed_trial(position) || record.spent < ALLOWANCE + limits::spent() / SHARE;
+        if due {
+            record.trials += 1;
+            let trials = record.trials;
+            let spent = self.hold_trial(position, |trial| trial.brief(LATER_TRIAL, trials))?;
+            self.ledger.record(position).spent += spent;
+        }
+        gate.open_for(if due { 0 } else { PAUSE }, ceiling);
+        Ok(())
+    }
+
+    /// Runs a trial outside the budgets and the questions under way, and returns its work.
+    fn hold_trial(
+        &mut self,
+        position: &Component,
+        run: impl FnOnce(&mut Trial) -> Result<()>,
+    ) -> Result<u64> {
+        let serial = position.outline().serial;
+        let first = !self.ledger.games.contains_key(&serial);
+        let questions = std::mem::take(&mut self.open_questions);
+        self.ledger.on_trial.push(serial);
+        let result = limits::unmetered(|| {
+            let started = limits::spent();
+            let mut trial = Trial::new(self, position);
+            run(&mut trial)?;
+            Ok((trial.verdict()?, limits::spent() - started))
+        });
+        self.ledger.on_trial.pop();
+        self.open_questions = questions;
+        match result {
+            Ok((None, spent)) => {
+                if first {
+                    self.start_afresh(serial);
+                }
+                Ok(spent)
+            }
+            Ok((Some(refutation), _)) => {
+                self.ledger.record(position).refutation = Some(refutation.clone());
+                self.distrust_everything();
+                Err(refutation)
+            }
+            Err(error) => {
+                if first {
+                    self.ledger.games.remove(&serial);
+                    self.distrust_everything();
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// Drops what the first trial of a game has left in its memo, so that it is no part of any answer.
+    fn start_afresh(&mut self, serial: u64) {
+        for state in self.states.iter_mut().filter(|state| state.ruleset.outline.serial == serial) {
+            *state = State::new(Rc::clone(&state.ruleset));
+        }
+    }
+
+    /// Forgets every result, since any of them may have come from a claim that has not passed its trial.
+    fn distrust_everything(&mut self) {
+        self.forget(|_| true);
+        for gate in self.states.iter().map(|state| &state.ruleset.gate) {
+            gate.open.set(false);
+            gate.pause.set(0);
+        }
+    }
+}
+
+impl Gate {
+    fn open_for(&self, pause: u32, ceiling: u64) {
+        self.open.set(true);
+        self.pause.set(pause);
+        self.ceiling.set(ceiling);
+    }
+}
+
+impl Ledger {
+    fn record(&mut self, position: &Component) -> &mut Record {
+        self.games.entry(position.outline().serial).or_insert_with(|| Record {
+            tested: lines(position.outline()).map(|_| HashSet::new()).collect(),
+            refutation: None,
+            rulesets: 0,
+            leaps: 0,
+            trials: 0,
+            spent: 0,
+        })
+    }
+}
+
+impl Record {
+    /// Whether a query is one of the few that get a trial whatever has been spent. It counts as one.
+    fn is_owed_trial(&mut self, position: &Component) -> bool {
+        let gate = &position.ruleset.gate;
+        let (count, most) = match gate.open.get() {
+            false => (&mut self.rulesets, SURE_RULESETS),
+            true if last_word(position) > gate.ceiling.get() => (&mut self.leaps, SURE_LEAPS),
+            true => return false,
+        };
+        *count = count.saturating_add(1);
+        *count <= most
+    }
+}
+
+/// The `known` lines of a game and then its `simplify`, which has no kind.
+fn lines(game: &Outline) -> impl Iterator<Item = (Option<ClaimKind>, Span)> {
+    let known = game.claims.iter().map(|&(kind, span)| (Some(kind), span));
+    known.chain(game.simplify.map(|span| (None, span)))
+}
+
+/// The size of the heap, in most games.
+#[inline]
+fn last_word(position: &Component) -> u64 {
+    position.key.last().copied().unwrap_or(0)
+}
+
+/// Runs a part of a test. `None` if it needs more than `budget`, or if the script fails there.
+///
+/// If time or memory has run out, the next poll says so again.
+fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    match limits::within(budget, work) {
+        Err(error) if matches!(error.kind, ErrorKind::Script | ErrorKind::Limit) => Ok(None),
+        result => result,
     }
 }

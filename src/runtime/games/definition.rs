@@ -1,13 +1,13 @@
 //! A declared game at run time: it turns arguments into positions, and keeps its rulesets.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::rc::{Rc, Weak};
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{Code, CompiledRules, Entry, EntryPoint};
+use super::{Code, CompiledRules, Entry, EntryPoint, Survey};
 use crate::engine::{Component, Engine, Key, Outline, RulesetId};
 use crate::error::{Error, Result};
 use crate::ir::{self, GameId};
@@ -27,6 +27,7 @@ pub struct Definition {
     code: Weak<dyn Code>,
     entries: [Cell<Option<EntryPoint>>; Entry::SLOTS],
     rulesets: RefCell<Rulesets>,
+    survey: OnceCell<Rc<Survey>>,
 }
 
 #[derive(Default)]
@@ -59,6 +60,7 @@ impl Definition {
             code,
             entries,
             rulesets,
+            survey: OnceCell::new(),
         })
     }
 
@@ -167,8 +169,7 @@ impl Definition {
     /// `arguments` must be what the entry takes.
     #[inline]
     pub(super) unsafe fn call(&self, engine: &mut Engine, entry: Entry, arguments: &[Word]) -> Result<Word> {
-        let code =
-            self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))?;
+        let code = self.code()?;
         let slot = entry.slot().map(|slot| &self.entries[slot]);
         let point = match slot.and_then(Cell::get) {
             Some(point) => point,
@@ -177,6 +178,16 @@ impl Definition {
         slot.inspect(|slot| slot.set(Some(point)));
         // SAFETY: `code` keeps it mapped.
         unsafe { point.call(engine, &self.host, arguments) }
+    }
+
+    pub(super) fn survey(&self) -> Result<Rc<Survey>> {
+        let code = self.code()?;
+        Ok(Rc::clone(self.survey.get_or_init(|| Rc::new(code.survey(self.id)))))
+    }
+
+    #[inline]
+    fn code(&self) -> Result<Rc<dyn Code>> {
+        self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))
     }
 
     fn negative_count<'a>(&self, arguments: impl Iterator<Item = ValueRef<'a>>) -> Option<&ir::Parameter> {

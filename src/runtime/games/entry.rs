@@ -53,6 +53,8 @@ impl Entry {
 pub trait Code {
     /// The result stays valid as long as `self` lives.
     fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint>;
+
+    fn survey(&self, game: GameId) -> super::Survey;
 }
 
 /// Generated code that takes its arguments from memory.

@@ -4,11 +4,14 @@ mod definition;
 mod entry;
 mod family;
 mod game;
+mod invention;
 pub mod natives;
 mod rules;
+mod samples;
 
 pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
 pub use family::Family;
 pub use game::{Game, Move};
 pub use rules::CompiledRules;
+pub use samples::Survey;

@@ -8,8 +8,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::natives::Listener;
+use super::samples::Model;
 use super::{Definition, Entry};
-use crate::engine::{ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Table, Visit};
+use crate::engine::{ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Visit};
 use crate::error::Result;
 use crate::runtime::{Value, Word};
 
@@ -113,6 +114,10 @@ impl Rules for CompiledRules {
         // SAFETY: this entry has no target.
         let offers = unsafe { self.run(engine, Entry::OffersWin, position, &mut (), 0) }? != 0;
         Ok(if offers { Ending::Offered } else { Ending::Open })
+    }
+
+    fn sampler(&self, model: &Component) -> Result<Option<Rc<dyn Sampler>>> {
+        Ok(Some(Rc::new(Model::new(&self.definition, self.arguments(&model.key)?.into_vec())?)))
     }
 
     fn moves(

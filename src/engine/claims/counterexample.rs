@@ -1,0 +1,97 @@
+//! A position at which a claim fails, and the error that shows it.
+
+use super::lines;
+use crate::engine::{ClaimKind, Component, Sum};
+use crate::error::{Error, ErrorKind};
+use crate::limits;
+
+pub struct Counterexample {
+    pub position: Component,
+    /// An index into the game's [`lines`].
+    pub line: usize,
+    /// The value, or 1 for losing and 0 for not. For `simplify`, the value of its result.
+    pub claimed: i64,
+    pub evidence: Evidence,
+}
+
+pub enum Evidence {
+    /// The rules alone give this.
+    Rules(u64),
+    /// By the rules, play need not end.
+    Endless,
+    /// By the rules, the position has this value and another tree than the result of `simplify`.
+    Tree { value: u64, simplified: Sum },
+    /// What is claimed of the options gives this.
+    Options(u64),
+    /// The same is claimed of this option.
+    Repeated(Sum),
+}
+
+impl Counterexample {
+    /// Whether it shows the claim to be false at this very position, and not perhaps at an option.
+    pub fn is_exact(&self) -> bool {
+        !matches!(self.evidence, Evidence::Options(_) | Evidence::Repeated(_))
+    }
+
+    pub fn error(&self) -> Error {
+        let (kind, span) = lines(self.position.outline()).nth(self.line).expect("the line is the game's");
+        let (message, note) = limits::unmetered(|| self.describe(kind));
+        let hint = match self.evidence {
+            Evidence::Endless => {
+                "in a loopy game, `known value` also says that play ends; `known losing` does not"
+            }
+            Evidence::Tree { .. } => {
+                "`simplify` must keep the whole game tree; to give only the value, write `known value`"
+            }
+            Evidence::Rules(_) => {
+                "correct the claim, or narrow it with `if`; if the position should not exist, say so with `where`"
+            }
+            _ => "the claims are wrong here or at one of the options: correct them, or narrow them with `if`",
+        };
+        Error::of_kind(ErrorKind::FalseClaim, format!("false claim: {message}")).label(span, note).hint(hint)
+    }
+
+    /// What is so, and what the line says.
+    fn describe(&self, kind: Option<ClaimKind>) -> (String, String) {
+        let name = self.position.brief();
+        let said = |result: i64| match (kind, result) {
+            (None | Some(ClaimKind::Value), value) => format!("has the value {value}"),
+            (Some(ClaimKind::Losing), 0) => "is not losing".to_owned(),
+            (Some(ClaimKind::Losing), _) => "is losing".to_owned(),
+            (Some(ClaimKind::MisereLosing), 0) => "is not losing under misère play".to_owned(),
+            (Some(ClaimKind::MisereLosing), _) => "is losing under misère play".to_owned(),
+        };
+        let claimed = said(self.claimed);
+        let message = match &self.evidence {
+            &Evidence::Rules(actual) => format!("by the rules, {name} {}", said(actual as i64)),
+            Evidence::Endless => format!("by the rules, play from {name} can go on for ever"),
+            &Evidence::Options(actual) => {
+                format!("by the claims at its options, {name} {}", said(actual as i64))
+            }
+            Evidence::Repeated(option) => {
+                format!("{name} can move to {}, which also {claimed}", brief(option))
+            }
+            Evidence::Tree { value, simplified } => {
+                let simplified = brief(simplified);
+                let message = if *value as i64 == self.claimed {
+                    format!(
+                        "{name} and {simplified} both have the value {value}, but their game trees differ"
+                    )
+                } else {
+                    format!("by the rules, {name} has the value {value}, and {simplified} {claimed}")
+                };
+                return (message, format!("this says that {name} is the same game as {simplified}"));
+            }
+        };
+        (message, format!("this says that {name} {claimed}"))
+    }
+}
+
+fn brief(sum: &Sum) -> String {
+    const MOST_COMPONENTS: u64 = 6;
+    match sum.len() {
+        0 => sum.to_string(),
+        1..=MOST_COMPONENTS => sum.components().map(Component::brief).collect::<Vec<_>>().join(" + "),
+        count => format!("a sum of {count} components"),
+    }
+}

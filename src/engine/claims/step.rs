@@ -1,0 +1,152 @@
+//! The inductive step: what is claimed of a position must follow from what is claimed of its options.
+//!
+//! It needs no search, so it reaches positions of any size. Even when only some of the options can be
+//! listed or evaluated, one of them with the claimed value refutes the claim.
+
+use super::attempt;
+use super::reference::mex;
+use crate::engine::options::Parts;
+use crate::engine::{ClaimKind, Component, Engine, Options, Sum};
+use crate::error::Result;
+use crate::limits;
+
+/// The work of calling a claim, apart from its own.
+pub const CLAIM_COST: u64 = 30;
+/// The options that are looked at, at each end of the list, when there is no time for all.
+const GLIMPSE: usize = 24;
+
+pub enum Step {
+    Holds,
+    /// Too little is known of the options, or the rules fail here.
+    Open,
+    /// This option has the same value, or is losing as well.
+    Repeated(Sum),
+    /// The options give this instead.
+    Gives(u64),
+}
+
+/// The options of one position, or the first of them.
+pub struct Listing<'a> {
+    position: &'a Component,
+    options: &'a Options,
+    /// The offsets of the options to look at.
+    chosen: Vec<usize>,
+    complete: bool,
+    /// The work left for options of which no line speaks.
+    search_budget: u64,
+}
+
+impl<'a> Listing<'a> {
+    /// `None` if the rules fail at `position`.
+    pub fn new(
+        engine: &mut Engine,
+        position: &'a Component,
+        options: &'a mut Options,
+        budget: u64,
+    ) -> Result<Option<Listing<'a>>> {
+        let list = || limits::within(budget / 6, || position.rules().options(engine, position, options));
+        let Some(finished) = attempt(budget, list)? else { return Ok(None) };
+        limits::spend(options.len as u64 / 2)?;
+        let is_itself = |mut parts: Parts<'_>| {
+            parts.any(|part| part.ruleset == position.ruleset.id && *part.key == *position.key)
+        };
+        if options.iter_from(0).any(is_itself) {
+            return Ok(None);
+        }
+        let mut chosen: Vec<usize> = options.iter_from(0).map(|option| option.offset).collect();
+        let complete = finished.is_some() && chosen.len() as u64 * CLAIM_COST <= budget;
+        if !complete && chosen.len() > 2 * GLIMPSE {
+            chosen.drain(GLIMPSE..chosen.len() - GLIMPSE);
+        }
+        Ok(Some(Listing {
+            position,
+            options,
+            chosen,
+            complete,
+            search_budget: if complete { budget / 2 } else { 0 },
+        }))
+    }
+
+    /// Judges the claim that the position has this value, or is losing (1) or not (0).
+    pub fn step(&mut self, engine: &mut Engine, kind: ClaimKind, claimed: i64) -> Result<Step> {
+        let (mut found, mut complete) = (Vec::new(), self.complete);
+        for index in 0..self.chosen.len() {
+            let option = self.options.parts_at(self.chosen[index]);
+            let result = match kind {
+                ClaimKind::Value => self.value(engine, option.clone())?,
+                _ => self.losing(engine, option.clone(), kind)?,
+            };
+            match result {
+                Some(result) if kind == ClaimKind::Value || result == 1 => {
+                    if result as i64 == claimed {
+                        return Ok(Step::Repeated(sum(engine, option)?));
+                    } else if kind != ClaimKind::Value {
+                        return Ok(Step::Holds);
+                    }
+                    found.push(result);
+                }
+                Some(_) => {}
+                None => complete = false,
+            }
+        }
+        let given = match kind {
+            _ if !complete => return Ok(Step::Open),
+            ClaimKind::Value => mex(&found),
+            // An option that is not losing may be a draw.
+            _ if self.position.outline().may_loop => return Ok(Step::Open),
+            ClaimKind::Losing => 1,
+            ClaimKind::MisereLosing => u64::from(!self.chosen.is_empty()),
+        };
+        Ok(if given as i64 == claimed { Step::Holds } else { Step::Gives(given) })
+    }
+
+    fn value(&mut self, engine: &mut Engine, option: Parts<'_>) -> Result<Option<u64>> {
+        let mut total = 0;
+        for part in option.filter(|part| part.count % 2 == 1) {
+            let part = engine.component(part);
+            let value = match claim(engine, &part, ClaimKind::Value)?.or(part.nim_heap()) {
+                None => self.search(|| engine.component_value(&part))?,
+                value => value,
+            };
+            let Some(value) = value else { return Ok(None) };
+            total ^= value;
+        }
+        Ok(Some(total))
+    }
+
+    fn losing(&mut self, engine: &mut Engine, option: Parts<'_>, kind: ClaimKind) -> Result<Option<u64>> {
+        let whole = sum(engine, option)?;
+        if let Some(single) = whole.single()
+            && let Some(losing) = claim(engine, single, kind)?
+        {
+            return Ok(Some(losing));
+        }
+        if kind == ClaimKind::MisereLosing {
+            return Ok(whole.is_empty().then_some(0));
+        }
+        Ok(self
+            .search(|| engine.outcome(&whole))?
+            .map(|outcome| u64::from(outcome == crate::engine::Outcome::Loss)))
+    }
+
+    /// Asks the engine, while there is work left for that.
+    pub fn search<T>(&mut self, ask: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        if self.search_budget == 0 {
+            return Ok(None);
+        }
+        let before = limits::spent();
+        let answer = attempt(self.search_budget, || limits::spend(CLAIM_COST).and_then(|()| ask()))?;
+        self.search_budget = self.search_budget.saturating_sub(limits::spent() - before);
+        Ok(answer)
+    }
+}
+
+fn claim(engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<Option<u64>> {
+    limits::spend(CLAIM_COST + 4 * position.key.len() as u64)?;
+    engine.claimed(position, kind)
+}
+
+fn sum(engine: &Engine, mut option: Parts<'_>) -> Result<Sum> {
+    let mut sum = Sum::default();
+    option.try_for_each(|part| sum.push(engine.component(part), part.count)).map(|()| sum)
+}

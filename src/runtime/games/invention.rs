@@ -1,0 +1,143 @@
+//! Positions made up from the types of a game's parameters, for when there is no queried one to copy.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::{Definition, Game, Survey};
+use crate::engine::{Component, Engine, Sum};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::runtime::{Grid, List, Map, Set, Value, boxed};
+use crate::types::{Type, TypeKind};
+
+/// For text, in a game that names no character.
+const DIGITS: std::ops::RangeInclusive<i64> = '0' as i64..='7' as i64;
+
+impl Definition {
+    /// A random position, if the arguments that were made up satisfy `where`.
+    pub fn invent(&self, engine: &mut Engine, rng: &mut Rng) -> Result<Option<Component>> {
+        let extent = rng.i64(1..=8);
+        Invention { definition: self, survey: self.survey()?, engine, rng, extent }.position()
+    }
+}
+
+struct Invention<'a> {
+    definition: &'a Definition,
+    survey: Rc<Survey>,
+    engine: &'a mut Engine,
+    rng: &'a mut Rng,
+    /// The length of most lists and the number of vertices of a graph, so that arguments fit each other.
+    extent: i64,
+}
+
+impl Invention<'_> {
+    fn position(&mut self) -> Result<Option<Component>> {
+        let parameters = self.definition.game.parameters.iter();
+        let arguments = parameters.map(|parameter| self.value(parameter.ty)).collect::<Result<Vec<_>>>()?;
+        self.definition.try_position(self.engine, &arguments)
+    }
+
+    fn value(&mut self, ty: Type) -> Result<Value> {
+        limits::spend(50)?;
+        Ok(match *ty.kind() {
+            TypeKind::Int => Value::int(self.number()),
+            TypeKind::Bool => Value::new(i64::from(self.rng.bool()), ty),
+            TypeKind::Char => Value::new(self.character(), ty),
+            TypeKind::Tuple(ref fields) => {
+                Value::try_tuple(ty, fields.iter().map(|&field| self.value(field)))?
+            }
+            TypeKind::Set => Value::new(set((0..self.extent).filter(|_| self.rng.u8(0..4) > 0))?, ty),
+            TypeKind::Grid => Value::new(self.grid()?, ty),
+            TypeKind::List(Type::SET) => Value::new(self.graph()?, ty),
+            TypeKind::List(item) => Value::new(self.list(item)?, ty),
+            TypeKind::Map(key, item) => {
+                let entries = (0..self.extent).map(|_| Ok((self.value(key)?, self.value(item)?)));
+                boxed(Map(entries.collect::<Result<_>>()?), ty)?
+            }
+            TypeKind::Game => boxed(Game { misere: false, sum: self.sum()? }, ty)?,
+            _ => return Err(Error::new(format!("a {ty} cannot be made up"))),
+        })
+    }
+
+    fn number(&mut self) -> i64 {
+        let small = self.rng.i64(0..=self.extent);
+        match self.rng.u8(0..8) {
+            0 => self.extent,
+            1 | 2 => {
+                small.saturating_add(self.rng.choice(&self.survey.bounds).map_or(1, |&bound| bound.max(0)))
+            }
+            3 => 1 + self.rng.i64(0..1 << (2 * self.extent)),
+            _ => small,
+        }
+    }
+
+    fn character(&mut self) -> i64 {
+        let named = self.rng.choice(&self.survey.characters).filter(|_| self.rng.u8(0..8) > 0);
+        named.copied().unwrap_or_else(|| self.rng.i64(DIGITS))
+    }
+
+    fn list(&mut self, item: Type) -> Result<List> {
+        let len = if self.rng.bool() { self.extent } else { self.rng.i64(0..=self.extent) };
+        if item == Type::INTS && self.rng.bool() {
+            return self.edges();
+        }
+        let mut items = (0..len).map(|_| self.value(item)).collect::<Result<Vec<_>>>()?;
+        if item != Type::CHAR && self.rng.bool() {
+            items.sort_unstable();
+            if self.rng.bool() {
+                items.dedup();
+            }
+            if self.rng.bool() {
+                items.reverse();
+            }
+        }
+        List::of_values(item, items.into_iter().map(Ok))
+    }
+
+    /// The adjacency lists of a graph without cycles.
+    fn edges(&mut self) -> Result<List> {
+        let mut successors = |from| List::of_scalars(Type::INT, (0..from).filter(|_| self.rng.bool()));
+        List::of_values(
+            Type::INTS,
+            (0..self.extent).map(|from| Ok(Value::new(successors(from)?, Type::INTS))),
+        )
+    }
+
+    /// The neighbours of each vertex of an undirected graph.
+    fn graph(&mut self) -> Result<List> {
+        let mut neighbours = vec![Set::EMPTY; self.extent as usize];
+        for (a, b) in (0..self.extent).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            if self.rng.u8(0..3) == 0 {
+                neighbours[a as usize].insert(b)?;
+                neighbours[b as usize].insert(a)?;
+            }
+        }
+        List::of_handles(Type::SET, neighbours)
+    }
+
+    fn grid(&mut self) -> Result<Grid> {
+        let (rows, full) = (self.rng.i64(1..=self.extent), self.rng.bool());
+        let cells = (0..rows).flat_map(|row| (0..self.extent).map(move |column| (row, column)));
+        let cells: Vec<_> = cells.filter(|_| full || self.rng.u8(0..5) > 0).collect();
+        Grid::of_cells(cells.into_iter())
+    }
+
+    /// A few smaller positions of the game itself.
+    fn sum(&mut self) -> Result<Sum> {
+        let (mut sum, extent) = (Sum::default(), self.extent);
+        for _ in 0..self.rng.i64(0..=2.min(extent - 1)) {
+            self.extent = extent * 2 / 3;
+            if let Some(position) = self.position()? {
+                sum.push(position, 1)?;
+            }
+        }
+        self.extent = extent;
+        Ok(sum)
+    }
+}
+
+fn set(mut members: impl Iterator<Item = i64>) -> Result<Set> {
+    let mut set = Set::EMPTY;
+    members.try_for_each(|member| set.insert(member)).map(|()| set)
+}

@@ -1,0 +1,119 @@
+//! `grundy check`: testing every claim of a script without running it.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use fastrand::Rng;
+use hashbrown::HashSet;
+
+use super::Session;
+use crate::check::{self, Origin};
+use crate::engine::TestedClaim;
+use crate::error::Result;
+use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
+use crate::limits;
+use crate::lower::survey::{mentioned, texts};
+
+/// The work that `grundy check` gives each game: about a second's.
+const CHECKING_WORK: u64 = 800_000_000;
+
+impl Session {
+    /// Checks a file, and prints how each of its claims was tested.
+    pub fn check_file(&mut self, path: &Path) -> Result<()> {
+        let text = std::fs::read_to_string(path).map_err(|cause| check::unreadable(path, &cause))?;
+        let origin =
+            Origin { directory: path.parent().unwrap_or(Path::new("")).to_owned(), interactive: false };
+        let name = path.display().to_string();
+        let claims = self.check(&name, &text, origin, CHECKING_WORK)?;
+        self.host.write(&self.summary(&name, &claims))?;
+        self.host.flush()
+    }
+
+    /// Checks a text, and spends `work` on testing the claims of each of its games.
+    pub fn check(&mut self, name: &str, text: &str, origin: Origin, work: u64) -> Result<Vec<TestedClaim>> {
+        let (file, earlier) = (self.add_text(name, text), self.checker.games());
+        limits::run(&self.limits.clone(), || {
+            let (sources, program) = (&self.host.sources, &self.compiler.program);
+            let statements =
+                self.checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
+            let games: Vec<GameId> =
+                self.checker.games().into_iter().filter(|game| !earlier.contains(game)).collect();
+            let lets = lets_read_by(&games, statements, &program.borrow());
+            self.compiler.run(&mut self.engine, &lets)?;
+            let mut claims = Vec::new();
+            for game in games {
+                let definition = self.compiler.definition(game);
+                let mut rng = Rng::with_seed(0);
+                self.engine
+                    .check_claims(&definition.outline, work, |engine| definition.invent(engine, &mut rng))?;
+                claims.extend(self.engine.tested_claims(&definition.outline));
+            }
+            Ok(claims)
+        })
+    }
+
+    fn summary(&self, name: &str, claims: &[TestedClaim]) -> String {
+        let (sources, mut text) = (self.host.sources.borrow(), String::new());
+        for claim in claims {
+            let tested = match claim.positions {
+                0 => "untested: no sample reached it".to_owned(),
+                1 => "holds on 1 position".to_owned(),
+                count => format!("holds on {count} positions"),
+            };
+            let line = sources.text(claim.span).split_whitespace().collect::<Vec<_>>().join(" ");
+            _ = writeln!(text, "{}: {}: `{line}` {tested}", sources.place(claim.span), claim.game.name);
+        }
+        let untested = claims.iter().filter(|claim| claim.positions == 0).count();
+        _ = match (claims.len(), untested) {
+            (0, _) => writeln!(text, "{name}: no mistake found, and no claim to test"),
+            (_, 0) => writeln!(text, "{name}: no mistake found"),
+            (all, _) => writeln!(text, "{name}: no mistake found, but {untested} of {all} claims untested"),
+        };
+        text
+    }
+}
+
+/// The `let`s that these games read, directly or not, but for those that need input or a `var`.
+fn lets_read_by(games: &[GameId], mut statements: Vec<Body>, program: &Program) -> Vec<Body> {
+    let mut wanted: HashSet<GlobalId> =
+        globals_read(program, games.iter().flat_map(|&game| texts(program.game(game)))).collect();
+    let mut defined: HashSet<GlobalId> = HashSet::new();
+    statements.retain(|statement| {
+        let runs = globals_defined(statement).iter().any(|&id| !program.global(id).mutable)
+            && !does_io(program, statement)
+            && globals_read(program, [&statement.expr]).all(|id| defined.contains(&id));
+        defined.extend(globals_defined(statement).into_iter().filter(|_| runs));
+        runs
+    });
+    statements.reverse();
+    statements.retain(|statement| {
+        let runs = globals_defined(statement).iter().any(|id| wanted.contains(id));
+        wanted.extend(globals_read(program, [&statement.expr]).filter(|_| runs));
+        runs
+    });
+    statements.reverse();
+    statements
+}
+
+fn globals_read<'a>(
+    program: &'a Program,
+    roots: impl IntoIterator<Item = &'a Expr>,
+) -> impl Iterator<Item = GlobalId> {
+    let read = |expr: &Expr| if let ExprKind::Global(id) = expr.kind { Some(id) } else { None };
+    mentioned(program, roots).into_iter().filter_map(read)
+}
+
+fn globals_defined(statement: &Body) -> Vec<GlobalId> {
+    let mut defined = Vec::new();
+    statement.expr.walk(&mut |expr| {
+        if let ExprKind::Define(id, _) = expr.kind {
+            defined.push(id);
+        }
+    });
+    defined
+}
+
+fn does_io(program: &Program, statement: &Body) -> bool {
+    let is_io = |expr: &&Expr| matches!(expr.kind, ExprKind::Builtin(builtin, _) if builtin.effects.io);
+    mentioned(program, [&statement.expr]).iter().any(is_io)
+}
