@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hashbrown::HashSet;
 
 use super::Session;
-use crate::check::{self, Origin};
+use crate::check::{self, Checker, Origin};
 use crate::engine::TestedClaim;
 use crate::error::Result;
 use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
@@ -29,15 +29,14 @@ impl Session {
         self.host.flush()
     }
 
-    /// Checks a text, and spends `work` on testing the claims of each of its games.
+    /// Checks a text in a scope of its own, and spends `work` on testing the claims of each of its games.
     pub fn check(&mut self, name: &str, text: &str, origin: Origin, work: u64) -> Result<Vec<TestedClaim>> {
-        let (file, earlier) = (self.add_text(name, text), self.checker.games());
+        let (file, mut checker) = (self.add_text(name, text), Checker::default());
         limits::run(&self.limits.clone(), || {
             let (sources, program) = (&self.host.sources, &self.compiler.program);
             let statements =
-                self.checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
-            let games: Vec<GameId> =
-                self.checker.games().into_iter().filter(|game| !earlier.contains(game)).collect();
+                checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
+            let games = checker.games();
             let lets = lets_read_by(&games, statements, &program.borrow());
             self.compiler.run(&mut self.engine, &lets)?;
             let mut claims = Vec::new();
