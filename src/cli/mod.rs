@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use clap::{CommandFactory, Parser, ValueHint};
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use crate::check::Origin;
@@ -26,8 +26,10 @@ const TIME_TO_STOP: Duration = Duration::from_millis(300);
 ///
 /// With no FILE or CODE, opens the REPL, or runs standard input if that is not a terminal.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, disable_help_subcommand = true)]
 struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// A script to run. Standard input is left for it to read
     #[arg(value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
@@ -55,6 +57,15 @@ struct Arguments {
     /// Print the script that makes a shell complete these options
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check scripts and test their claims, without running them
+    Check {
+        #[arg(required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+        files: Vec<PathBuf>,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -88,7 +99,8 @@ fn start(arguments: &Arguments) -> Result<ExitCode> {
 
 impl Arguments {
     fn opens_repl(&self) -> bool {
-        self.interactive || (self.file.is_none() && self.eval.is_none() && io::stdin().is_terminal())
+        let has_work = self.command.is_some() || self.file.is_some() || self.eval.is_some();
+        self.interactive || (!has_work && io::stdin().is_terminal())
     }
 
     fn session(&self) -> Result<Session> {
@@ -124,6 +136,9 @@ fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool) -> Result<()> {
 }
 
 fn run(session: &mut Session, arguments: &Arguments) -> Result<()> {
+    if let Some(Command::Check { files }) = &arguments.command {
+        return files.iter().try_for_each(|path| session.check_file(path));
+    }
     if let Some(path) = &arguments.file {
         session.run_file(path)?;
     }

@@ -2,17 +2,19 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use std::rc::Rc;
 
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use super::Session;
-use crate::check::{self, Checker, Origin};
+use super::{Session, origin_in, read_script};
+use crate::check::{Checker, Origin};
 use crate::engine::TestedClaim;
 use crate::error::Result;
 use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
 use crate::limits;
 use crate::lower::survey::{mentioned, texts};
+use crate::runtime::games::Definition;
 
 /// The work that `grundy check` gives each game: about a second's.
 const CHECKING_WORK: u64 = 800_000_000;
@@ -20,35 +22,33 @@ const CHECKING_WORK: u64 = 800_000_000;
 impl Session {
     /// Checks a file, and prints how each of its claims was tested.
     pub fn check_file(&mut self, path: &Path) -> Result<()> {
-        let text = std::fs::read_to_string(path).map_err(|cause| check::unreadable(path, &cause))?;
-        let origin =
-            Origin { directory: path.parent().unwrap_or(Path::new("")).to_owned(), interactive: false };
-        let name = path.display().to_string();
-        let claims = self.check(&name, &text, origin, CHECKING_WORK)?;
-        self.host.write(&self.summary(&name, &claims))?;
-        self.host.flush()
+        let ((text, directory), name) = (read_script(path)?, path.display().to_string());
+        let claims = self.check(&name, &text, origin_in(directory), CHECKING_WORK)?;
+        self.print(&self.summary(&name, &claims))
     }
 
     /// Checks a text in a scope of its own, and spends `work` on testing the claims of each of its games.
     pub fn check(&mut self, name: &str, text: &str, origin: Origin, work: u64) -> Result<Vec<TestedClaim>> {
-        let (file, mut checker) = (self.add_text(name, text), Checker::default());
         limits::run(&self.limits.clone(), || {
-            let (sources, program) = (&self.host.sources, &self.compiler.program);
-            let statements =
-                checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
-            let games = checker.games();
-            let lets = lets_read_by(&games, statements, &program.borrow());
-            self.compiler.run(&mut self.engine, &lets)?;
-            let mut claims = Vec::new();
-            for game in games {
-                let definition = self.compiler.definition(game);
-                let mut rng = Rng::with_seed(0);
-                self.engine
-                    .check_claims(&definition.outline, work, |engine| definition.invent(engine, &mut rng))?;
-                claims.extend(self.engine.tested_claims(&definition.outline));
-            }
-            Ok(claims)
+            let games = self.declare(name, text, origin)?;
+            games.iter().try_for_each(|game| self.check_game(game, work))?;
+            Ok(games.iter().flat_map(|game| self.engine.tested_claims(&game.outline)).collect())
         })
+    }
+
+    /// The games of a text, with the `let`s that they read run.
+    fn declare(&mut self, name: &str, text: &str, origin: Origin) -> Result<Vec<Rc<Definition>>> {
+        let (file, mut checker) = (self.add_text(name, text), Checker::default());
+        let (sources, program) = (&self.host.sources, &self.compiler.program);
+        let statements = checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
+        let lets = lets_read_by(&checker.games(), statements, &program.borrow());
+        self.compiler.run(&mut self.engine, &lets)?;
+        Ok(checker.games().into_iter().map(|game| self.compiler.definition(game)).collect())
+    }
+
+    fn check_game(&mut self, game: &Definition, work: u64) -> Result<()> {
+        let mut rng = Rng::with_seed(0);
+        self.engine.check_claims(&game.outline, work, |engine| game.invent(engine, &mut rng))
     }
 
     fn summary(&self, name: &str, claims: &[TestedClaim]) -> String {

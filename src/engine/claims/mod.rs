@@ -211,7 +211,8 @@ impl Engine {
         match result {
             Ok((None, spent)) => {
                 if first {
-                    self.start_afresh(serial);
+                    // What the trial has left in the memo is to be no part of any answer.
+                    self.clear_memos(|game| game.serial == serial);
                 }
                 Ok(spent)
             }
@@ -223,21 +224,21 @@ impl Engine {
             Err(error) => {
                 if first {
                     self.ledger.games.remove(&serial);
-                    self.distrust_everything();
+                    self.clear_memos(|_| true);
                 }
                 Err(error)
             }
         }
     }
 
-    /// Drops what the first trial of a game has left in its memo, so that it is no part of any answer.
-    fn start_afresh(&mut self, serial: u64) {
-        for state in self.states.iter_mut().filter(|state| state.ruleset.outline.serial == serial) {
+    fn clear_memos(&mut self, test: impl Fn(&Outline) -> bool) {
+        for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
             *state = State::new(Rc::clone(&state.ruleset));
         }
     }
 
-    /// Forgets every result, since any of them may have come from a claim that has not passed its trial.
+    /// Forgets every result, since any of them may have come from a false claim. This is safe inside a
+    /// question only because nothing catches the error that follows.
     fn distrust_everything(&mut self) {
         self.forget(|_| true);
         for gate in self.states.iter().map(|state| &state.ruleset.gate) {
