@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use super::natives::Listener;
 use super::samples::Model;
 use super::{Definition, Entry};
-use crate::engine::{ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Visit};
+use crate::engine::{
+    ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Visit,
+};
 use crate::error::Result;
 use crate::runtime::{Value, Word};
 
