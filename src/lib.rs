@@ -1,17 +1,42 @@
-//! Grundy, a language for impartial games.
+#![doc = include_str!("../docs/rust.md")]
 
+pub use api::{
+    Component, Error, ErrorKind, Interpreter, Output, Place, Rules, Solver, Value, Verdict, WinningMove,
+};
+#[doc(inline)]
+pub use engine::Outcome;
+
+#[warn(missing_docs)]
+mod api;
+
+// The rest is public only for the `grundy` command and the tests, and may change in any version.
+#[doc(hidden)]
 pub mod check;
+#[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod engine;
+#[doc(hidden)]
 pub mod error;
+#[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
 pub mod lower;
+#[doc(hidden)]
 pub mod native;
+#[doc(hidden)]
 pub mod repl;
+#[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
 pub mod runtime;
+#[doc(hidden)]
 pub mod session;
+#[doc(hidden)]
 pub mod source;
+#[doc(hidden)]
 pub mod syntax;
+#[doc(hidden)]
 pub mod types;

@@ -2,6 +2,7 @@
 
 mod claims;
 
+use std::cell::Ref;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::rc::Rc;
@@ -15,8 +16,8 @@ use crate::limits::{self, Limits};
 use crate::lower::outright;
 use crate::native::Compiler;
 use crate::report::diagnostic;
-use crate::runtime::Host;
-use crate::source::{FileId, SourceFile};
+use crate::runtime::{Host, Viewer};
+use crate::source::{FileId, SourceFile, Sources};
 use crate::types::Type;
 
 /// Declarations, variables and results, kept from one input to the next.
@@ -74,8 +75,13 @@ impl Session {
         self.checker.names()
     }
 
-    pub fn source(&self, file: FileId) -> Rc<SourceFile> {
-        Rc::clone(self.host.sources.borrow().file(file))
+    pub fn sources(&self) -> Ref<'_, Sources> {
+        self.host.sources.borrow()
+    }
+
+    /// Gives the values and verdicts of the top level to `viewer`, instead of printing them.
+    pub fn divert_shown(&self, viewer: Viewer) {
+        self.host.viewer.replace(Some(viewer));
     }
 
     /// Sets what `arguments()` gives.

@@ -1,5 +1,7 @@
 //! The command line: options, what to run, and the exit status.
 
+mod json;
+
 use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use std::time::{Duration, Instant};
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
+use crate::api;
 use crate::check::Origin;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
@@ -42,6 +45,9 @@ struct Arguments {
     /// Open the REPL after FILE and CODE have run
     #[arg(short)]
     interactive: bool,
+    /// Write each line of output, value, verdict and error as a JSON object on a line of its own
+    #[arg(long, conflicts_with = "interactive")]
+    json: bool,
     /// Use this many threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
@@ -89,7 +95,7 @@ fn start(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         let result = run(&mut session, arguments);
         if let Some(error) = result.as_ref().err().filter(|error| error.kind != ErrorKind::OutputClosed) {
-            session.complain(error);
+            arguments.report(&session, error);
         }
         session.abandon();
         return Ok(result.map_or_else(|error| status(&error), |()| ExitCode::SUCCESS));
@@ -100,7 +106,13 @@ fn start(arguments: &Arguments) -> Result<ExitCode> {
 impl Arguments {
     fn opens_repl(&self) -> bool {
         let has_work = self.command.is_some() || self.file.is_some() || self.eval.is_some();
-        self.interactive || (!has_work && io::stdin().is_terminal())
+        self.interactive || (!has_work && !self.json && io::stdin().is_terminal())
+    }
+
+    fn report(&self, session: &Session, error: &Error) {
+        if !self.json || json::write_error(&api::Error::new(error, &session.sources())).is_err() {
+            session.complain(error);
+        }
     }
 
     fn session(&self) -> Result<Session> {
@@ -115,7 +127,11 @@ impl Arguments {
         } else {
             Box::new(io::stdin())
         };
-        let session = Session::new(settings, limits, input, Box::new(io::stdout()))?;
+        let session = if self.json {
+            api::session_with_listener(settings, limits, input, json::write_outputs)?
+        } else {
+            Session::new(settings, limits, input, Box::new(io::stdout()))?
+        };
         session.set_arguments(self.words.clone());
         if io::stdout().is_terminal() {
             session.flush_each_line();

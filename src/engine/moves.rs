@@ -40,6 +40,16 @@ pub struct Focus {
     pub margin: u64,
 }
 
+impl Focus {
+    /// On the moves that take little, leave little, or take or leave about `amount`.
+    pub fn around(from: &Component, amount: u64) -> Focus {
+        let sizes = from.key.iter().filter(|_| from.outline().scalars.is_some());
+        let mut points = vec![amount as i64];
+        points.extend(sizes.map(|&size| size.wrapping_sub(amount) as i64));
+        Focus { points, margin: 2 }
+    }
+}
+
 /// Says whether a move of one component to this sum wins.
 pub type Wins<'a> = &'a mut dyn FnMut(&mut Engine, &Sum) -> Result<bool>;
 
@@ -193,10 +203,7 @@ impl Engine {
 
     /// A winning move among too many to list. It takes little, leaves little, or leaves about `target`.
     pub(super) fn focused_move(&mut self, from: &Component, target: u64, wins: Wins) -> Result<Option<Move>> {
-        let sizes = from.key.iter().filter(|_| from.outline().scalars.is_some());
-        let mut points = vec![target as i64];
-        points.extend(sizes.map(|&size| size.wrapping_sub(target) as i64));
-        let mut focus = Focus { points, margin: 2 };
+        let mut focus = Focus::around(from, target);
         while focus.margin <= WIDEST_MARGIN {
             let mut tries_left = 16 * focus.margin.saturating_pow(2).min(WIDEST_MARGIN);
             if let Some(found) = self.first_move(from, Some(&focus), &mut tries_left, wins)? {

@@ -41,7 +41,7 @@ enum Home {
 /// The user's names, and then those of the library that they do not hide.
 pub fn topics(session: &Session) -> Vec<Topic> {
     let declared = session.names().into_iter().map(|name| {
-        let (file, at) = (session.source(name.span.file), name.span.start as usize);
+        let (file, at) = (Rc::clone(session.sources().file(name.span.file)), name.span.start as usize);
         let (kind, signature) = match name.kind {
             NameKind::Game => (TopicKind::Game, heading(&file.text[at..])),
             NameKind::Function => (TopicKind::Function, heading(&file.text[at..])),

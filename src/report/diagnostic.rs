@@ -18,16 +18,12 @@ const MAX_CONTEXT: usize = 120;
 const MAX_TEXT: usize = 4000;
 
 pub fn render(error: &Error, sources: &Sources, colour: bool) -> String {
-    let mut labels: Vec<&Label> = error.labels.iter().collect();
-    if let Some(users) = labels.iter().position(|label| !sources.file(label.span.file).in_library) {
-        labels[..=users].rotate_right(1);
-    }
     let mut report = Report {
         message: prose(&error.message),
         hint: error.hint.as_deref().map(prose),
         ..Report::default()
     };
-    labels.into_iter().take(MAX_LABELS).for_each(|label| report.add(label, sources));
+    labels_in_order(error, sources).for_each(|label| report.add(label, sources));
     let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
     let mut drawn = String::new();
@@ -35,6 +31,15 @@ pub fn render(error: &Error, sources: &Sources, colour: bool) -> String {
         Ok(()) => drawn,
         Err(fmt::Error) => report.message + "\n",
     }
+}
+
+/// The labels to show, with the first that is in the user's own text at the front.
+pub fn labels_in_order<'a>(error: &'a Error, sources: &Sources) -> impl Iterator<Item = &'a Label> + use<'a> {
+    let mut labels: Vec<&Label> = error.labels.iter().collect();
+    if let Some(users) = labels.iter().position(|label| !sources.file(label.span.file).in_library) {
+        labels[..=users].rotate_right(1);
+    }
+    labels.into_iter().take(MAX_LABELS)
 }
 
 /// An error as miette reads it. Its source is the excerpts, one after another.

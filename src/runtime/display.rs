@@ -89,7 +89,7 @@ pub fn sequence(
     f.write_str(close)
 }
 
-fn letter(value: ValueRef) -> char {
+pub fn letter(value: ValueRef) -> char {
     char::from_u32(value.word() as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 

@@ -7,7 +7,9 @@ use super::input::{Input, Reader};
 use super::keys::Keys;
 use super::memo::Memos;
 use super::output::Output;
+use super::{ValueRef, display};
 use crate::error::{Error, Result};
+use crate::report::verdict::Verdict;
 use crate::source::{Sources, Span};
 
 pub struct Host {
@@ -18,6 +20,16 @@ pub struct Host {
     pub sources: RefCell<Sources>,
     /// What follows the script's name on the command line.
     pub arguments: RefCell<Vec<String>>,
+    /// Takes what would be shown, if a program wants it as data.
+    pub viewer: RefCell<Option<Viewer>>,
+}
+
+pub type Viewer = Box<dyn Fn(Shown) -> Result<()>>;
+
+/// What an expression at the top level gives.
+pub enum Shown<'a> {
+    Value(ValueRef<'a>),
+    Verdict(&'a Verdict),
 }
 
 /// Without input, and with nowhere for output to go.
@@ -36,12 +48,24 @@ impl Host {
             output: RefCell::new(Output::new(output)),
             sources: RefCell::default(),
             arguments: RefCell::default(),
+            viewer: RefCell::default(),
         }
     }
 
     /// Adds to the script's output, which is buffered.
     pub fn write(&self, text: &str) -> Result<()> {
         self.output.borrow_mut().write(text)
+    }
+
+    pub fn show(&self, shown: Shown) -> Result<()> {
+        match (&*self.viewer.borrow(), shown) {
+            (Some(viewer), shown) => self.flush().and_then(|()| viewer(shown)),
+            (None, Shown::Verdict(verdict)) => self.write(&verdict.to_string()),
+            (None, Shown::Value(value)) => {
+                display::stream(value, |piece| self.write(piece))?;
+                self.write("\n")
+            }
+        }
     }
 
     pub fn flush(&self) -> Result<()> {

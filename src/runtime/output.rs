@@ -28,7 +28,7 @@ impl Output {
 }
 
 #[cold]
-fn failure(error: io::Error) -> Error {
+pub fn failure(error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Error::of_kind(ErrorKind::OutputClosed, "the output was closed"),
         _ => Error::new(format!("cannot write the output: {error}")),

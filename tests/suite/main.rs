@@ -1,8 +1,13 @@
 //! Tests of the product as a whole. They are one program, so that it is linked once.
 
+mod api;
+#[cfg(unix)]
+mod command;
 mod documents;
 mod library;
 mod outright;
+#[cfg(unix)]
+mod play;
 #[cfg(unix)]
 mod repl;
 mod support;

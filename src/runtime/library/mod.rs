@@ -9,6 +9,7 @@ mod io;
 mod lists;
 mod number_lists;
 mod numbers;
+mod play;
 pub mod questions;
 mod sets;
 mod text;
@@ -28,6 +29,7 @@ pub struct Group {
 pub static GROUPS: &[Group] = &[
     questions::GROUP,
     conventions::GROUP,
+    play::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::report::verdict::Verdict;
 use crate::runtime::games::{Family, Game, Move};
-use crate::runtime::{Boxed, Call, List, Native, Value, ValueRef, boxed, display, native};
+use crate::runtime::{Boxed, Call, List, Native, Shown, Value, ValueRef, boxed, display, native};
 use crate::types::Type;
 
 pub const GROUP: Group = Group {
@@ -206,12 +206,10 @@ fn data(call: Call, made: &Boxed<Move>) -> Result<List> {
 
 fn show(call: Call, value: ValueRef) -> Result<()> {
     match value.downcast::<Game>() {
-        Some(game) => call
-            .host
-            .write(&Verdict::of(call.engine, game.subject(), &call.host.sources.borrow())?.to_string()),
-        None => {
-            display::stream(value, |piece| call.host.write(piece))?;
-            call.host.write("\n")
+        Some(game) => {
+            let verdict = Verdict::of(call.engine, game.subject(), &call.host.sources.borrow())?;
+            call.host.show(Shown::Verdict(&verdict))
         }
+        None => call.host.show(Shown::Value(value)),
     }
 }

@@ -1,0 +1,143 @@
+//! The `grundy` command, as a shell or another program runs it.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::terminal::{Home, Terminal};
+
+fn run(arguments: &[&str]) -> Output {
+    Home::new().grundy(arguments).output().unwrap()
+}
+
+fn printed(mut command: Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn objects(code: &str) -> Vec<Value> {
+    let output = run(&["--json", "-e", code]);
+    assert_eq!(output.stderr, b"");
+    output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
+}
+
+#[test]
+fn the_exit_status_tells_what_went_wrong() {
+    let cases: [(&[&str], i32); 8] = [
+        (&["-e", "1"], 0),
+        (&["-e", "assert 1 == 2"], 1),
+        (&["missing.game"], 1),
+        (&["--json", "-e", "1 / 0"], 1),
+        (&["--memory", "lots"], 2),
+        (&["--json", "-i"], 2),
+        (&["--time-limit", "0.05", "-e", "while true { }"], 3),
+        (&["--memory", "100M", "-e", "len(repeat(0, 10**9))"], 3),
+    ];
+    for (arguments, status) in cases {
+        assert_eq!(run(arguments).status.code(), Some(status), "{arguments:?}");
+    }
+}
+
+#[test]
+fn piped_input_is_the_script_or_is_left_for_it() {
+    let home = Home::new();
+    home.write("double.game", "let n = read_int()");
+    let with_input = |arguments: &[&str], input: &str| {
+        home.write("input", input);
+        let mut command = home.grundy(arguments);
+        command.stdin(File::open(home.path("input")).unwrap());
+        printed(command)
+    };
+    assert_eq!(with_input(&[], "6 * 7"), "42\n");
+    assert_eq!(with_input(&["double.game", "-e", "2 * n"], "21"), "42\n");
+    assert_eq!(with_input(&["-i", "double.game"], "21\n(n +\n n)\n:type n\n"), "42\nInt\n");
+}
+
+#[test]
+fn a_script_with_a_shebang_line_gets_its_arguments() {
+    let home = Home::new();
+    home.write("echo.game", &format!("#!{}\narguments()", env!("CARGO_BIN_EXE_grundy")));
+    // The shell makes the file that it runs: one that this process wrote might still be open in a fork.
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "cp echo.game echo && chmod +x echo && ./echo 3 -4 --plain 'a b' -- --json"]);
+    shell.current_dir(home.path(""));
+    assert_eq!(printed(shell), "[\"3\", \"-4\", \"a b\", \"--json\"]\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_script_quietly() {
+    let home = Home::new();
+    for format in ["--plain", "--json"] {
+        let mut command = home.grundy(&[format, "-e", "while true { print(1) }"]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}
+
+#[test]
+fn ctrl_c_ends_a_script_that_works_or_waits() {
+    let home = Home::new();
+    for code in ["while true { }", "read_int()"] {
+        let mut terminal = Terminal::of(home.grundy(&["-e", &format!("print(\"started\"); {code}")]));
+        terminal.expect("started");
+        terminal.press("\x03");
+        assert_eq!(terminal.exit_status(), 130);
+    }
+}
+
+#[test]
+fn completions_name_the_options() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(printed(Home::new().grundy(&["--completions", shell])).contains("time-limit"));
+    }
+}
+
+#[test]
+fn json_keeps_every_int_exact() {
+    let shown =
+        objects("(2**53 - 1, 2**53, 1 - 2**53, -(2**53), true, 'x', set([1, 4]), grid(1, 2), [1: [Nim(2)]])");
+    let (safe, unsafe_digits) = (9007199254740991i64, "9007199254740992");
+    let value = json!([
+        safe,
+        unsafe_digits,
+        -safe,
+        "-9007199254740992",
+        true,
+        "x",
+        [1, 4],
+        [[0, 0], [0, 1]],
+        [[1, ["Nim(2)"]]]
+    ]);
+    let ty = "(Int, Int, Int, Int, Bool, Char, Set, Grid, [Int: [Game]])";
+    assert_eq!(shown, [json!({ "kind": "value", "type": ty, "value": value })]);
+    let verdict = &objects("Nim(10**18) + 3 * Nim(1)")[0];
+    assert_eq!(verdict["value"], "1000000000000000001");
+    assert_eq!(verdict["components"][1], json!({ "position": "Nim(1)", "count": 3, "value": 1 }));
+}
+
+#[test]
+fn json_keeps_awkward_text_as_text() {
+    let (written, text) = (r#""=<a> & \"q\" \\ \n\t{chr(27)}\}""#, "=<a> & \"q\" \\ \n\t\x1b}");
+    let code = format!("let t = {written}\ngame G(n) {{ move *0 as t }}\nprint(t); t; G(1)\nassert false, t");
+    let [first, second, value, verdict, error] = &objects(&code)[..] else { panic!("expected five objects") };
+    assert_eq!(format!("{}\n{}", first["text"].as_str().unwrap(), second["text"].as_str().unwrap()), text);
+    assert_eq!(value["value"], text);
+    assert_eq!((&verdict["outcome"], &verdict["winning_move"]["label"]), (&json!("win"), &json!(text)));
+    assert!(error["message"].as_str().unwrap().contains(text), "{error}");
+    assert_eq!((&error["cause"], &error["places"][0]["line"]), (&json!("script"), &json!(4)));
+}
+
+/// The manual shows a script, and then in a `json` fence what `--json` makes of it.
+#[test]
+fn json_is_as_the_manual_shows_it() {
+    let page = fs::read_to_string("docs/command-line.md").unwrap();
+    let page = page.split_once("## JSON").unwrap().1;
+    let fence = |kind: &str| page.split_once(&format!("```{kind}\n")).unwrap().1.split_once("```").unwrap().0;
+    let shown = serde_json::Deserializer::from_str(fence("json")).into_iter::<Value>().map(Result::unwrap);
+    assert_eq!(objects(fence("game")), shown.collect::<Vec<_>>());
+}
