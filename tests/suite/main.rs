@@ -4,6 +4,7 @@ mod api;
 #[cfg(unix)]
 mod command;
 mod documents;
+mod examples;
 mod library;
 mod outright;
 #[cfg(unix)]
@@ -13,3 +14,4 @@ mod repl;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod theorems;
