@@ -117,6 +117,8 @@ impl Pass<'_> {
     fn assertion(&mut self, condition: &ast::Expr, message: Option<&ast::Expr>, span: Span) -> Result<Expr> {
         let holds = self.typed(condition, Type::BOOL)?;
         let message = match self.optional(message, Type::STR)? {
+            // The library's messages are about the user's arguments, and speak for themselves.
+            Some(message) if self.sources.file(span.file).in_library => message,
             Some(message) => Expr::text("assertion failed: ", span).binary(BinaryOp::Add, message),
             None => Expr::text(format!("assertion failed: {}", self.sources.text(condition.span)), span),
         };
