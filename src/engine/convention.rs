@@ -1,8 +1,10 @@
 //! The questions that can be asked under either convention, and which theory answers each.
 
 use super::fold::{Kind, Labels};
+use super::loopy::Graphs;
+use super::misere::Misere;
 use super::whole::Wholes;
-use super::{Engine, Move, Outcome, Sum};
+use super::{Engine, GeneralValue, Move, Outcome, Sum};
 use crate::error::Result;
 
 /// Who wins when the moves run out.
@@ -20,12 +22,15 @@ pub enum Convention {
 pub(super) struct Theory {
     pub labels: [Labels; Kind::COUNT],
     pub wholes: Wholes,
+    pub misere: Misere,
+    pub graphs: Graphs,
 }
 
 impl Engine {
     pub fn outcome_under(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {
         match convention {
             Convention::Normal => self.outcome(sum),
+            Convention::Misere if sum.may_loop() => self.loopy_outcome(convention, sum),
             Convention::Misere => self.misere_outcome(sum),
         }
     }
@@ -33,6 +38,7 @@ impl Engine {
     /// An error for a loopy position of infinite value.
     pub fn value_under(&mut self, convention: Convention, sum: &Sum) -> Result<u64> {
         match convention {
+            _ if sum.may_loop() => self.finite_value(convention, sum),
             Convention::Normal => self.value(sum),
             Convention::Misere => self.misere_value(sum),
         }
@@ -40,6 +46,9 @@ impl Engine {
 
     /// The value, or for a loopy position the generalised value.
     pub fn general_value(&mut self, convention: Convention, sum: &Sum) -> Result<GeneralValue> {
+        if sum.may_loop() {
+            return self.loopy_value(convention, sum);
+        }
         self.value_under(convention, sum).map(GeneralValue::Finite)
     }
 
@@ -54,26 +63,10 @@ impl Engine {
     pub fn winning_move_under(&mut self, convention: Convention, sum: &Sum) -> Result<Option<Move>> {
         match convention {
             Convention::Normal => self.winning_move(sum),
-            Convention::Misere => self.misere_winning_move(sum),
-        }
-    }
-}
-
-/// A Grundy value as Smith generalised it to loopy games.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum GeneralValue {
-    Finite(u64),
-    /// With the finite values among the options, ascending.
-    Infinite(Vec<u64>),
-}
-
-impl std::fmt::Display for GeneralValue {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            GeneralValue::Finite(value) => write!(f, "{value}"),
-            GeneralValue::Infinite(exits) => {
-                write!(f, "∞{{{}}}", exits.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
+            Convention::Misere if self.needs_progress(convention, sum)? => {
+                self.progressing_move(convention, sum)
             }
+            Convention::Misere => self.misere_winning_move(sum),
         }
     }
 }

@@ -12,8 +12,12 @@ const LONGEST_SHOWN: usize = 20;
 /// Fails if `next` is on the path that leads to it.
 pub fn check_path(path: impl DoubleEndedIterator<Item = Component> + Clone, next: &Component) -> Result<()> {
     let Some(cycle) = closed_by(path, next) else { return Ok(()) };
-    Err(report("play can go on for ever", &cycle)
-        .hint("every move must bring the end nearer; if endless play is a draw, declare a `loopy game`"))
+    Err(endless(&cycle))
+}
+
+pub fn endless(cycle: &[Component]) -> Error {
+    report("play can go on for ever", cycle)
+        .hint("every move must bring the end nearer; if endless play is a draw, declare a `loopy game`")
 }
 
 /// Fails if `next` is among the questions that are waiting for its answer.

@@ -20,10 +20,18 @@ const CELLS_PER_LABEL: u64 = 32;
 pub enum Kind {
     MisereValue,
     MisereOutcome,
+    Form,
+    Genus,
+    Canonical,
+    Heap,
+    Remoteness,
+    MisereRemoteness,
+    Suspense,
+    MisereSuspense,
 }
 
 impl Kind {
-    pub const COUNT: usize = Kind::MisereOutcome as usize + 1;
+    pub const COUNT: usize = Kind::MisereSuspense as usize + 1;
 }
 
 /// A number below 2^63 for each of some positions.

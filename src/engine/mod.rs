@@ -1,11 +1,15 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
 mod claims;
+mod compound;
 mod convention;
 mod cycle;
 mod dense;
 mod fold;
 pub mod heap;
+mod interner;
+mod length;
+mod loopy;
 mod memo;
 mod methods;
 mod misere;
@@ -28,9 +32,13 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub use claims::{Constants, Sampler, TestedClaim};
-pub use convention::{Convention, GeneralValue};
+pub use compound::Compound;
+pub use convention::Convention;
+pub use length::Pace;
+pub use loopy::GeneralValue;
 use memo::{Knowledge, Memo};
 pub use methods::{Method, Work};
+pub use misere::{Genus, Quotient};
 pub use moves::{Focus, Move};
 pub use options::Options;
 use options::Part;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use super::{Component, Ending, Engine, Offer, Sum};
+use super::{Component, Convention, Ending, Engine, Offer, Outcome, Sum};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -115,25 +115,35 @@ impl Engine {
         if self.ending(sum)? == Ending::Offered {
             return self.winning_moves_when_offered(sum);
         }
-        if self.has_value(sum, 0)? {
+        if self.outcome(sum)? != Outcome::Win {
             return Ok(Vec::new());
+        }
+        if sum.may_loop() && sum.single().is_none() {
+            return self.loopy_winning_moves(sum);
         }
         let total = self.value_unless_single(sum)?;
         self.moves_by_component(sum, |engine, _, from| {
             let target = engine.target(from, total)?;
-            match from.nim_heap().filter(|_| !engine.settings.plain) {
-                Some(_) => Ok(engine.nim_move(from, target)?.into_iter().collect()),
-                None => engine.moves_where(from, &mut |engine, to| engine.has_value(to, target)),
-            }
+            engine.moves_to_value(from, target)
         })
+    }
+
+    pub(super) fn moves_to_value(&mut self, from: &Component, target: u64) -> Result<Vec<Move>> {
+        match from.nim_heap().filter(|_| !self.settings.plain) {
+            Some(_) => Ok(self.nim_move(from, target)?.into_iter().collect()),
+            None => self.moves_where(from, &mut |engine, to| engine.has_value(to, target)),
+        }
     }
 
     pub fn winning_move(&mut self, sum: &Sum) -> Result<Option<Move>> {
         if self.ending(sum)? == Ending::Offered {
             return self.outright_win(sum, MOVES_TRIED_IN_ORDER);
         }
-        if self.has_value(sum, 0)? {
+        if self.outcome(sum)? != Outcome::Win {
             return Ok(None);
+        }
+        if self.needs_progress(Convention::Normal, sum)? {
+            return self.progressing_move(Convention::Normal, sum);
         }
         let total = self.value_unless_single(sum)?;
         let mut tries_left = if self.settings.plain { u64::MAX } else { MOVES_TRIED_IN_ORDER };

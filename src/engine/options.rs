@@ -70,6 +70,14 @@ impl<'a> Iterator for Parts<'a> {
     }
 }
 
+impl<'a> Parts<'a> {
+    /// The part, if the option is exactly one component.
+    #[inline(always)]
+    pub fn lone(mut self) -> Option<Part<'a>> {
+        self.next().filter(|part| part.count == 1 && self.next().is_none())
+    }
+}
+
 impl Options {
     /// Adds `count` copies of a component to the option being written.
     pub fn push_part(&mut self, component: &Component, count: u64) -> Result<()> {

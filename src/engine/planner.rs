@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::memo::Knowledge;
-use super::{ClaimKind, Component, Ending, Engine, Method, Sum, cycle};
+use super::{ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -13,7 +13,7 @@ const WORTH_KEEPING: u64 = 200;
 const FIRST_TURN: u64 = 1 << 12;
 
 /// For the player to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Win,
     Loss,
@@ -26,6 +26,8 @@ pub enum Question {
     Value,
     HasValue(u64),
     Label(super::fold::Kind),
+    /// The positions that it leads to, in one view of a loopy game.
+    Graph(usize),
 }
 
 impl Engine {
@@ -47,6 +49,9 @@ impl Engine {
     }
 
     fn find_value(&mut self, position: &Component) -> Result<u64> {
+        if position.outline().may_loop {
+            return self.finite_value(Convention::Normal, &position.clone().into());
+        }
         self.test_claims(position)?;
         if !self.simplifies(position) {
             return self.solve(position);
@@ -119,6 +124,9 @@ impl Engine {
     }
 
     pub fn outcome(&mut self, sum: &Sum) -> Result<Outcome> {
+        if sum.may_loop() && self.ending(sum)? == Ending::Open {
+            return self.loopy_outcome(Convention::Normal, sum);
+        }
         Ok(if self.has_value(sum, 0)? { Outcome::Loss } else { Outcome::Win })
     }
 
@@ -128,6 +136,9 @@ impl Engine {
             Ending::Open => {}
             // Whatever is added to it, the first is a win and the second a loss.
             ending => return Ok(ending == Ending::Over),
+        }
+        if sum.may_loop() {
+            return self.loopy_has_value(sum, target);
         }
         if self.settings.plain {
             return Ok(self.value(sum)? == target);

@@ -21,6 +21,13 @@ pub struct Wholes {
 }
 
 impl Wholes {
+    /// The components of a position, if it is a sum.
+    pub fn parts(&self, position: &Component) -> Option<Vec<(Component, u64)>> {
+        self.ruleset.as_ref().filter(|ruleset| ruleset.id == position.ruleset.id)?;
+        let part = |&term: &u64| (self.component(multiset::atom(term)), multiset::count(term));
+        Some(position.key.iter().map(part).collect())
+    }
+
     fn component(&self, atom: u32) -> Component {
         self.components.borrow()[atom as usize].clone()
     }
@@ -60,15 +67,12 @@ impl Engine {
     ) -> Result<()> {
         let start = out.len;
         self.expand(position, out)?;
-        let is_lone = |mut option: super::options::Parts<'_>| {
-            option.next().is_some_and(|part| part.count == 1) && option.next().is_none()
-        };
-        if out.iter_from(start).all(is_lone) {
+        if out.iter_from(start).all(|option| option.lone().is_some()) {
             return Ok(());
         }
         let mut options = Vec::new();
         for mut option in out.iter_from(start) {
-            options.push(match option.clone().next().filter(|_| is_lone(option.clone())) {
+            options.push(match option.clone().lone() {
                 Some(lone) => self.component(lone),
                 None => join(self, &mut option)?,
             });
@@ -130,6 +134,10 @@ impl Engine {
 
     pub(super) fn has_moves(&mut self, position: &Component) -> Result<bool> {
         Ok(self.first_move(position, None, &mut 1, &mut |_, _| Ok(true))?.is_some())
+    }
+
+    pub(super) fn sum_has_moves(&mut self, sum: &Sum) -> Result<bool> {
+        sum.copies().try_fold(false, |found, copies| Ok(found || self.has_moves(copies.component)?))
     }
 
     fn atom_options(&mut self, atom: u32) -> Result<Rc<[Multiset]>> {

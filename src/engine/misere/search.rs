@@ -1,8 +1,9 @@
 //! Misère values and outcomes by search over whole positions.
 
+use super::tame::Tame;
 use crate::engine::fold::{Fold, Kind, mex};
 use crate::engine::options::Part;
-use crate::engine::{ClaimKind, Component, Engine, Options};
+use crate::engine::{ClaimKind, Component, Engine, Options, loopy};
 use crate::error::Result;
 
 /// The mex rule, but a position without moves has the value 1.
@@ -13,8 +14,14 @@ impl Fold for Value {
         Kind::MisereValue
     }
 
+    #[inline]
+    fn shortcut(&mut self, engine: &mut Engine, part: Part<'_>) -> Result<Option<u64>> {
+        Ok(engine.tame_part(part).map(Tame::misere_value))
+    }
+
     fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        engine.expand_joined(position, out, Engine::whole)
+        loopy::must_end(position)?;
+        engine.expand_joined(position, out, engine.misere_join())
     }
 
     fn combine(&mut self, _: &mut Engine, values: &mut [u64], _: &Options, _: usize) -> Result<u64> {

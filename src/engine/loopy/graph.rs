@@ -1,0 +1,268 @@
+//! The graph of the positions that questions about loopy games have reached.
+//!
+//! It grows by every position that a new one leads to. So each batch of vertices has edges only to
+//! itself and to earlier ones, and each analysis goes on from where it stopped.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::components::strong_components;
+use super::values::Values;
+use crate::engine::fold::Labels;
+use crate::engine::options::{Part, Parts};
+use crate::engine::{ClaimKind, Component, Convention, Engine, Options, cycle};
+use crate::error::{Error, Result};
+use crate::limits;
+
+const MOST_POSITIONS: usize = 30_000_000;
+const MOST_MOVES: usize = 1 << 30;
+
+/// The vertex at which play has ended.
+const END: u32 = 0;
+
+/// What the vertices stand for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// Components, for values under normal play. Those that cannot loop have only their value.
+    Components,
+    /// Whole positions. Under misère play, one without moves is given a last move that wins.
+    Wholes(Convention),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A position that may be on a cycle.
+    Loopy,
+    /// A position that may not.
+    Ordinary,
+    /// An option whose edges lead to its components.
+    Sum,
+    /// A position whose value is known, and whose moves are left out.
+    Leaf,
+}
+
+pub struct Graph {
+    view: View,
+    numbers: Labels,
+    pub kinds: Vec<Kind>,
+    starts: Vec<u32>,
+    edges: Vec<u32>,
+    pub leaves: HashMap<u32, u64>,
+    /// Each of these covers the vertices that have been analysed.
+    pub remoteness: Vec<u32>,
+    pub suspense: Vec<u32>,
+    pub values: Values,
+}
+
+/// The new vertices, each as an option.
+struct Batch<'a> {
+    queue: &'a mut Options,
+    /// The number of the next.
+    next: usize,
+}
+
+impl Graph {
+    pub fn new(view: View) -> Graph {
+        Graph {
+            view,
+            numbers: Labels::default(),
+            kinds: vec![Kind::Ordinary],
+            starts: vec![0, 0],
+            edges: Vec::new(),
+            leaves: HashMap::new(),
+            remoteness: Vec::new(),
+            suspense: Vec::new(),
+            values: Values::default(),
+        }
+    }
+
+    #[inline]
+    pub fn options(&self, vertex: u32) -> &[u32] {
+        &self.edges[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
+    }
+
+    /// The vertices from `first` on.
+    pub fn since(&self, first: usize) -> Range<u32> {
+        first as u32..self.kinds.len() as u32
+    }
+
+    #[inline]
+    pub fn find(&self, position: &Component) -> Option<u32> {
+        self.numbers.get(position.ruleset.id, &position.key).map(|vertex| vertex as u32)
+    }
+
+    /// Adds a position and all that it leads to. After an error, the graph is of no further use.
+    pub fn explore(&mut self, engine: &mut Engine, root: &Component) -> Result<()> {
+        let first = self.kinds.len();
+        engine.with_buffer(|engine, queue| {
+            let mut batch = Batch { queue, next: first };
+            self.number(engine, &mut batch, root.as_part())?;
+            engine.with_buffer(|engine, options| {
+                let mut offset = 0;
+                while self.kinds.len() < batch.next {
+                    let kind = self.link(engine, &mut batch, &mut offset, options)?;
+                    self.kinds.push(kind);
+                    self.starts.push(self.edges.len() as u32);
+                    check_size(batch.next, self.edges.len(), root)?;
+                }
+                self.check_cycles(engine, first, batch.queue)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn number(&mut self, engine: &Engine, batch: &mut Batch, part: Part<'_>) -> Result<u32> {
+        if let Some(vertex) = self.numbers.get(part.ruleset, part.key) {
+            return Ok(vertex as u32);
+        }
+        self.numbers.set(engine.ruleset(part.ruleset), part.key, batch.next as u64)?;
+        batch.push(std::iter::once(Part { count: 1, ..part }))
+    }
+
+    /// Adds the edges of the vertex at `offset` in the queue, and moves past it.
+    fn link(
+        &mut self,
+        engine: &mut Engine,
+        batch: &mut Batch,
+        offset: &mut usize,
+        buffer: &mut Options,
+    ) -> Result<Kind> {
+        buffer.truncate(0);
+        let mut parts = batch.queue.parts_at(*offset);
+        if let Some(position) = parts.clone().lone().map(|part| engine.component(part)) {
+            parts.next();
+            *offset = parts.offset + 1;
+            return self.link_position(engine, batch, &position, buffer);
+        }
+        parts.try_for_each(|part| buffer.push(part))?;
+        *offset = parts.offset + 1;
+        for part in buffer.parts_at(0) {
+            let vertex = self.number(engine, batch, part)?;
+            // Two more copies change nothing, once there are two.
+            self.edges.extend(std::iter::repeat_n(vertex, part.count.min(2 + part.count % 2) as usize));
+        }
+        Ok(Kind::Sum)
+    }
+
+    fn link_position(
+        &mut self,
+        engine: &mut Engine,
+        batch: &mut Batch,
+        position: &Component,
+        buffer: &mut Options,
+    ) -> Result<Kind> {
+        let mut kind = if position.outline().loopy { Kind::Loopy } else { Kind::Ordinary };
+        if self.view == View::Components {
+            if let Some(value) = engine.leaf_value(position)? {
+                self.leaves.insert(self.kinds.len() as u32, value);
+                return Ok(Kind::Leaf);
+            }
+            engine.expand(position, buffer)?;
+        } else {
+            engine.expand_joined(position, buffer, Engine::whole)?;
+            // The cycles of a sum are those of its components, so they are checked instead.
+            for (part, _) in engine.theory.wholes.parts(position).into_iter().flatten() {
+                self.number(engine, batch, part.as_part())?;
+                kind = Kind::Loopy;
+            }
+        }
+        limits::spend(64 + 4 * buffer.len as u64)?;
+        if position.outline().loopy && position.outline().splits {
+            check_moves_are_lone(engine, position)?;
+        }
+        for option in buffer.iter_from(0) {
+            let vertex = match option.clone().lone() {
+                Some(part) => self.number(engine, batch, part)?,
+                None if option.clone().next().is_none() => END,
+                None => batch.push(option)?,
+            };
+            self.edges.push(vertex);
+        }
+        if buffer.len == 0 && self.view == View::Wholes(Convention::Misere) {
+            self.edges.push(END);
+        }
+        Ok(kind)
+    }
+
+    /// Fails if a new cycle passes through a position of a game that is not loopy.
+    fn check_cycles(&self, engine: &Engine, first: usize, queue: &Options) -> Result<()> {
+        let must_end =
+            |vertex: u32| self.kinds[vertex as usize] != Kind::Loopy && !self.options(vertex).is_empty();
+        if !self.since(first).any(must_end) {
+            return Ok(());
+        }
+        strong_components(self, self.since(first), |members| {
+            let on_cycle = |&vertex: &u32| members.len() > 1 || self.options(vertex).contains(&vertex);
+            let Some(start) =
+                members.iter().copied().filter(|&vertex| must_end(vertex)).filter(on_cycle).min()
+            else {
+                return Ok(());
+            };
+            let queued: Vec<Parts<'_>> = queue.iter_from(0).collect();
+            let named = self
+                .shortest_cycle(start)
+                .into_iter()
+                .filter_map(|at| queued[at as usize - first].clone().lone());
+            Err(cycle::endless(&named.map(|part| engine.component(part)).collect::<Vec<_>>()))
+        })
+    }
+
+    /// `start` must be on a cycle.
+    fn shortest_cycle(&self, start: u32) -> Vec<u32> {
+        let (mut came_from, mut queue) = (HashMap::new(), std::collections::VecDeque::from([start]));
+        while let Some(vertex) = queue.pop_front().filter(|_| !came_from.contains_key(&start)) {
+            let options = self.options(vertex).iter().copied();
+            queue.extend(options.filter(|&option| came_from.try_insert(option, vertex).is_ok()));
+        }
+        let back = std::iter::successors(Some(came_from[&start]), |at| (*at != start).then(|| came_from[at]));
+        let mut cycle: Vec<u32> = back.collect();
+        cycle.reverse();
+        cycle
+    }
+}
+
+impl Batch<'_> {
+    fn push<'a>(&mut self, mut parts: impl Iterator<Item = Part<'a>>) -> Result<u32> {
+        self.queue.begin();
+        parts.try_for_each(|part| self.queue.push(part))?;
+        self.queue.end_option()?;
+        self.next += 1;
+        Ok(self.next as u32 - 1)
+    }
+}
+
+impl Engine {
+    /// The value of a position from which play must end, either by its rules or by a claim.
+    #[inline]
+    pub(super) fn leaf_value(&mut self, position: &Component) -> Result<Option<u64>> {
+        if position.outline().may_loop {
+            self.claimed(position, ClaimKind::Value)
+        } else {
+            self.solve(position).map(Some)
+        }
+    }
+}
+
+fn check_moves_are_lone(engine: &mut Engine, position: &Component) -> Result<()> {
+    let Some(sum) = engine.options(position)?.into_iter().find(|option| option.len() > 1) else {
+        return Ok(());
+    };
+    let error = Error::new(format!("{} is loopy, and moves to a sum of {} components", position.brief(), sum.len()))
+        .hint("a loopy game moves to one position: hold the parts in its parameters, or add loopy games outside the rule");
+    Err(position.outline().span.into_iter().fold(error, Error::at))
+}
+
+#[inline]
+fn check_size(positions: usize, moves: usize, root: &Component) -> Result<()> {
+    if positions <= MOST_POSITIONS && moves <= MOST_MOVES {
+        return Ok(());
+    }
+    let too_many = if moves > MOST_MOVES {
+        format!("{MOST_MOVES} moves")
+    } else {
+        format!("{MOST_POSITIONS} positions")
+    };
+    Err(Error::limit(format!("play from {} reaches more than {too_many}", root.brief()))
+        .hint("a loopy game must reach finitely many positions: check that its rule has a bound"))
+}

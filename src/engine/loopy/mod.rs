@@ -1,0 +1,210 @@
+//! Loopy games, in which play may go on for ever and is then a draw. `docs/loopy.md` has the theory.
+
+mod components;
+mod graph;
+mod moves;
+mod retrograde;
+mod values;
+
+use std::fmt;
+
+use graph::{Graph, View};
+use retrograde::ENDLESS;
+
+use super::planner::Question;
+use super::{ClaimKind, Component, Convention, Engine, Outcome, Pace, Sum};
+use crate::error::{Error, Result};
+
+/// A Grundy value as Smith generalised it to loopy games.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GeneralValue {
+    Finite(u64),
+    /// With its exits: the finite values among the options, ascending.
+    Infinite(Vec<u64>),
+}
+
+impl GeneralValue {
+    pub fn outcome(&self) -> Outcome {
+        match self {
+            GeneralValue::Finite(0) => Outcome::Loss,
+            GeneralValue::Infinite(exits) if exits.first() != Some(&0) => Outcome::Draw,
+            _ => Outcome::Win,
+        }
+    }
+
+    fn plus(self, other: &GeneralValue, copies: u64) -> GeneralValue {
+        use GeneralValue::{Finite, Infinite};
+        let shifted = |exits: &[u64], by: u64| {
+            let mut exits: Vec<u64> = exits.iter().map(|exit| exit ^ by).collect();
+            exits.sort_unstable();
+            Infinite(exits)
+        };
+        match (self, other) {
+            (Finite(ours), Finite(theirs)) => Finite(ours ^ (theirs * (copies & 1))),
+            (Infinite(exits), Finite(value)) => shifted(&exits, value * (copies & 1)),
+            (Finite(value), Infinite(exits)) if copies == 1 => shifted(exits, value),
+            _ => Infinite(Vec::new()),
+        }
+    }
+}
+
+impl fmt::Display for GeneralValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            GeneralValue::Finite(value) => write!(f, "{value}"),
+            GeneralValue::Infinite(exits) => {
+                write!(f, "∞{{{}}}", exits.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+/// For each view, a stack of graphs: a rule that asks a question while its own graph grows uses the next.
+#[derive(Default)]
+pub(super) struct Graphs([Vec<Graph>; 3]);
+
+impl Engine {
+    pub(super) fn loopy_outcome(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {
+        let parts = self.queried_parts(sum)?;
+        let claim =
+            if convention == Convention::Normal { ClaimKind::Losing } else { ClaimKind::MisereLosing };
+        // A claim that a position is not lost leaves open whether it is won or drawn.
+        if let [(lone, 1)] = &parts[..]
+            && self.claimed(lone, claim)? == Some(1)
+        {
+            return Ok(Outcome::Loss);
+        }
+        Ok(match self.loopy_distance(convention, &parts)? {
+            ENDLESS => Outcome::Draw,
+            distance if distance % 2 == 0 => Outcome::Loss,
+            _ => Outcome::Win,
+        })
+    }
+
+    /// Even for a loss and odd for a win. For one position, it falls with the winner's quickest play.
+    fn loopy_distance(&mut self, convention: Convention, parts: &[(Component, u64)]) -> Result<u32> {
+        match (parts, convention) {
+            ([(lone, 1)], Convention::Normal) => self.analyse(View::Components, lone, Graph::remoteness),
+            (_, Convention::Normal) => Ok(self.parts_value(parts)?.0.outcome().least_length()),
+            (_, Convention::Misere) => {
+                let whole = self.joined(parts, Engine::whole)?;
+                self.analyse(View::Wholes(convention), &whole, Graph::remoteness)
+            }
+        }
+    }
+
+    pub(super) fn loopy_has_value(&mut self, sum: &Sum, target: u64) -> Result<bool> {
+        Ok(match target {
+            0 => self.loopy_outcome(Convention::Normal, sum)? == Outcome::Loss,
+            _ => self.loopy_value(Convention::Normal, sum)? == GeneralValue::Finite(target),
+        })
+    }
+
+    pub(super) fn loopy_value(&mut self, convention: Convention, sum: &Sum) -> Result<GeneralValue> {
+        let parts = self.queried_parts(sum)?;
+        if convention == Convention::Normal {
+            return Ok(self.parts_value(&parts)?.0);
+        }
+        let whole = self.joined(&parts, Engine::whole)?;
+        Ok(self.analyse(View::Wholes(convention), &whole, Graph::value)?.0)
+    }
+
+    pub(super) fn finite_value(&mut self, convention: Convention, sum: &Sum) -> Result<u64> {
+        match self.loopy_value(convention, sum)? {
+            GeneralValue::Finite(value) => Ok(value),
+            infinite => {
+                let name = sum.single().map_or("this sum".into(), Component::brief);
+                let under = if convention == Convention::Misere { " under misère play" } else { "" };
+                Err(Error::new(format!(
+                    "{name} equals no Nim heap{under}: its value is infinite, {infinite}"
+                ))
+                .hint("`wins`, `loses` and `draws` still work, and `general_value` gives this value as text"))
+            }
+        }
+    }
+
+    /// The value of a sum under normal play, and the total of its components' delays.
+    fn parts_value(&mut self, parts: &[(Component, u64)]) -> Result<(GeneralValue, u64)> {
+        let (mut total, mut delays) = (GeneralValue::Finite(0), 0u64);
+        for (part, count) in parts {
+            let (value, delay) = match self.leaf_value(part)? {
+                Some(value) => (GeneralValue::Finite(value), 0),
+                None => self.analyse(View::Components, part, Graph::value)?,
+            };
+            total = total.plus(&value, *count);
+            delays = delays.saturating_add(count.saturating_mul(delay.into()));
+        }
+        Ok((total, delays))
+    }
+
+    pub(super) fn loopy_length(
+        &mut self,
+        pace: Pace,
+        convention: Convention,
+        whole: &Component,
+    ) -> Result<Option<u64>> {
+        let length = self.analyse(View::Wholes(convention), whole, |graph, vertex| match pace {
+            Pace::Remoteness => graph.remoteness(vertex),
+            Pace::Suspense => graph.suspense(vertex),
+        })?;
+        Ok((length != ENDLESS).then(|| u64::from(length) - u64::from(convention == Convention::Misere)))
+    }
+
+    #[inline]
+    fn analyse<T>(
+        &mut self,
+        view: View,
+        position: &Component,
+        analysis: impl FnOnce(&mut Graph, u32) -> Result<T>,
+    ) -> Result<T> {
+        let stack = match view {
+            View::Components => 0,
+            View::Wholes(convention) => 1 + convention as usize,
+        };
+        loop {
+            let graphs = &mut self.theory.graphs.0[stack];
+            if let Some(graph) = graphs.last_mut()
+                && let Some(vertex) = graph.find(position)
+            {
+                return analysis(graph, vertex);
+            }
+            let mut graph = graphs.pop().unwrap_or_else(|| Graph::new(view));
+            self.asking(position, Question::Graph(stack), |engine| graph.explore(engine, position))?;
+            self.theory.graphs.0[stack].push(graph);
+        }
+    }
+}
+
+impl Sum {
+    #[inline]
+    pub(super) fn may_loop(&self) -> bool {
+        match self.single() {
+            Some(lone) => lone.outline().may_loop,
+            None => self.copies().any(|copies| copies.component.outline().may_loop),
+        }
+    }
+}
+
+impl Outcome {
+    /// The shortest play that has this outcome.
+    fn least_length(self) -> u32 {
+        match self {
+            Outcome::Loss => 0,
+            Outcome::Win => 1,
+            Outcome::Draw => ENDLESS,
+        }
+    }
+}
+
+/// For the questions that have no answer unless play ends.
+#[inline]
+pub(super) fn must_end(position: &Component) -> Result<()> {
+    if !position.outline().loopy {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "this question is only for games that must end, and {} is loopy",
+        position.brief()
+    ))
+    .hint("outcomes, values, winning moves and `remoteness` work for loopy games"))
+}

@@ -1,0 +1,97 @@
+//! Conway's genus: the misère values of G, G + *2, G + *2 + *2 and so on.
+
+use std::fmt;
+
+use super::search::Value;
+use super::tame::Tame;
+use crate::engine::fold::{Fold, Kind, mex};
+use crate::engine::options::Part;
+use crate::engine::{Component, Engine, Options, Sum};
+use crate::error::Result;
+use crate::limits;
+
+/// The value under normal play, and then the misère values up to the two that alternate for ever.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Genus(Vec<u64>);
+
+impl Engine {
+    pub fn genus(&mut self, sum: &Sum) -> Result<Genus> {
+        sum.refuse_outright_wins("the genus")?;
+        let parts = self.queried_parts(sum)?;
+        if let Some(tame) = self.tame_sum(&parts)? {
+            return Ok(Genus::of_tame(tame));
+        }
+        let position = self.misere_position(&parts)?;
+        let genus = self.fold(&mut Genera, &position)?;
+        Ok(Genus(self.theory.misere.genera.get(genus).to_vec()))
+    }
+}
+
+impl Genus {
+    fn of_tame(tame: Tame) -> Genus {
+        let (value, misere) = (tame.value, tame.misere_value());
+        Genus(if misere == value {
+            vec![value, value, value ^ 2]
+        } else {
+            vec![value, misere, value ^ 2, value]
+        })
+    }
+}
+
+impl fmt::Display for Genus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(index, value)| {
+            f.write_str(if index == 1 { "^" } else { "" })?;
+            if *value > 9 { write!(f, "[{value}]") } else { write!(f, "{value}") }
+        })
+    }
+}
+
+/// Labels a position with the number of its genus.
+struct Genera;
+
+impl Fold for Genera {
+    fn kind(&self) -> Kind {
+        Kind::Genus
+    }
+
+    fn shortcut(&mut self, engine: &mut Engine, part: Part<'_>) -> Result<Option<u64>> {
+        engine
+            .tame_part(part)
+            .map(|tame| engine.theory.misere.genera.intern(&Genus::of_tame(tame).0))
+            .transpose()
+    }
+
+    fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        Value.expand(engine, position, out)
+    }
+
+    fn combine(&mut self, engine: &mut Engine, labels: &mut [u64], _: &Options, _: usize) -> Result<u64> {
+        let genera = &mut engine.theory.misere.genera;
+        labels.sort_unstable();
+        let options: Vec<&[u64]> = labels.chunk_by(u64::eq).map(|equal| genera.get(equal[0])).collect();
+        let entry = |genus: &[u64], index: usize| match index.checked_sub(genus.len()) {
+            None => genus[index],
+            Some(beyond) => genus[genus.len() - 2 + beyond % 2],
+        };
+        let longest = options.iter().map(|genus| genus.len()).max().unwrap_or(0).max(3);
+        let (mut genus, mut reached) = (Vec::<u64>::new(), Vec::new());
+        // Once the options alternate, so does the genus from its first repeat.
+        while genus.len() <= longest || genus[genus.len() - 1] != genus[genus.len() - 3] {
+            limits::spend(8 + options.len() as u64)?;
+            reached.clear();
+            reached.extend(options.iter().map(|option| entry(option, genus.len())));
+            match genus[..] {
+                [_] if options.is_empty() => reached.push(0),
+                // One *2 moves to *0 or to *1, and adding *1 flips the lowest bit of a misère value.
+                [_, .., fewer] => reached.extend([fewer, fewer ^ 1]),
+                _ => {}
+            }
+            genus.push(mex(reached.iter().copied()));
+        }
+        while genus.len() > 3 && genus[genus.len() - 1] == genus[genus.len() - 3] {
+            genus.pop();
+        }
+        genera.intern(&genus)
+    }
+}
