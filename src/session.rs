@@ -114,6 +114,11 @@ impl Session {
         std::mem::forget(self);
     }
 
+    /// Makes scripts write their tables and pictures here rather than in the working directory.
+    pub fn save_files_in(&self, directory: &Path) {
+        self.host.directory.replace(directory.to_owned());
+    }
+
     /// Makes each line of output appear as soon as it is printed.
     pub fn flush_each_line(&self) {
         self.host.flush_each_line();

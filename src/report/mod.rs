@@ -1,37 +1,53 @@
-//! Answers and errors as people read them.
+//! Answers and errors as people read them: verdicts, explanations, tables, plots and graphs.
 
+mod canvas;
 pub mod diagnostic;
+pub mod explain;
+pub mod graph;
 pub mod grounds;
+pub mod plot;
+pub mod sheet;
+pub mod table;
 pub mod text;
 pub mod verdict;
 
+use std::fmt;
+
 use verdict::Worth;
 
-use crate::engine::{Ending, Engine, Move, Outcome, Sum};
+use crate::engine::{Convention, Ending, Engine, GeneralValue, Move, Outcome, Sum};
 use crate::error::Result;
 
 /// A position to report on.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub sum: &'a Sum,
-    pub misere: bool,
-    /// Works out the label of a move.
-    pub label: fn(&mut Engine, &Move) -> Result<String>,
+    pub convention: Convention,
+    /// Works out the `as` text of a move, if it has one.
+    pub label: fn(&mut Engine, &Move) -> Result<Option<String>>,
 }
 
 impl Subject<'_> {
     fn outcome(self, engine: &mut Engine) -> Result<Outcome> {
-        engine.outcome(self.sum)
+        engine.outcome_under(self.convention, self.sum)
     }
 
     fn worth(self, engine: &mut Engine) -> Result<Worth> {
         if engine.ending(self.sum)? != Ending::Open {
             return Ok(Worth::Undefined);
         }
-        engine.value(self.sum).map(Worth::Finite)
+        Ok(match engine.general_value(self.convention, self.sum)? {
+            GeneralValue::Finite(value) => Worth::Finite(value),
+            infinite => Worth::Infinite(infinite.to_string()),
+        })
     }
+}
 
-    fn winning_move(self, engine: &mut Engine) -> Result<Option<Move>> {
-        engine.winning_move(self.sum)
+impl fmt::Display for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.convention {
+            Convention::Normal => write!(f, "{}", self.sum),
+            Convention::Misere => write!(f, "misere({})", self.sum),
+        }
     }
 }

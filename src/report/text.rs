@@ -31,6 +31,11 @@ pub fn abridged_to(mut room: usize, whole: impl Display) -> String {
     text
 }
 
+/// The whole text with its line breaks, and any other active character written as an escape.
+pub fn inert_lines(text: &str) -> String {
+    text.split('\n').map(|line| abridged_to(usize::MAX, line)).collect::<Vec<_>>().join("\n")
+}
+
 /// Whether a character moves the cursor, breaks or reorders a line, or is no text at all.
 pub fn is_active(letter: char) -> bool {
     letter.is_control()
@@ -49,4 +54,13 @@ impl<F: FnMut(&str) -> bool> Write for Pieces<F> {
 /// As in "1 position" and "2 positions".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Two indented columns, a line for each row.
+pub fn aligned(rows: impl IntoIterator<Item = [String; 2]>) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let width = rows.iter().map(|[left, _]| left.chars().count()).max().unwrap_or(0);
+    rows.iter()
+        .map(|[left, right]| format!("  {left:width$}  {right}").trim_end().to_owned() + "\n")
+        .collect()
 }

@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::Subject;
 use super::grounds::{self, Ground};
-use super::text::{abridged, counted};
-use crate::engine::{Component, Ending, Engine, Move, Outcome, Sum};
+use super::text::{abridged, aligned, counted};
+use crate::engine::{Component, Convention, Ending, Engine, Move, Outcome, Sum};
 use crate::error::{ErrorKind, Result};
 use crate::limits;
 use crate::source::Sources;
@@ -31,8 +31,10 @@ pub struct Verdict {
     pub terms: Vec<Term>,
     /// How many components `terms` leaves out, each repeat counted.
     pub unlisted: u64,
-    /// `None` in a position that is won means that no move was found cheaply.
+    /// In a position that is won and has not `ended`, `None` means that no move was found cheaply.
     pub winning_move: Option<WinningMove>,
+    /// The position is won under misère play by having no move.
+    pub ended: bool,
     pub grounds: Vec<Ground>,
 }
 
@@ -64,7 +66,8 @@ pub struct WinningMove {
 
 impl Verdict {
     pub fn of(engine: &mut Engine, subject: Subject, sources: &Sources) -> Result<Verdict> {
-        let Subject { sum, misere, label } = subject;
+        let Subject { sum, convention, label } = subject;
+        let misere = convention == Convention::Misere;
         let started = limits::spent();
         let outcome = subject.outcome(engine)?;
         let extra = 2 * (limits::spent() - started);
@@ -78,19 +81,30 @@ impl Verdict {
             term.value = Worth::within((VALUE_BUDGET + extra) / 4, || alone.worth(engine))?;
         }
         let made = match outcome {
-            Outcome::Win => attempt(MOVE_BUDGET + extra, || subject.winning_move(engine))?.flatten(),
+            Outcome::Win => attempt(MOVE_BUDGET + extra, || engine.winning_move_under(convention, sum))?,
             Outcome::Loss | Outcome::Draw => None,
         };
+        let ended = matches!(made, Some(None));
         let describe = |made: Move| {
             Ok(WinningMove {
-                label: label(engine, &made)?,
+                label: label(engine, &made)?.unwrap_or_else(|| made.to_string()),
                 result: sum.replaced(made.index, &made.to)?,
                 made,
             })
         };
-        let winning_move = made.map(describe).transpose()?;
+        let winning_move = made.flatten().map(describe).transpose()?;
         let grounds = grounds::behind(engine, sum, sources);
-        Ok(Verdict { sum: sum.clone(), misere, outcome, value, terms, unlisted, winning_move, grounds })
+        Ok(Verdict {
+            sum: sum.clone(),
+            misere,
+            outcome,
+            value,
+            terms,
+            unlisted,
+            winning_move,
+            ended,
+            grounds,
+        })
     }
 
     /// The first line: who wins, and the value.
@@ -111,6 +125,9 @@ impl Verdict {
 
     /// How to win, if the position is won.
     pub fn advice(&self) -> Option<String> {
+        if self.ended {
+            return Some("There is no move left: the other player made the last one.".to_owned());
+        }
         let Some(WinningMove { made, label, result }) = &self.winning_move else {
             return (self.outcome == Outcome::Win)
                 .then(|| "No winning move was found quickly: `winning_move` looks for longer.".to_owned());
@@ -183,15 +200,15 @@ impl fmt::Display for Worth {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
-        let width = self.terms.iter().map(|term| term.name().chars().count()).max().unwrap_or(0);
-        for term in &self.terms {
+        let row = |term: &Term| {
             let pairs = match (&term.value, term.count) {
                 (Worth::Infinite(_) | Worth::Undefined, _) | (_, 1) => "",
                 (_, count) if count % 2 == 0 => " each, and pairs cancel",
                 _ => " each, and all but one cancel",
             };
-            writeln!(f, "  {:width$}  value {}{pairs}", term.name(), term.value)?;
-        }
+            [term.name(), format!("value {}{pairs}", term.value)]
+        };
+        f.write_str(&aligned(self.terms.iter().map(row)))?;
         if self.unlisted > 0 {
             writeln!(f, "  and {}", counted(self.unlisted, "more component"))?;
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 
 use super::input::{Input, Reader};
 use super::keys::Keys;
@@ -20,6 +21,8 @@ pub struct Host {
     pub sources: RefCell<Sources>,
     /// What follows the script's name on the command line.
     pub arguments: RefCell<Vec<String>>,
+    /// What the names of the files that scripts write are relative to. Empty for the working directory.
+    pub directory: RefCell<PathBuf>,
     /// Takes what would be shown, if a program wants it as data.
     pub viewer: RefCell<Option<Viewer>>,
 }
@@ -49,6 +52,7 @@ impl Host {
             sources: RefCell::default(),
             arguments: RefCell::default(),
             viewer: RefCell::default(),
+            directory: RefCell::default(),
         }
     }
 
@@ -66,6 +70,12 @@ impl Host {
                 self.write("\n")
             }
         }
+    }
+
+    /// Writes a file for the script, in place of any with that name.
+    pub fn save(&self, name: &str, contents: &[u8]) -> Result<()> {
+        std::fs::write(self.directory.borrow().join(name), contents)
+            .map_err(|cause| Error::new(format!("cannot write \"{name}\": {cause}")))
     }
 
     pub fn flush(&self) -> Result<()> {

@@ -46,10 +46,19 @@ fn examples(path: &Path) -> Vec<Example> {
 fn fault(example: &Example) -> Option<String> {
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     match (Script::new(Settings::default(), &example.input).run(&example.code), &example.error) {
-        (Ok(printed), None) if example.output.as_ref().is_none_or(|output| *output == printed) => None,
+        (Ok(printed), None)
+            if example.output.as_ref().is_none_or(|output| timeless(output) == timeless(&printed)) =>
+        {
+            None
+        }
         (Err(error), Some(expected)) if words(&error).contains(&words(expected)) => None,
         (Ok(got) | Err(got), _) => Some(format!("{} gave:\n{got}", example.name)),
     }
+}
+
+/// The lines of a text, without the time that `explain` reports.
+fn timeless(text: &str) -> Vec<&str> {
+    text.split('\n').map(|line| if line.starts_with("Time: ") { "Time" } else { line }).collect()
 }
 
 fn assert_all_hold(examples: impl IntoIterator<Item = Example>) {

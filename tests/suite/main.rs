@@ -7,6 +7,7 @@ mod documents;
 mod examples;
 mod library;
 mod outright;
+mod pictures;
 #[cfg(unix)]
 mod play;
 #[cfg(unix)]

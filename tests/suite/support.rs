@@ -8,6 +8,7 @@ use grundy::check::Origin;
 use grundy::engine::Settings;
 use grundy::limits::Limits;
 use grundy::session::Session;
+use tempfile::TempDir;
 
 #[derive(Clone, Default)]
 struct Captured(Rc<RefCell<Vec<u8>>>);
@@ -26,6 +27,8 @@ impl Write for Captured {
 pub struct Script {
     session: Session,
     output: Captured,
+    /// Holds the files that it writes.
+    pub folder: TempDir,
 }
 
 impl Script {
@@ -33,7 +36,9 @@ impl Script {
         let (input, output) = (io::Cursor::new(input.to_owned()), Captured::default());
         let session =
             Session::new(settings, Limits::default(), Box::new(input), Box::new(output.clone())).unwrap();
-        Script { session, output }
+        let folder = TempDir::new().unwrap();
+        session.save_files_in(folder.path());
+        Script { session, output, folder }
     }
 
     /// What the code prints, or its error as a user sees it.

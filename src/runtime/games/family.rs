@@ -20,6 +20,21 @@ pub struct Family {
 impl Opaque for Family {}
 
 impl Family {
+    pub fn free_names(&self) -> impl Iterator<Item = &str> {
+        self.named_arguments().filter(|(_, fixed)| fixed.is_none()).map(|(name, _)| name)
+    }
+
+    /// As in `Osho(2, n)`.
+    pub fn with_names(&self) -> impl fmt::Display {
+        let shown = |(name, fixed): (&str, Option<&Value>)| fixed.map_or(name.to_owned(), Value::to_string);
+        self.definition.name_with(self.named_arguments().map(shown))
+    }
+
+    fn named_arguments(&self) -> impl Iterator<Item = (&str, Option<&Value>)> + Clone {
+        let names = self.definition.game.parameters.iter().map(|parameter| parameter.name.as_str());
+        names.zip(self.arguments.iter().map(Option::as_ref))
+    }
+
     fn complete(&self, free: &[i64]) -> SmallVec<[Value; 4]> {
         let mut free = free.iter().map(|&n| Value::int(n));
         self.arguments.iter().filter_map(|fixed| fixed.clone().or_else(|| free.next())).collect()

@@ -26,7 +26,7 @@ impl Game {
     }
 
     pub fn subject(&self) -> Subject<'_> {
-        Subject { sum: &self.sum, misere: self.misere, label: Move::label }
+        Subject { sum: &self.sum, convention: self.convention(), label: Move::written_label }
     }
 
     #[inline]
@@ -47,7 +47,7 @@ impl Game {
 
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.misere { write!(f, "misere({})", self.sum) } else { write!(f, "{}", self.sum) }
+        self.subject().fmt(f)
     }
 }
 
@@ -80,10 +80,12 @@ impl Move {
 
     /// The `as` text of a move, or else what it does.
     pub fn label(engine: &mut Engine, made: &engine::Move) -> Result<String> {
-        match Note::of(made).filter(|note| note.has_label) {
-            Some(note) => Ok(note.evaluate(engine, Entry::Label(note.statement), Type::STR)?.text()),
-            None => Ok(made.to_string()),
-        }
+        Ok(Move::written_label(engine, made)?.unwrap_or_else(|| made.to_string()))
+    }
+
+    fn written_label(engine: &mut Engine, made: &engine::Move) -> Result<Option<String>> {
+        let Some(note) = Note::of(made).filter(|note| note.has_label) else { return Ok(None) };
+        Ok(Some(note.evaluate(engine, Entry::Label(note.statement), Type::STR)?.text()))
     }
 
     /// The Ints after its `with`.

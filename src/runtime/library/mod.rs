@@ -9,6 +9,7 @@ mod io;
 mod lists;
 mod number_lists;
 mod numbers;
+mod pictures;
 mod play;
 pub mod questions;
 mod sets;
@@ -30,6 +31,7 @@ pub static GROUPS: &[Group] = &[
     questions::GROUP,
     conventions::GROUP,
     play::GROUP,
+    pictures::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

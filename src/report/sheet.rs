@@ -1,0 +1,107 @@
+//! The values of a family over one range or two, from which tables and plots are made.
+
+use crate::engine::{Convention, Ending, Engine, Family, GeneralValue, Sum};
+use crate::error::{Error, Result};
+use crate::limits;
+
+pub struct Sheet {
+    /// The family with its free parameters by name, as in `Osho(2, n)`. It is inert.
+    pub title: String,
+    /// One or two, none of them empty.
+    pub axes: Vec<Axis>,
+    /// The first axis is outermost.
+    pub cells: Vec<Cell>,
+}
+
+pub struct Axis {
+    pub name: String,
+    pub points: Vec<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    Value(u64),
+    /// A loopy position with no finite value.
+    Infinite,
+    /// A move wins at once, or has just done so.
+    Undefined,
+    /// The game has no such position.
+    Absent,
+}
+
+impl Sheet {
+    pub fn of(engine: &mut Engine, family: &dyn Family, title: String, axes: Vec<Axis>) -> Result<Sheet> {
+        if let Some(axis) = axes.iter().find(|axis| axis.points.is_empty()) {
+            return Err(Error::new(format!(
+                "the range for `{}` is empty, so there is nothing to show",
+                axis.name
+            )));
+        }
+        let count = axes.iter().fold(1u64, |count, axis| count.saturating_mul(axis.points.len() as u64));
+        limits::reserve(count.saturating_mul(size_of::<Cell>() as u64))?;
+        let mut sheet = Sheet { title, axes, cells: Vec::with_capacity(count as usize) };
+        if let [axis] = sheet.axes.as_slice()
+            && let Some(greatest) = family.try_member(engine, &[axis.bounds().1])?
+        {
+            engine.prepare_values(&greatest, count)?;
+        }
+        for index in 0..count as usize {
+            limits::spend(16)?;
+            sheet.cells.push(match family.try_member(engine, &sheet.arguments(index))? {
+                Some(position) => Cell::of(engine, &position.into())?,
+                None => Cell::Absent,
+            });
+        }
+        if sheet.cells.iter().all(|&cell| cell == Cell::Absent) {
+            // This fails, and says why the position does not exist.
+            family.member(engine, &sheet.arguments(0))?;
+        }
+        Ok(sheet)
+    }
+
+    /// The free arguments of the position in a cell.
+    pub fn arguments(&self, index: usize) -> smallvec::SmallVec<[i64; 2]> {
+        match self.axes.as_slice() {
+            [rows, columns] => {
+                let width = columns.points.len();
+                [rows.points[index / width], columns.points[index % width]].into()
+            }
+            axes => smallvec::smallvec![axes[0].points[index]],
+        }
+    }
+
+    pub fn greatest_value(&self) -> u64 {
+        self.cells.iter().filter_map(|cell| cell.value()).max().unwrap_or(0)
+    }
+}
+
+impl Axis {
+    /// The least point and the greatest.
+    pub fn bounds(&self) -> (i64, i64) {
+        self.points.iter().fold((i64::MAX, i64::MIN), |(least, most), &n| (least.min(n), most.max(n)))
+    }
+
+    /// Whether each point is one more than the last.
+    pub fn is_consecutive(&self) -> bool {
+        self.points.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+    }
+}
+
+impl Cell {
+    fn of(engine: &mut Engine, position: &Sum) -> Result<Cell> {
+        if engine.ending(position)? != Ending::Open {
+            return Ok(Cell::Undefined);
+        }
+        Ok(match engine.general_value(Convention::Normal, position)? {
+            GeneralValue::Finite(value) => Cell::Value(value),
+            GeneralValue::Infinite(_) => Cell::Infinite,
+        })
+    }
+
+    pub fn value(self) -> Option<u64> {
+        match self {
+            Cell::Value(value) => Some(value),
+            Cell::Infinite | Cell::Undefined | Cell::Absent => None,
+        }
+    }
+}

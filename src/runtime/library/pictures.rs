@@ -1,0 +1,167 @@
+//! Showing things: explanations, tables, plots and graphs.
+
+use std::path::Path;
+
+use super::{Builtin, Group};
+use crate::engine::heap;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::report::graph::{self, Graph};
+use crate::report::sheet::{Axis, Sheet};
+use crate::report::{self, plot, table, text};
+use crate::runtime::games::{Family, Game};
+use crate::runtime::{Boxed, Call, List, ValueRef, native};
+
+pub const GROUP: Group = Group {
+    title: "Tables and pictures",
+    functions: &[
+        Builtin::native("explain(game: Game)", native!(explain(@call, game)))
+            .doc("Shows how the answer comes about: the xor of a sum, the mex, the methods used and what they rest on.")
+            .asks()
+            .io(),
+        Builtin::native("table(family: Family, range: [Int])", native!(print_table(@call, family, range)))
+            .doc("Prints the values of a family, with losing positions marked and rows folded at the period.")
+            .asks()
+            .io(),
+        Builtin::native("table(family: Family, range: [Int], file: Str)", native!(save_table(@call, family, range, file)))
+            .doc("Writes the values to a .csv file, or to a .txt file as an OEIS b-file.")
+            .asks()
+            .io(),
+        Builtin::native("table(family: Family2, rows: [Int], columns: [Int])", native!(print_table2(@call, family, rows, columns)))
+            .doc("Prints the values of a family with two free parameters: a row for each value of the first.")
+            .asks()
+            .io(),
+        Builtin::native(
+            "table(family: Family2, rows: [Int], columns: [Int], file: Str)",
+            native!(save_table2(@call, family, rows, columns, file)),
+        )
+        .doc("Writes those values to a .csv file, a record for each position.")
+        .asks()
+        .io(),
+        Builtin::native("plot(family: Family, range: [Int])", native!(print_plot(@call, family, range)))
+            .doc("Prints a scatter plot of the values of a family.")
+            .asks()
+            .io(),
+        Builtin::native("plot(family: Family, range: [Int], file: Str)", native!(save_plot(@call, family, range, file)))
+            .doc("Draws the scatter plot in an .svg file, which stays small however long the range is.")
+            .asks()
+            .io(),
+        Builtin::native("plot(family: Family2, across: [Int], up: [Int])", native!(print_plot2(@call, family, across, up)))
+            .doc("Prints a heat map of a family with two free parameters, with losing positions marked.")
+            .asks()
+            .io(),
+        Builtin::native(
+            "plot(family: Family2, across: [Int], up: [Int], file: Str)",
+            native!(save_plot2(@call, family, across, up, file)),
+        )
+        .doc("Draws the heat map in an .svg file.")
+        .asks()
+        .io(),
+        Builtin::native("graph(game: Game) -> Str", native!(graph_text(@call, game)))
+            .doc("Every position that play can reach, with values and winning moves, as Graphviz text.")
+            .example("count(graph(Nim(3)), '>')", "6")
+            .asks(),
+        Builtin::native("graph(game: Game, file: Str)", native!(save_graph(@call, game, file)))
+            .doc("Draws that graph in an .svg file, without Graphviz, or writes the text to a .dot file.")
+            .asks()
+            .io(),
+    ],
+};
+
+/// A family's name is cut short after this many characters.
+const LONGEST_TITLE: usize = 500;
+
+fn explain(call: Call, game: &Boxed<Game>) -> Result<()> {
+    call.host.write(&report::explain::explain(call.engine, game.subject(), &call.host.sources.borrow())?)
+}
+
+fn print_table(call: Call, family: &Boxed<Family>, range: &List) -> Result<()> {
+    tabulate(call, family, &[range], None)
+}
+
+fn save_table(call: Call, family: &Boxed<Family>, range: &List, file: &List) -> Result<()> {
+    tabulate(call, family, &[range], Some(file.text()))
+}
+
+fn print_table2(call: Call, family: &Boxed<Family>, rows: &List, columns: &List) -> Result<()> {
+    tabulate(call, family, &[rows, columns], None)
+}
+
+fn save_table2(call: Call, family: &Boxed<Family>, rows: &List, columns: &List, file: &List) -> Result<()> {
+    tabulate(call, family, &[rows, columns], Some(file.text()))
+}
+
+fn tabulate(mut call: Call, family: &Family, ranges: &[&List], file: Option<String>) -> Result<()> {
+    if let Some(file) = file {
+        return match ending(&file, &["csv", "txt"])? {
+            "csv" => call.host.save(&file, &table::csv(&sheet(&mut call, family, ranges)?)?),
+            _ => call.host.save(&file, table::b_file(&sheet(&mut call, family, ranges)?)?.as_bytes()),
+        };
+    }
+    if ranges.iter().fold(1u64, |cells, range| cells.saturating_mul(range.len() as u64))
+        > table::MOST_CELLS_PRINTED
+    {
+        let message =
+            format!("a table of more than {} values is too large to print", table::MOST_CELLS_PRINTED);
+        return Err(Error::limit(message).hint("add the name of a .csv file to write it to, or use `plot`"));
+    }
+    let sheet = sheet(&mut call, family, ranges)?;
+    let values: Vec<u64> = sheet.cells.iter().filter_map(|cell| cell.value()).collect();
+    let period = heap::observe(&values, 0)?;
+    call.host.write(&table::text(&sheet, Some(period)))
+}
+
+fn print_plot(call: Call, family: &Boxed<Family>, range: &List) -> Result<()> {
+    draw(call, family, &[range], None)
+}
+
+fn save_plot(call: Call, family: &Boxed<Family>, range: &List, file: &List) -> Result<()> {
+    draw(call, family, &[range], Some(file.text()))
+}
+
+fn print_plot2(call: Call, family: &Boxed<Family>, across: &List, up: &List) -> Result<()> {
+    draw(call, family, &[across, up], None)
+}
+
+fn save_plot2(call: Call, family: &Boxed<Family>, across: &List, up: &List, file: &List) -> Result<()> {
+    draw(call, family, &[across, up], Some(file.text()))
+}
+
+fn draw(mut call: Call, family: &Family, ranges: &[&List], file: Option<String>) -> Result<()> {
+    let Some(file) = file else {
+        return call.host.write(&plot::terminal::text(&sheet(&mut call, family, ranges)?));
+    };
+    ending(&file, &["svg"])?;
+    call.host.save(&file, plot::drawing::svg(&sheet(&mut call, family, ranges)?).as_bytes())
+}
+
+fn sheet(call: &mut Call, family: &Family, ranges: &[&List]) -> Result<Sheet> {
+    let axis = |(name, range): (&str, &&List)| {
+        limits::reserve((range.len() as u64).saturating_mul(8))?;
+        Ok(Axis { name: name.to_owned(), points: range.iter().map(ValueRef::scalar).collect() })
+    };
+    let axes = family.free_names().zip(ranges).map(axis).collect::<Result<_>>()?;
+    Sheet::of(call.engine, family, text::abridged_to(LONGEST_TITLE, family.with_names()), axes)
+}
+
+fn graph_text(call: Call, game: &Boxed<Game>) -> Result<String> {
+    Ok(Graph::of(call.engine, game.subject(), graph::DOT_LIMIT)?.dot())
+}
+
+fn save_graph(call: Call, game: &Boxed<Game>, file: &List) -> Result<()> {
+    let (host, file) = (call.host, file.text());
+    let contents = match ending(&file, &["svg", "dot"])? {
+        "svg" => Graph::of(call.engine, game.subject(), graph::DRAWING_LIMIT)?.svg()?,
+        _ => graph_text(call, game)? + "\n",
+    };
+    host.save(&file, contents.as_bytes())
+}
+
+/// Which of the endings a file's name has. It is asked before any work is done.
+fn ending(file: &str, endings: &[&'static str]) -> Result<&'static str> {
+    let found = Path::new(file).extension().unwrap_or_default();
+    endings.iter().copied().find(|ending| found.eq_ignore_ascii_case(ending)).ok_or_else(|| {
+        Error::new(format!("cannot tell what to write to \"{}\"", text::abridged(file)))
+            .hint(format!("the name must end in .{}", endings.join(" or .")))
+    })
+}
