@@ -4,24 +4,35 @@ use std::fmt;
 
 use hashbrown::HashSet;
 
-use super::text::abridged;
-use crate::engine::{Engine, Method, Sum};
+use super::Subject;
+use super::text::{abridged, counted};
+use crate::engine::{ClaimKind, Convention, Engine, Method, TestedClaim};
 use crate::source::Sources;
 
+/// It prints as one sentence.
 pub enum Ground {
-    /// The `known` and `simplify` lines of a game, each as `file:line`.
-    Claims { game: String, lines: Vec<String> },
+    /// A `known` or `simplify` line, and its `file:line`.
+    Claim { claim: TestedClaim, place: String },
 }
 
-pub fn behind(engine: &Engine, sum: &Sum, sources: &Sources) -> Vec<Ground> {
-    let (mut grounds, mut games) = (Vec::new(), HashSet::new());
-    for work in engine.work_behind(sum) {
-        let outline = &work.ruleset.outline;
-        let claimed = work.methods.contains(&Method::Claim) || work.methods.contains(&Method::Simplify);
-        if claimed && games.insert(outline.serial) {
-            let spans = outline.claims.iter().map(|claim| claim.1).chain(outline.simplify);
-            let lines = spans.map(|span| sources.place(span)).collect();
-            grounds.push(Ground::Claims { game: outline.name.clone(), lines });
+pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Ground> {
+    let (mut grounds, mut named) = (Vec::new(), HashSet::new());
+    let works = engine.work_behind(subject.sum);
+    let asks = works.iter().any(|work| work.ruleset.outline.asks);
+    for work in works {
+        for claim in engine.tested_claims(&work.ruleset.outline) {
+            let misere = subject.convention == Convention::Misere;
+            let used = match claim.kind {
+                None => work.methods.contains(&Method::Simplify),
+                // A rule that asks questions may ask them under the other convention.
+                Some(kind) => {
+                    work.methods.contains(&Method::Claim)
+                        && (misere == (kind == ClaimKind::MisereLosing) || asks)
+                }
+            };
+            if used && named.insert(claim.span) {
+                grounds.push(Ground::Claim { place: sources.place(claim.span), claim });
+            }
         }
     }
     grounds
@@ -30,8 +41,18 @@ pub fn behind(engine: &Engine, sum: &Sum, sources: &Sources) -> Vec<Ground> {
 impl fmt::Display for Ground {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Ground::Claims { game, lines } => {
-                write!(f, "Rests on the claims of {game} ({}).", abridged(lines.join(", ")))
+            Ground::Claim { claim, place } => {
+                let words = match claim.kind {
+                    Some(ClaimKind::Value) => "known value",
+                    Some(ClaimKind::Losing) => "known losing",
+                    Some(ClaimKind::MisereLosing) => "known misere losing",
+                    None => "simplify",
+                };
+                write!(f, "Rests on `{words}` of {} ({}), ", claim.game.name, abridged(place))?;
+                match claim.positions {
+                    0 => f.write_str("untested: no sample reached it."),
+                    positions => write!(f, "tested on {}.", counted(positions, "position")),
+                }
             }
         }
     }

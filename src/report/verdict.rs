@@ -93,7 +93,7 @@ impl Verdict {
             })
         };
         let winning_move = made.flatten().map(describe).transpose()?;
-        let grounds = grounds::behind(engine, sum, sources);
+        let grounds = grounds::behind(engine, subject, sources);
         Ok(Verdict {
             sum: sum.clone(),
             misere,

@@ -47,7 +47,7 @@ fn fault(example: &Example) -> Option<String> {
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     match (Script::new(Settings::default(), &example.input).run(&example.code), &example.error) {
         (Ok(printed), None)
-            if example.output.as_ref().is_none_or(|output| timeless(output) == timeless(&printed)) =>
+            if example.output.as_ref().is_none_or(|output| steady(output) == steady(&printed)) =>
         {
             None
         }
@@ -56,9 +56,12 @@ fn fault(example: &Example) -> Option<String> {
     }
 }
 
-/// The lines of a text, without the time that `explain` reports.
-fn timeless(text: &str) -> Vec<&str> {
-    text.split('\n').map(|line| if line.starts_with("Time: ") { "Time" } else { line }).collect()
+/// The lines of a text, without the time that `explain` reports, nor the number of tests that a verdict
+/// gives for a claim, which moves whenever the engine gets faster.
+fn steady(text: &str) -> Vec<&str> {
+    let end =
+        |line: &str| ["Time: ", "), tested on "].iter().find_map(|lead| Some(line.find(lead)? + lead.len()));
+    text.split('\n').map(|line| &line[..end(line).unwrap_or(line.len())]).collect()
 }
 
 fn assert_all_hold(examples: impl IntoIterator<Item = Example>) {
