@@ -1,9 +1,11 @@
-//! When to keep a dense table, and when to fill it from the bottom up.
+//! When to keep a dense table, and which of its cells to fill.
 //!
-//! Filling is speculative. A cell whose rule fails, or reads a cell that is empty, is left empty, and a
-//! question about it goes to the search, which alone reports errors.
+//! Filling is speculative. A cell whose rule fails is left empty, and a question about it goes to the
+//! search, which alone reports errors.
 
-use super::{ClaimKind, Component, Engine, Method};
+use super::memo::{Goal, Knowledge};
+use super::table::{MAX_AXES, Stop, next_row};
+use super::{ClaimKind, Component, Engine, Key, Method};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
@@ -11,109 +13,229 @@ use crate::limits;
 const CELLS_PER_POSITION: u64 = 64;
 /// Fewer positions than this do not repay compiling the rule again.
 const LEAST_POSITIONS: u64 = 24;
-/// A search that finds one position in this many is taken to need them all.
+/// A search that needs one position in this many is taken to need them all.
 const SPARSEST: u64 = 16;
-
-/// The work after which a run of cells is given up, since a rule may never end at a position that play
-/// does not reach.
+/// A cell with more empty options than this is left to the search, which takes them in a better order.
+const MOST_AWAITED: u64 = 32;
+/// The work after which speculation is given up, since a rule may never end at a position that play does
+/// not reach. It grows with the work that has succeeded.
 const LEAST_PATIENCE: u64 = 1 << 29;
+/// The work that may go into the cells after the one asked for, when questions come in order.
+const LOOKAHEAD_WORK: u64 = 1 << 14;
+const LONGEST_RUN: u64 = 1 << 12;
 
-/// How far a table with one axis has been filled from the bottom.
+/// How the filling of one table has gone.
 #[derive(Default)]
 pub struct Filling {
-    next: u64,
-    failures: u64,
+    /// The corner of the last box that was filled.
+    corner: Key,
+    /// Cells passed in boxes, less the cost of those that failed.
+    credit: i64,
+    /// How many questions to turn away, after one that failed deep down.
+    rest: u64,
+    /// The key that would continue the questions in order, and how many cells to fill if it is asked.
+    expected: Key,
+    lookahead: u64,
+    /// The rule is waiting for another ruleset, and its stack is in use.
+    busy: bool,
 }
 
 impl Engine {
-    fn may_fill(&self, position: &Component) -> bool {
-        position.outline().fills && !self.settings.plain
+    fn may_fill(&self, position: &Component, goal: Goal) -> bool {
+        let outline = position.outline();
+        outline.fills
+            && !self.settings.plain
+            && (goal == Goal::Value || outline.moves_singly && outline.claims.is_empty())
     }
 
-    /// The value of `position`, if the table holds those of all its options.
-    pub(super) fn value_from_table(&mut self, position: &Component) -> Result<Option<u64>> {
-        if !self.may_fill(position) {
-            return Ok(None);
+    /// The table that can say whether `position` has the value `target`.
+    pub(super) fn goal_for(&self, position: &Component, target: u64) -> Goal {
+        if target == 0 && self.may_fill(position, Goal::Outcome) { Goal::Outcome } else { Goal::Value }
+    }
+
+    fn filling(&mut self, position: &Component, goal: Goal) -> &mut Filling {
+        &mut self.state_mut(position).fillings[goal as usize]
+    }
+
+    /// Tries to find the value or the outcome of `position` in a table, and returns what is then known.
+    pub(super) fn ask_table(&mut self, position: &Component, goal: Goal) -> Result<Knowledge> {
+        let nothing = Ok(Knowledge::default());
+        if !self.may_fill(position, goal) {
+            return nothing;
         }
-        let memo = &mut self.state_mut(position).memo;
-        if memo.len() < LEAST_POSITIONS || !memo.cover(&position.key, CELLS_PER_POSITION * memo.len())? {
-            return Ok(None);
+        let state = self.state_mut(position);
+        let (memo, filling) = (&mut state.memo, &mut state.fillings[goal as usize]);
+        filling.rest = filling.rest.saturating_sub(1);
+        if filling.rest > 0
+            || memo.len() < LEAST_POSITIONS
+            || !memo.cover(goal, &position.key, CELLS_PER_POSITION * memo.len())?
+        {
+            return nothing;
         }
-        match self.fill_run(position, 1) {
-            Err(error) if !is_local(&error) => Err(error),
-            _ => Ok(self.known(position).value()),
+        let in_order = filling.expected == position.key && !position.outline().has_claim(ClaimKind::Value);
+        let lookahead = if in_order { filling.lookahead } else { 0 };
+        let (before, mut next) = (limits::spent(), position.clone());
+        let cost = self.fill_run(position, 1, goal)?.1;
+        advance(&mut next.key, 1);
+        let (mut passed, mut failed) = (0, cost > 0);
+        if lookahead > 0 && !failed {
+            let ahead = limits::within(LEAST_PATIENCE, || self.fill_run(&next, lookahead, goal))?;
+            (passed, failed) = ahead.map_or((0, true), |(passed, cost)| (passed, cost > 0));
+        }
+        advance(&mut next.key, passed);
+        let filling = self.filling(position, goal);
+        let cheap = in_order && !failed && limits::spent() - before < LOOKAHEAD_WORK;
+        filling.lookahead = if cheap { (2 * lookahead + 1).min(LONGEST_RUN) } else { lookahead / 2 };
+        filling.rest = if cost > 1024 { cost } else { 0 };
+        filling.expected = next.key;
+        Ok(self.known(position))
+    }
+
+    /// Fills up to `count` cells from `first` on along the last axis, and the cells that they need. Returns
+    /// how many it passed, and what the failure of the last of them cost, or 0.
+    fn fill_run(&mut self, first: &Component, count: u64, goal: Goal) -> Result<(u64, u64)> {
+        let busy = std::mem::replace(&mut self.filling(first, goal).busy, true);
+        if busy {
+            return Ok((0, 1));
+        }
+        self.note(first, if goal == Goal::Value { Method::Table } else { Method::OutcomeTable });
+        let finished = self.run_rule(first, count, goal);
+        self.filling(first, goal).busy = false;
+        let table = self.state(first).memo.table(goal);
+        let (begun, depth) = table.map_or((0, 0), |table| (table.begun, table.depth));
+        match finished {
+            Ok(true) => Ok((begun, 0)),
+            Ok(false) => Ok((begun, depth + 4)),
+            Err(error) if is_local(&error) => Ok((begun, depth + 64)),
+            Err(error) => Err(error),
         }
     }
 
-    /// Fills up to `count` cells from `first` on, and returns how many it passed. They must be in the table.
-    fn fill_run(&mut self, first: &Component, count: u64) -> Result<u64> {
-        // The rule may look into the engine for other rulesets, so the table is taken out meanwhile.
-        let Some(mut table) = self.state_mut(first).memo.table.take() else { return Ok(0) };
-        self.note(first, Method::Table);
-        let count = count.min(table.stamps_left());
-        let passed = first.rules().fill(self, first, count, &mut table);
-        let widened = self.state_mut(first).memo.table.insert(table).widen_if_needed()?;
-        match passed {
-            Ok(0) if widened => self.fill_run(first, count),
-            passed => passed,
+    /// Runs the rule, and gives it what it stops for. Returns whether it finished.
+    fn run_rule(&mut self, first: &Component, count: u64, goal: Goal) -> Result<bool> {
+        let (axes, mut fresh) = (first.key.len(), true);
+        // The rule may look into the engine, so the table is taken out while it runs.
+        while let Some(mut table) = self.state_mut(first).memo.table_mut(goal).take() {
+            if std::mem::take(&mut fresh) {
+                (table.depth, table.begun) = (0, 0);
+                // Options that a claim answers for must not be searched.
+                table.most_pushed =
+                    if first.outline().has_claim(ClaimKind::Value) { 0 } else { MOST_AWAITED * axes as u64 };
+            }
+            let count = count.min(table.cells.extents()[axes - 1].saturating_sub(first.key[axes - 1]));
+            let ran = first.rules().fill(self, first, count, &mut table);
+            let memo = &mut self.state_mut(first).memo;
+            let table = memo.table_mut(goal).insert(table);
+            ran?;
+            let wanted = table.wanted;
+            let mended = match table.stop {
+                Stop::Done => return Ok(true),
+                Stop::Outside => memo.cover(goal, &wanted[..axes], CELLS_PER_POSITION * memo.len())?,
+                Stop::Foreign => self.find_foreign()?,
+                _ => table.mend()?,
+            };
+            if !mended {
+                break;
+            }
         }
+        Ok(false)
     }
 
-    /// Fills the table up to `top` if a search from there has shown that it needs most positions below:
-    /// it has come down to `current` in `steps` short moves, or it has found many small ones.
-    pub(super) fn fill_if_dense(&mut self, top: &Component, current: &Component, steps: u64) -> Result<()> {
-        let ([top_size], [size]) = (top.key.as_slice(), current.key.as_slice()) else { return Ok(()) };
-        if top.ruleset.id != current.ruleset.id || (*top_size as i64) < 0 {
+    /// The value of a position of another ruleset, for a rule that is filling its table. If that is not
+    /// known, the rule should stop with [`Stop::Foreign`], and it will be found.
+    pub fn foreign_value(&mut self, position: Component) -> Option<u64> {
+        let value = self.known(&position).value();
+        self.foreign = value.is_none().then_some(position);
+        value
+    }
+
+    fn find_foreign(&mut self) -> Result<bool> {
+        let Some(position) = self.foreign.take() else { return Ok(false) };
+        limits::check_depth()?;
+        let value = self.component_value(&position)?;
+        let memo = &mut self.state_mut(&position).memo;
+        if position.outline().scalars.is_some() {
+            memo.cover(Goal::Value, &position.key, CELLS_PER_POSITION * (memo.len() + 4))?;
+        }
+        memo.set(&position.key, Knowledge::exactly(value)).map(|()| true)
+    }
+
+    /// Called as a search from `top` grows: it has entered `entered` positions, and is `steps` moves down,
+    /// at `current`. If it seems to need most positions below `top`, they are filled from the bottom up.
+    pub(super) fn fill_if_dense(
+        &mut self,
+        top: &Component,
+        current: &Component,
+        steps: u64,
+        entered: u64,
+    ) -> Result<()> {
+        let goal = Goal::Value;
+        if top.ruleset.id != current.ruleset.id || !self.may_fill(top, goal) {
             return Ok(());
         }
-        let descent = top_size.wrapping_sub(*size);
-        let creeping = descent <= 2 * SPARSEST * steps && SPARSEST * steps * steps >= *top_size;
-        let table = self.state(top).memo.table.as_ref();
-        let crowded = table.is_some_and(|table| {
-            table.filled * SPARSEST / 4 >= table.cell_count() && table.filled.saturating_pow(2) >= *top_size
+        let volume = top.key.iter().fold(1u64, |volume, &size| volume.saturating_mul(size.saturating_add(1)));
+        let creeping = matches!((top.key.as_slice(), current.key.as_slice()), (&[from], &[to])
+            if from.wrapping_sub(to) <= 2 * SPARSEST * steps && (SPARSEST * steps).saturating_mul(steps) >= from);
+        let memo = &mut self.state_mut(top).memo;
+        let crowded = memo.table(goal).is_some_and(|table| {
+            table.filled * SPARSEST / 4 >= table.cells.count()
+                && table.filled.saturating_pow(2) >= volume / SPARSEST
         });
-        if creeping || crowded { self.fill_to(top) } else { Ok(()) }
+        if creeping || crowded {
+            return self.fill_box(top, goal);
+        }
+        // Inside the table, the rule finds its own way down, and faster than the search.
+        memo.cover(goal, &top.key, 4 * CELLS_PER_POSITION * entered).map(drop)
     }
 
-    /// Fills a table with one axis from the bottom to `top`, unless it would not fit or too many cells fail.
-    pub(super) fn fill_to(&mut self, top: &Component) -> Result<()> {
-        let &[end] = top.key.as_slice() else { return Ok(()) };
-        let filling = &self.state(top).filling;
-        let hopeless = |filling: &Filling| filling.failures > 256 + filling.next / 2;
-        if !self.may_fill(top)
-            || top.outline().has_claim(ClaimKind::Value)
-            || filling.next > end
-            || hopeless(filling)
+    /// Fills the cells up to `top` on every axis, unless they would not fit or too many fail.
+    pub(super) fn fill_box(&mut self, top: &Component, goal: Goal) -> Result<()> {
+        if !self.may_fill(top, goal) || top.outline().has_claim(ClaimKind::Value) {
+            return Ok(());
+        }
+        let (filling, last) = (self.filling(top, goal), top.key.len() - 1);
+        let (hopeless, done) = (filling.credit < -4096, filling.corner.clone());
+        if hopeless
+            || filling.busy
+            || !done.is_empty() && top.key.iter().zip(&done).all(|(size, done)| size <= done)
         {
             return Ok(());
         }
-        let room = if end < 1 << 20 { u64::MAX } else { limits::memory_left() / 2 };
-        if !self.state_mut(top).memo.cover(&top.key, room)? {
+        let memo = &mut self.state_mut(top).memo;
+        if !memo.cover(goal, &top.key, 1 << 20)? && !memo.cover(goal, &top.key, limits::memory_left() / 2)? {
             return Ok(());
         }
-        let mut first = top.clone();
-        let (mut careful, started) = (false, limits::spent());
-        while self.state(top).filling.next <= end && !hopeless(&self.state(top).filling) {
-            first.key[0] = self.state(top).filling.next;
-            // An error does not say which cell failed, so the cells are tried singly until it is found.
-            let count = if careful { 1 } else { (end - first.key[0] + 1).min(1 << 10) };
-            let budget = LEAST_PATIENCE + 4 * (limits::spent() - started);
-            let (passed, failures) = match limits::within(budget, || self.fill_run(&first, count)) {
-                Ok(None) => (0, u64::MAX / 2),
-                Ok(Some(0)) => (1, 1),
-                Ok(Some(passed)) => (passed, 0),
-                Err(error) if !is_local(&error) => return Err(error),
-                Err(_) => {
-                    careful = !careful;
-                    if careful { (0, 0) } else { (1, 16) }
+        let (ends, started): (Key, _) = (top.key.iter().map(|size| size + 1).collect(), limits::spent());
+        let mut first = Component::new(&top.ruleset, &[0; MAX_AXES][..=last]);
+        first.key[0] = if last == 0 { done.first().map_or(0, |done| done + 1) } else { 0 };
+        loop {
+            let count = (ends[last] - first.key[last]).min(LONGEST_RUN);
+            let run = limits::within(LEAST_PATIENCE + 4 * (limits::spent() - started), || {
+                self.fill_run(&first, count, goal)
+            })?;
+            let (passed, cost) = run.unwrap_or((0, u64::MAX / 4));
+            let filling = self.filling(top, goal);
+            filling.credit += 8 * passed as i64 - cost as i64;
+            first.key[last] += passed.max(1);
+            if filling.credit < -4096 {
+                return Ok(());
+            }
+            if last == 0 {
+                filling.corner = Key::from_slice(&[first.key[0] - 1]);
+            }
+            if first.key[last] >= ends[last] {
+                first.key[last] = 0;
+                if !next_row(&mut first.key[..last], &ends) {
+                    filling.corner = top.key.clone();
+                    return Ok(());
                 }
-            };
-            let filling = &mut self.state_mut(top).filling;
-            filling.next += passed;
-            filling.failures += failures;
+            }
         }
-        Ok(())
     }
+}
+
+fn advance(key: &mut Key, cells: u64) {
+    *key.last_mut().expect("a table has an axis") += cells;
 }
 
 /// Whether an error may concern only the cell that raised it. If time has run out, the next poll says so again.

@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use super::memo::{Knowledge, Memo};
+use super::memo::{Goal, Knowledge, Memo};
 use super::options::Part;
 use super::planner::Question;
 use super::table::MAX_AXES;
@@ -50,7 +50,7 @@ impl Labels {
         }
         let memo = self.0[ruleset.id.index()].get_or_insert_default();
         if memo.len() >= CELLS_PER_LABEL && matches!(ruleset.outline.scalars, Some(1..=MAX_AXES)) {
-            memo.cover(key, CELLS_PER_LABEL * memo.len())?;
+            memo.cover(Goal::Value, key, CELLS_PER_LABEL * memo.len())?;
         }
         memo.set(key, Knowledge::exactly(label))
     }

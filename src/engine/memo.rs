@@ -1,6 +1,6 @@
 //! What is known of the positions of one ruleset: open-addressed tables whose keys are compared in full.
 
-use super::table::Table;
+use super::table::{MAX_AXES, Table, Width};
 use crate::error::Result;
 use crate::limits;
 
@@ -39,10 +39,27 @@ impl Knowledge {
     }
 }
 
+/// What a dense table holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Value,
+    Outcome,
+}
+
+impl Goal {
+    /// What a table of this kind stores, if anything, for what is known.
+    fn entry(self, knowledge: Knowledge) -> Option<u64> {
+        match self {
+            Goal::Value => knowledge.value(),
+            Goal::Outcome => knowledge.is(0).map(|lost| u64::from(!lost)),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Memo {
-    /// Values of positions whose keys are a few small numbers.
-    pub table: Option<Box<Table>>,
+    /// For each goal, the positions whose keys are a few small numbers.
+    tables: [Option<Box<Table>>; 2],
     one_word: Slots<2>,
     two_words: Slots<3>,
     /// The key of a slot here is the high bits of a hash, over an offset into `arena`.
@@ -56,9 +73,27 @@ const OFFSET_MASK: u64 = (1 << 36) - 1;
 impl Memo {
     #[inline(always)]
     pub fn get(&self, key: &[u64]) -> Knowledge {
-        if let Some(value) = self.table.as_ref().and_then(|table| table.get(key)) {
+        if let Some(value) = self.table(Goal::Value).and_then(|table| table.get(key)) {
             return Knowledge::exactly(value);
         }
+        match self.table(Goal::Outcome).and_then(|table| table.get(key)) {
+            Some(0) => Knowledge::exactly(0),
+            Some(_) => self.get_hashed(key).excluding(0),
+            None => self.get_hashed(key),
+        }
+    }
+
+    #[inline(always)]
+    pub fn table(&self, goal: Goal) -> Option<&Table> {
+        self.tables[goal as usize].as_deref()
+    }
+
+    pub fn table_mut(&mut self, goal: Goal) -> &mut Option<Box<Table>> {
+        &mut self.tables[goal as usize]
+    }
+
+    #[inline(always)]
+    fn get_hashed(&self, key: &[u64]) -> Knowledge {
         Knowledge(match *key {
             [a] => self.one_word.knowledge(hash(&[a]), |slot| slot[0] == a),
             [a, b] => self.two_words.knowledge(hash(&[a, b]), |slot| slot[0] == a && slot[1] == b),
@@ -86,15 +121,16 @@ impl Memo {
     }
 
     pub fn set(&mut self, key: &[u64], knowledge: Knowledge) -> Result<()> {
-        if let (Some(table), Some(value)) = (&mut self.table, knowledge.value())
-            && table.set(key, value)?
-        {
+        let mut stored = knowledge == Knowledge::default();
+        for (goal, table) in [Goal::Value, Goal::Outcome].into_iter().zip(&mut self.tables) {
+            if let (Some(table), Some(entry)) = (table, goal.entry(knowledge)) {
+                stored |= table.set(key, entry)? && (goal == Goal::Value || knowledge == Knowledge(1));
+            }
+        }
+        if stored {
             return Ok(());
         }
         let Knowledge(known) = knowledge;
-        if known == 0 {
-            return Ok(());
-        }
         match *key {
             [a] => self.one_word.set(hash(key), |slot| slot[0] == a, || [a, known], |slot| hash(&slot[..1])),
             [a, b] => self.two_words.set(
@@ -123,7 +159,7 @@ impl Memo {
 
     /// The number of positions of which something is known.
     pub fn len(&self) -> u64 {
-        self.hashed() + self.table.as_ref().map_or(0, |table| table.filled)
+        self.hashed() + self.tables.iter().flatten().map(|table| table.filled).sum::<u64>()
     }
 
     #[inline]
@@ -131,25 +167,30 @@ impl Memo {
         (self.one_word.len + self.two_words.len + self.longer.len) as u64
     }
 
-    /// Makes the table hold `key`, if it would then have at most `most_cells` cells. Returns whether it does.
+    /// Makes a table hold `key`, if it would then have at most `most_cells` cells. Returns whether it does.
     #[inline]
-    pub fn cover(&mut self, key: &[u64], most_cells: u64) -> Result<bool> {
-        if self.table.as_ref().is_some_and(|table| table.index(key).is_some()) {
+    pub fn cover(&mut self, goal: Goal, key: &[u64], most_cells: u64) -> Result<bool> {
+        if self.table(goal).is_some_and(|table| table.cells.index(key).is_some()) {
             return Ok(true);
         }
-        let Some(mut table) = Table::covering(self.table.as_deref(), key, most_cells)? else {
+        let least_cells = key.iter().fold(1u64, |cells, index| cells.saturating_mul(index.saturating_add(1)));
+        if least_cells > most_cells || !(1..=MAX_AXES).contains(&key.len()) {
             return Ok(false);
-        };
+        }
+        let width = if goal == Goal::Value { Width::Small } else { Width::Outcome };
+        let table = self.tables[goal as usize].get_or_insert_with(|| Table::new(key.len(), width));
+        if !table.grow(key, most_cells)? {
+            return Ok(false);
+        }
         let short = self.one_word.occupied().map(|slot| (&slot[..1], slot[1]));
         let short = short.chain(self.two_words.occupied().map(|slot| (&slot[..2], slot[2])));
         for (key, known) in
             short.chain(self.longer.occupied().map(|slot| (stored(&self.arena, slot[0]), slot[1])))
         {
-            if let Some(value) = Knowledge(known).value() {
-                table.set(key, value)?;
+            if let Some(entry) = goal.entry(Knowledge(known)) {
+                table.set(key, entry)?;
             }
         }
-        self.table = Some(Box::new(table));
         Ok(true)
     }
 }

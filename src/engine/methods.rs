@@ -17,6 +17,7 @@ pub enum Method {
     PrunedValue,
     PrunedOutcome,
     Table,
+    OutcomeTable,
 }
 
 /// What the method does, and why it is chosen.
@@ -31,6 +32,7 @@ impl fmt::Display for Method {
                 "pruned search, since positions fall apart and small parts settle most options"
             }
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
+            Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
         })
     }

@@ -36,7 +36,7 @@ pub use compound::Compound;
 pub use convention::Convention;
 pub use length::Pace;
 pub use loopy::GeneralValue;
-use memo::{Knowledge, Memo};
+use memo::{Goal, Knowledge, Memo};
 pub use methods::{Method, Work};
 pub use misere::{Genus, Quotient};
 pub use moves::{Focus, Move};
@@ -77,6 +77,8 @@ pub struct Engine {
     knows_outright_wins: bool,
     /// The questions that are being answered, outermost first.
     open_questions: Vec<(Component, planner::Question)>,
+    /// The position that a rule stopped for while it filled a table.
+    foreign: Option<Component>,
     spare_searches: Vec<search::Search>,
     spare_pruned: Vec<pruned::Pruned>,
     spare_options: Vec<Options>,
@@ -86,7 +88,8 @@ pub struct Engine {
 struct State {
     ruleset: Rc<Ruleset>,
     memo: Memo,
-    filling: dense::Filling,
+    /// One for each [`Goal`].
+    fillings: [dense::Filling; 2],
     record: methods::Record,
 }
 
@@ -95,7 +98,7 @@ impl State {
         State {
             ruleset,
             memo: Memo::default(),
-            filling: dense::Filling::default(),
+            fillings: Default::default(),
             record: methods::Record::default(),
         }
     }
@@ -131,6 +134,17 @@ impl Engine {
     #[inline]
     pub fn known_value(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
         self.states[ruleset.index()].memo.get(key).value()
+    }
+
+    /// Whether the player to move loses, if that has been found already.
+    #[inline]
+    pub fn known_to_lose(&self, ruleset: RulesetId, key: &[u64]) -> Option<bool> {
+        self.states[ruleset.index()].memo.get(key).is(0)
+    }
+
+    /// Where the cells of a ruleset's table of values are, until the engine next does any work.
+    pub fn layout(&self, ruleset: RulesetId) -> Option<&table::Layout> {
+        self.states[ruleset.index()].memo.table(Goal::Value).map(|table| &table.cells.layout)
     }
 
     /// The options of a position as the rules give them, not simplified. Use [`Engine::expand`] in a search.

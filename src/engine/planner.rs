@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::memo::Knowledge;
+use super::memo::{Goal, Knowledge};
 use super::{ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
@@ -67,7 +67,7 @@ impl Engine {
     pub fn prepare_values(&mut self, greatest: &Component, count: u64) -> Result<()> {
         if greatest.key.first().is_some_and(|&size| count >= 64 && size / 4 <= count) {
             self.test_claims(greatest)?;
-            self.fill_to(greatest)?;
+            self.fill_box(greatest, Goal::Value)?;
         }
         Ok(())
     }
@@ -91,6 +91,14 @@ impl Engine {
     }
 
     pub(super) fn value_without_search(&mut self, position: &Component) -> Result<Option<u64>> {
+        match self.value_by_theory(position)? {
+            None => Ok(self.ask_table(position, Goal::Value)?.value()),
+            found => Ok(found),
+        }
+    }
+
+    /// The value, if a claim or the shape of the rule gives it.
+    fn value_by_theory(&mut self, position: &Component) -> Result<Option<u64>> {
         if self.settings.plain {
             return Ok(None);
         }
@@ -106,7 +114,7 @@ impl Engine {
                 self.note(position, Method::NimHeap);
                 Ok(Some(size))
             }
-            None => self.value_from_table(position),
+            None => Ok(None),
         }
     }
 
@@ -120,7 +128,10 @@ impl Engine {
         {
             return Ok(Some(losing == 1 && target == 0));
         }
-        Ok(self.value_without_search(position)?.map(|value| value == target))
+        match self.value_by_theory(position)? {
+            Some(value) => Ok(Some(value == target)),
+            None => Ok(self.ask_table(position, self.goal_for(position, target))?.is(target)),
+        }
     }
 
     pub fn outcome(&mut self, sum: &Sum) -> Result<Outcome> {
@@ -179,18 +190,26 @@ impl Engine {
             if let Some(answer) = limits::within(budget, || self.pruned_has_value(parts, target))? {
                 return Ok(answer);
             }
-            let total = |engine: &mut Engine| {
-                parts
-                    .iter()
-                    .try_fold(0, |total, (part, count)| Ok(total ^ (engine.solve(part)? * (count & 1))))
-            };
-            match limits::within(budget * 32, || total(self)) {
-                Ok(Some(value)) => return Ok(value == target),
+            match limits::within(budget * 32, || self.has_value_by_tables(parts, target)) {
+                Ok(Some(Some(answer))) => return Ok(answer),
+                Ok(Some(None)) => break,
                 Err(error) if error.kind == crate::error::ErrorKind::Limit => break,
                 result => result?,
             };
         }
         self.pruned_has_value(parts, target)
+    }
+
+    fn has_value_by_tables(&mut self, parts: &[(Component, u64)], target: u64) -> Result<Option<bool>> {
+        if let [(position, 1)] = parts
+            && self.goal_for(position, target) == Goal::Outcome
+        {
+            self.fill_box(position, Goal::Outcome)?;
+            return Ok(self.known(position).is(target));
+        }
+        let total =
+            parts.iter().try_fold(0, |total, (part, count)| Ok(total ^ (self.solve(part)? * (count & 1))))?;
+        Ok(Some(total == target))
     }
 
     /// Runs `answer`, while watching for a rule or claim that asks the same question again.

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::{self, AtomicU64};
 
+use super::table::Stop;
 use super::{Component, Ending, Engine, Focus, Options, Sampler, Sum, Table};
 use crate::error::Result;
 use crate::source::Span;
@@ -62,10 +63,11 @@ pub trait Rules: Any {
         Ok(())
     }
 
-    /// Finds the values of up to `count` positions, from `first` on along the table's last axis,
-    /// from the values already in it. Returns how many it passed before it lacked one.
-    fn fill(&self, _: &mut Engine, _first: &Component, _count: u64, _: &mut Table) -> Result<u64> {
-        Ok(0)
+    /// Fills `count` cells from `first` on along the table's last axis, going on from the state of the
+    /// table's stack, and leaves in the table why it stopped.
+    fn fill(&self, _: &mut Engine, _first: &Component, _count: u64, table: &mut Table) -> Result<()> {
+        table.stop = Stop::Stuck;
+        Ok(())
     }
 
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -107,6 +109,8 @@ pub struct Outline {
     pub scalars: Option<usize>,
     /// It implements [`Rules::fill`].
     pub fills: bool,
+    /// Every move is to one position of the same game, which has no `simplify`.
+    pub moves_singly: bool,
     /// A key is one count, and there is exactly one move to each smaller count.
     pub is_nim: bool,
     /// Its rules or claims may ask questions.
@@ -134,6 +138,7 @@ impl Outline {
             simplify: None,
             scalars: None,
             fills: false,
+            moves_singly: false,
             is_nim: false,
             asks: true,
             simplifies_options: false,

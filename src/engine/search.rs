@@ -68,7 +68,7 @@ impl Search {
             let position = self.position(engine, unknown);
             entered += 1;
             if entered.is_power_of_two() && entered >= 256 {
-                engine.fill_if_dense(root, &position, self.frames.len() as u64)?;
+                engine.fill_if_dense(root, &position, self.frames.len() as u64, entered)?;
             }
             if self.frames.len() > deepest {
                 deepest *= 2;

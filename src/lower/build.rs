@@ -43,6 +43,13 @@ pub fn statements(mut items: Vec<Expr>, span: Span) -> Expr {
     Expr::block(items, span)
 }
 
+/// The one statement of a block, or the expression itself.
+pub fn only(expr: &Expr) -> &Expr {
+    let ExprKind::Block(items) = &expr.kind else { return expr };
+    let mut statements = items.iter().filter(|item| item.as_scalar().is_none());
+    if let (Some(statement), None) = (statements.next(), statements.next()) { only(statement) } else { expr }
+}
+
 /// `start..<end`
 pub fn up_to(start: Expr, end: Expr) -> Expr {
     let span = start.span;

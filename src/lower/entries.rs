@@ -20,6 +20,12 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
+    /// The locals that hold the ruleset's constants.
+    pub fn constants(&self) -> Vec<LocalId> {
+        let constants = self.arguments.iter().zip(self.constant).filter(|(_, constant)| **constant);
+        constants.filter_map(|(argument, _)| argument.as_local()).collect()
+    }
+
     /// Whether a position is seen to have the subject's ruleset.
     pub fn shares_ruleset(&self, game: GameId, arguments: &[Expr]) -> bool {
         let mut given = arguments.iter().zip(&self.arguments).zip(self.constant);
@@ -83,9 +89,7 @@ impl Lowering<'_> {
     /// One of the game's bodies for these arguments, with what depends only on the ruleset kept.
     pub(super) fn game_body(&mut self, subject: &Subject, body: &Body, arguments: Vec<Expr>) -> Expr {
         let mut expr = self.splice(body, arguments);
-        let constants = subject.arguments.iter().zip(subject.constant).filter(|(_, constant)| **constant);
-        let constants: Vec<LocalId> = constants.filter_map(|(argument, _)| argument.as_local()).collect();
-        self.keep_invariants(&mut expr, &constants, Some(&subject.ruleset));
+        self.keep_invariants(&mut expr, &subject.constants(), Some(&subject.ruleset));
         expr
     }
 

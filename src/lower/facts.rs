@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::build::only;
 use super::entries::without_notes;
 use super::parts::{Order, Term};
 use super::{Lowering, Unit, constants};
@@ -66,6 +67,7 @@ impl Unit<'_> {
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             scalars,
             fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
+            moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
             is_nim: self.is_nim(id),
             asks,
             simplifies_options: !moves.unknown
@@ -97,7 +99,7 @@ impl Unit<'_> {
         targets
     }
 
-    fn may_loop(self, id: GameId) -> bool {
+    pub(super) fn may_loop(self, id: GameId) -> bool {
         let program = self.program;
         let moves_anywhere = |game: &Game| {
             is_given_games(program, game) && bodies(game).iter().any(|body| self.targets(body).unknown)
@@ -117,7 +119,7 @@ impl Unit<'_> {
     }
 
     /// Whether the rule is one loop that moves once to each smaller heap.
-    fn is_nim(self, id: GameId) -> bool {
+    pub(super) fn is_nim(self, id: GameId) -> bool {
         let game = self.program.game(id);
         if !matches!(game.parameters.as_slice(), [heap] if heap.is_count)
             || game.condition.is_some()
@@ -181,13 +183,6 @@ fn holds_games(ty: Type) -> bool {
         TypeKind::Map(key, value) => holds_games(key) || holds_games(value),
         _ => ty.fields().iter().copied().any(holds_games),
     }
-}
-
-/// The one statement of a block, or the expression itself.
-fn only(expr: &Expr) -> &Expr {
-    let ExprKind::Block(items) = &expr.kind else { return expr };
-    let mut statements = items.iter().filter(|item| item.as_scalar().is_none());
-    if let (Some(statement), None) = (statements.next(), statements.next()) { only(statement) } else { expr }
 }
 
 /// The bodies that say where play goes.

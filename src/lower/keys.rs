@@ -6,18 +6,17 @@
 use std::mem::offset_of;
 
 use super::Lowering;
-use super::build::{native, primitive, statements};
+use super::build::{native, statements};
 use super::entries::Subject;
 use super::free::Free;
 use super::parts::{Order, Part, Term};
-use super::positions::{on_position, placeholder, unless_zero};
+use super::positions::unless_zero;
 use super::streams::lazy;
 use crate::engine::Options;
 use crate::engine::options::{COUNTED, END, KEY_LENGTH_SHIFT, PART, SIMPLIFIED, SLACK_WORDS};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
 use crate::runtime::games::natives;
 use crate::runtime::keys::GREATEST_NARROW;
-use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
 /// A longer list literal is built, to keep the code small.
@@ -98,19 +97,6 @@ impl Lowering<'_> {
         let condition = self.unit.program.game(game).condition.as_ref();
         self.condition_builds_positions(game)
             || condition.is_some_and(|condition| Free::of(&condition.expr).reads(LocalId(parameter as u32)))
-    }
-
-    fn ruleset_of(&mut self, game: GameId, arguments: &[Expr], span: Span) -> Expr {
-        let constant = self.unit.facts.constants(self.unit, game);
-        let given = arguments.iter().zip(constant.iter());
-        let constants = given
-            .map(|(argument, &constant)| if constant { argument.clone() } else { placeholder(argument) });
-        let find = on_position(natives::RULESET, game, constants.collect(), Type::INT, span);
-        if constant.contains(&true) {
-            find
-        } else {
-            primitive(Primitive::Once, vec![Expr::int(0, span), find], Type::INT, span)
-        }
     }
 
     fn write_key(&mut self, out: &Expr, mut header: Expr, key: Vec<Expr>, count: &Expr) -> Expr {

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::build::{fail, native, primitive, statements};
 use super::streams::{at_least, lazy};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, Primitive, UnaryOp};
-use crate::runtime::library::Inline;
+use crate::runtime::library::{Implementation, Inline};
 use crate::runtime::{Handle, Set, operators};
 use crate::source::Span;
 use crate::types::Type;
@@ -19,6 +19,11 @@ impl Lowering<'_> {
         }
         let (ty, span) = (call.ty, call.span);
         let ExprKind::Builtin(builtin, arguments) = &mut call.kind else { return None };
+        if let (name @ ("wins" | "loses"), Implementation::Native(ask)) =
+            (builtin.name(), builtin.implementation)
+        {
+            return Some(self.outcome_of(ask, name == "loses", arguments[0].take(), span));
+        }
         let (inline, name) = (builtin.as_inline()?, builtin.name());
         if inline == Inline::Sum && ty == Type::GAME {
             return Some(self.built_game(call.take()));

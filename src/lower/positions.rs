@@ -4,7 +4,7 @@ use super::Lowering;
 use super::build::{native, primitive, statements};
 use super::free::Free;
 use super::parts::{Order, Part, Term, is_written_out};
-use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
+use crate::ir::{BinaryOp, ClaimKind, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
 use crate::runtime::Native;
 use crate::runtime::games::natives;
 use crate::runtime::library::questions;
@@ -66,7 +66,10 @@ impl Lowering<'_> {
             let value = match term {
                 Term::Position(id, arguments) => {
                     let arguments = this.checked(id, arguments, span, &mut block);
-                    on_position(natives::VALUE_OF_POSITION, id, arguments, Type::INT, span)
+                    let by_key = this.on_key(natives::VALUE_OF_KEY, id, &arguments, span);
+                    by_key.unwrap_or_else(|| {
+                        on_position(natives::VALUE_OF_POSITION, id, arguments, Type::INT, span)
+                    })
                 }
                 Term::Game(game) => {
                     native(natives::VALUE_OF_SUMMAND, vec![this.hold(game, &mut block)], Type::INT, span)
@@ -76,6 +79,72 @@ impl Lowering<'_> {
             statements(block, span)
         });
         block.extend([add, total.apply(Primitive::Assume(0, i64::MAX))]);
+        Expr::block(block, span)
+    }
+
+    pub(super) fn ruleset_of(&mut self, game: GameId, arguments: &[Expr], span: Span) -> Expr {
+        let constant = self.unit.facts.constants(self.unit, game);
+        let given = arguments.iter().zip(constant.iter());
+        let constants = given
+            .map(|(argument, &constant)| if constant { argument.clone() } else { placeholder(argument) });
+        let find = on_position(natives::RULESET, game, constants.collect(), Type::INT, span);
+        if constant.contains(&true) {
+            find
+        } else {
+            primitive(Primitive::Once, vec![Expr::int(0, span), find], Type::INT, span)
+        }
+    }
+
+    /// Calls a function that takes a ruleset and a key, if the key is a few numbers.
+    fn on_key(&mut self, function: Native, game: GameId, arguments: &[Expr], span: Span) -> Option<Expr> {
+        let constant = self.unit.facts.constants(self.unit, game);
+        let key: Vec<Expr> =
+            arguments.iter().zip(constant.iter()).filter(|pair| !pair.1).map(|pair| pair.0.clone()).collect();
+        key.iter().all(|word| !word.ty.is_counted()).then(|| {
+            let (ruleset, len) = (self.ruleset_of(game, arguments, span), Expr::int(key.len() as i64, span));
+            native(
+                function,
+                vec![ruleset, primitive(Primitive::Words, key, Type::INT, span), len],
+                Type::INT,
+                span,
+            )
+        })
+    }
+
+    /// `wins(game)` or `loses(game)`, without building the `Game` where that can be avoided.
+    pub(super) fn outcome_of(&mut self, ask: Native, losing: bool, game: Expr, span: Span) -> Expr {
+        let (program, mut easy) = (self.unit.program, is_written_out(&game));
+        self.for_parts(game.clone(), Order::Any, &mut |this, part| {
+            let has_formula = |id: GameId| program.game(id).claims.iter().any(|claim| claim.kind == ClaimKind::Value && claim.condition.is_none());
+            easy &= matches!(part.term, Term::Position(id, _) if (has_formula(id) || this.unit.is_nim(id)) && !this.unit.may_loop(id));
+            Expr::unit(span)
+        });
+        if easy {
+            return self
+                .value_of(game, span)
+                .is(if losing { Comparison::Equal } else { Comparison::NotEqual }, 0);
+        }
+        let ExprKind::Position(id, arguments) = game.kind else {
+            return native(ask, vec![game], Type::BOOL, span);
+        };
+        let mut block = Vec::new();
+        let arguments: Vec<Expr> =
+            arguments.into_iter().map(|argument| self.hold(argument, &mut block)).collect();
+        let mut answer = native(
+            ask,
+            vec![Expr { kind: ExprKind::Position(id, arguments.clone()), ..game }],
+            Type::BOOL,
+            span,
+        );
+        // What is known exists, so its arguments need no check.
+        if let Some(known) =
+            self.on_key(natives::KEY_LOSES, id, &arguments, span).filter(|_| !self.unit.may_loop(id))
+        {
+            let known = self.hold(known, &mut block);
+            answer =
+                known.is(Comparison::Less, 0).choose(answer, known.is(Comparison::Equal, i64::from(losing)));
+        }
+        block.push(answer);
         Expr::block(block, span)
     }
 

@@ -89,15 +89,14 @@ impl Emitter<'_> {
 
     fn choice(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
         let (yes, no, join) = (self.b.create_block(), self.b.create_block(), self.join());
-        if matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _))
-            || matches!(then.kind, ExprKind::Fail { .. })
-        {
+        let unlikely = matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _));
+        if unlikely || matches!(then.kind, ExprKind::Fail { .. }) {
             self.b.set_cold_block(yes);
         }
         self.branch(condition, yes, no);
         let bounds = [(yes, then), (no, otherwise)].map(|(block, branch)| {
             self.b.switch_to_block(block);
-            let value = self.owned(branch);
+            let value = self.with_cold(self.cold || unlikely && block == yes, |this| this.owned(branch));
             self.jump_with(join, value);
             self.bounds_of(value)
         });
@@ -281,7 +280,8 @@ impl Emitter<'_> {
         let kept_for = self.load(slot, offset_of!(Slot, state));
         let stale = self.b.ins().icmp(IntCC::NotEqual, kept_for, tag);
         self.seldom(stale, |this| {
-            let fresh = this.owned(value);
+            let loops = value.any(&mut |expr| matches!(expr.kind, ExprKind::For { .. } | ExprKind::Loop(_)));
+            let fresh = this.with_cold(!loops, |this| this.owned(value));
             this.replace(Place::Memory(Memory::At(slot)), fresh, value.ty);
             this.store(slot, offset_of!(Slot, state), tag);
         });

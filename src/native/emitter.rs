@@ -12,10 +12,10 @@ use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module as _};
 use hashbrown::HashMap;
 
-use super::Compiler;
 use super::ints::Bounds;
 use super::module::{Passing, signature};
 use super::ownership::Owned;
+use super::{Compiler, detour};
 use crate::error::Error;
 use crate::ir::{FunctionId, LabelId, LocalId, Scope};
 use crate::limits::Meter;
@@ -43,8 +43,10 @@ pub struct Emitter<'a> {
     data: &'a mut Vec<Box<dyn Any>>,
     siblings: &'a HashMap<FunctionId, FuncId>,
     signatures: HashMap<usize, SigRef>,
+    detour_frame: Option<Memory>,
     context: Value,
-    meter: Value,
+    /// The code being written is seldom run, and then goes back to the usual path.
+    pub cold: bool,
 }
 
 /// Where a variable is.
@@ -86,8 +88,6 @@ impl<'a> Emitter<'a> {
         b.set_cold_block(way_out);
         b.switch_to_block(entry);
         let context = b.block_params(entry)[0];
-        let meter =
-            b.ins().load(types::I64, MemFlagsData::trusted(), context, offset_of!(Context, meter) as i32);
         Emitter {
             b,
             compiler,
@@ -103,18 +103,18 @@ impl<'a> Emitter<'a> {
             data,
             siblings,
             signatures: HashMap::new(),
+            detour_frame: None,
             context,
-            meter,
+            cold: false,
         }
     }
 
     pub fn routine(mut self, routine: &Routine, passing: Passing) {
         let entry = self.b.current_block().expect("`new` opened the entry block");
         let (given, span) = (self.b.block_params(entry)[1..].to_vec(), routine.expr.span);
-        let (stack, limit) = (
-            self.b.ins().get_stack_pointer(types::I64),
-            self.load(self.meter, offset_of!(Meter, stack_limit)),
-        );
+        let meter = self.meter();
+        let (stack, limit) =
+            (self.b.ins().get_stack_pointer(types::I64), self.load(meter, offset_of!(Meter, stack_limit)));
         let deep = self.b.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
         self.fail_if(deep, |this| _ = this.call_unchecked(faults::TOO_DEEP, &[], Type::UNIT, span));
         self.spend_constant(4, span);
@@ -239,21 +239,21 @@ impl<'a> Emitter<'a> {
         let value = usually(self);
         self.jump_with(join, value);
         self.b.switch_to_block(cold);
-        let value = seldom(self);
+        let value = self.with_cold(true, seldom);
         self.jump_with(join, value);
         self.joined(join)
     }
 
     /// `if condition { work }`, out of the way of the usual path.
     pub fn seldom(&mut self, condition: Value, work: impl FnOnce(&mut Self)) {
-        let next = self.out_of_line(condition, work);
+        let next = self.with_cold(true, |this| this.out_of_line(condition, work));
         self.jump(next);
         self.b.switch_to_block(next);
     }
 
     /// If the condition holds, runs `raise`, which must store an error, and leaves.
     pub fn fail_if(&mut self, condition: Value, raise: impl FnOnce(&mut Self)) {
-        let next = self.out_of_line(condition, raise);
+        let next = self.with_cold(false, |this| this.out_of_line(condition, raise));
         let pad = self.landing_pad();
         self.jump(pad);
         self.b.switch_to_block(next);
@@ -330,6 +330,9 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn call_address(&mut self, address: i64, words: &[Value]) -> Value {
+        if self.cold && words.len() <= detour::MOST_WORDS {
+            return self.call_by_detour(address, words);
+        }
         let convention = self.b.func.signature.call_conv;
         let imported = self.signatures.entry(words.len());
         let signature =
@@ -339,16 +342,45 @@ impl<'a> Emitter<'a> {
         self.b.inst_results(call)[0]
     }
 
+    fn call_by_detour(&mut self, address: i64, words: &[Value]) -> Value {
+        let frame = self.detour_frame.unwrap_or_else(|| self.stack_words(1 + detour::MOST_WORDS));
+        self.detour_frame = Some(frame);
+        let (frame, callee) = (self.address(frame), self.int(address));
+        [callee]
+            .iter()
+            .chain(words)
+            .enumerate()
+            .for_each(|(index, &word)| self.store(frame, 8 * index, word));
+        let (signature, detour) =
+            (self.b.import_signature(detour::signature()), self.int(self.compiler.detour.address as i64));
+        self.b.ins().call_indirect(signature, detour, &[frame]);
+        self.load(frame, 0)
+    }
+
     fn leave_on_error(&mut self) {
         let (error, pad) = (self.load(self.context, offset_of!(Context, error)), self.landing_pad());
         self.branch_off(error, pad);
     }
 
+    /// Code runs on the thread that compiles it.
+    fn meter(&mut self) -> Value {
+        self.int(crate::limits::meter() as i64)
+    }
+
+    /// Runs `work` as code that is cold or not.
+    pub fn with_cold<T>(&mut self, cold: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.cold, cold);
+        let result = work(self);
+        self.cold = outer;
+        result
+    }
+
     /// Counts work, as [`crate::limits::spend`] does.
     pub fn spend(&mut self, units: Value, span: Span) {
-        let fuel = self.load(self.meter, offset_of!(Meter, fuel));
+        let meter = self.meter();
+        let fuel = self.load(meter, offset_of!(Meter, fuel));
         let left = self.b.ins().isub(fuel, units);
-        self.store(self.meter, offset_of!(Meter, fuel), left);
+        self.store(meter, offset_of!(Meter, fuel), left);
         let empty = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
         self.seldom(empty, |this| _ = this.call(faults::POLL, &[], Type::UNIT, span));
     }

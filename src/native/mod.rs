@@ -6,6 +6,7 @@
 mod assign;
 mod collections;
 mod control;
+mod detour;
 mod emitter;
 mod globals;
 mod ints;
@@ -39,6 +40,7 @@ pub struct Compiler {
     host: Rc<Host>,
     this: Weak<Compiler>,
     isa: OwnedTargetIsa,
+    detour: detour::Detour,
     facts: Facts,
     definitions: RefCell<HashMap<GameId, Rc<Definition>>>,
     functions: RefCell<HashMap<FunctionId, *const u8>>,
@@ -50,12 +52,14 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(host: Rc<Host>) -> Result<Rc<Compiler>> {
         let isa = module::host_isa()?;
+        let detour = detour::Detour::new(&isa)?;
         Ok(Rc::new_cyclic(|this| Compiler {
             program: RefCell::default(),
             globals: Globals::default(),
             host,
             this: this.clone(),
             isa,
+            detour,
             facts: Facts::default(),
             definitions: RefCell::default(),
             functions: RefCell::default(),

@@ -86,6 +86,22 @@ impl Module {
         self.jit.define_function(id, &mut context).map_err(failure)
     }
 
+    /// Defines a function that `write` builds by hand.
+    pub fn define_by_hand(
+        &mut self,
+        signature: Signature,
+        write: impl FnOnce(&mut FunctionBuilder),
+    ) -> Result<FuncId> {
+        let id = self.jit.declare_anonymous_function(&signature).map_err(failure)?;
+        let (mut context, mut scratch) = (self.jit.make_context(), FunctionBuilderContext::new());
+        context.func.signature = signature;
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        write(&mut builder);
+        builder.seal_all_blocks();
+        builder.finalize(self.jit.target_config());
+        self.jit.define_function(id, &mut context).map(|()| id).map_err(failure)
+    }
+
     pub fn finish(&mut self) -> Result<()> {
         self.jit.finalize_definitions().map_err(failure)
     }

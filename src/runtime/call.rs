@@ -12,7 +12,6 @@ use super::object::Word;
 use super::value::{Handle, Value, ValueRef};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::limits::{self, Meter};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -21,7 +20,6 @@ use crate::types::Type;
 pub struct Context<'a> {
     /// Generated code tests this for null after each call.
     pub error: Option<Error>,
-    pub meter: *const Meter,
     pub engine: &'a mut Engine,
     pub host: &'a Host,
 }
@@ -29,7 +27,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     #[inline]
     pub fn new(engine: &'a mut Engine, host: &'a Host) -> Context<'a> {
-        Context { error: None, meter: limits::meter(), engine, host }
+        Context { error: None, engine, host }
     }
 
     /// What generated code returned, or its error.

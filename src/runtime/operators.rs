@@ -22,6 +22,7 @@ pub const SIZE: Native = native!(size(collection));
 
 pub const NEW_LIST: Native = native!(new_list(@call, capacity));
 pub const RANGE: Native = native!(range(start, end, step, inclusive));
+pub const RANGE_LENGTH: Native = native!(range_length(start, end, step, inclusive));
 /// Makes the list built and unshared, with room for more items.
 pub const RESERVE: Native = native!(reserve(list, extra));
 pub const APPEND: Native = native!(append(list, other));
@@ -145,6 +146,10 @@ fn new_list(call: Call, capacity: i64) -> Result<List> {
 }
 
 fn range(start: i64, end: i64, step: i64, inclusive: bool) -> Result<List> {
+    List::of_range(Progression { start, step, len: range_length(start, end, step, inclusive)? as u64 })
+}
+
+fn range_length(start: i64, end: i64, step: i64, inclusive: bool) -> Result<i64> {
     if step == 0 {
         return Err(
             Error::new("the step of a range is 0").hint("a step is positive, or negative to count down")
@@ -158,7 +163,7 @@ fn range(start: i64, end: i64, step: i64, inclusive: bool) -> Result<List> {
     if len > i64::MAX as u64 {
         return Err(overflow(format_args!("the length of the range from {start} to {end}")));
     }
-    List::of_range(Progression { start, step, len })
+    Ok(len as i64)
 }
 
 fn reserve(list: &mut List, extra: i64) -> Result<()> {

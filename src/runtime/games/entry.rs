@@ -31,7 +31,7 @@ pub enum Entry {
 
 impl Entry {
     /// How many entries have a [slot](Entry::slot).
-    pub const SLOTS: usize = 12;
+    pub const SLOTS: usize = 13;
 
     /// A small number for each entry that is called often.
     #[inline]

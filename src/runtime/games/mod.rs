@@ -8,6 +8,7 @@ mod invention;
 pub mod natives;
 mod rules;
 mod samples;
+pub mod sweeps;
 
 pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::game::Note;
 use super::{CompiledRules, Definition, Family, Game};
 use crate::engine::options::SLACK_WORDS;
-use crate::engine::{Component, Focus, Key, Offer, Options, Visit};
+use crate::engine::{Component, Engine, Focus, Key, Offer, Options, RulesetId, Visit};
 use crate::error::{Error, Result};
 use crate::runtime::keys::{GREATEST_NARROW, write_wide_scalar};
 use crate::runtime::{Argument, Boxed, Call, List, Native, Site, Value, ValueRef, Word, display, native};
@@ -21,15 +21,16 @@ pub const NO_SUCH_POSITION: Native = native!(no_such_position(definition, words)
 /// Reads only the constants.
 pub const RULESET: Native = native!(ruleset(@call, definition, words));
 pub const VALUE_OF_POSITION: Native = native!(value_of_position(@call, definition, words));
-/// The value plus 1 if it has been found already, else 0.
-pub const KNOWN_POSITION: Native = native!(known_position(@call, definition, words));
 pub const PUSH_POSITION: Native = native!(push_position(@call, game, definition, words, count));
+
+// Each of these takes a ruleset, and the address and length of a key.
+pub const VALUE_OF_KEY: Native = native!(value_of_key(@call, ruleset, key, len));
+/// Whether it is lost, or -1 if that has not been found yet.
+pub const KEY_LOSES: Native = native!(key_loses(@call, ruleset, key, len));
 
 pub const NEW_GAME: Native = native!(new_game());
 pub const ADD_GAME: Native = native!(add_game(game, other, count));
 pub const VALUE_OF_SUMMAND: Native = native!(value_of_summand(@call, game));
-/// As `KNOWN_POSITION`.
-pub const KNOWN_GAME: Native = native!(known_game(@call, game));
 pub const ARGUMENTS: Native = native!(arguments(@call, definition, game));
 /// Takes the arguments as a tuple, with `()` for each that is free.
 pub const FAMILY: Native = native!(family(definition, arguments));
@@ -53,7 +54,7 @@ pub struct Listener<'a> {
 }
 
 /// Something in Rust whose address was given to generated code, and that outlives the call.
-struct Lent<'a, T>(&'a mut T);
+pub(super) struct Lent<'a, T>(pub &'a mut T);
 
 impl<'a, T> Argument<'a> for Lent<'a, T> {
     #[inline]
@@ -72,7 +73,7 @@ impl<'a> Argument<'a> for &'a Definition {
 }
 
 #[inline]
-fn typed<'a>(definition: &Definition, words: NonNull<Word>) -> SmallVec<[ValueRef<'a>; 4]> {
+pub(super) fn typed<'a>(definition: &Definition, words: NonNull<Word>) -> SmallVec<[ValueRef<'a>; 4]> {
     let mut arguments = SmallVec::new();
     for (index, parameter) in definition.game.parameters.iter().enumerate() {
         // SAFETY: generated code wrote an argument for each parameter, and keeps them alive.
@@ -96,17 +97,28 @@ fn ruleset(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<
 fn value_of_position(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
     let arguments = typed(definition, words);
     let (id, key) = (definition.ruleset(call.engine, &arguments)?, definition.key(&arguments)?);
-    if let Some(value) = call.engine.known_value(id, &key) {
-        return Ok(value as i64);
-    }
-    let position = Component { ruleset: Rc::clone(call.engine.ruleset(id)), key };
-    Ok(call.engine.component_value(&position)? as i64)
+    value_in(call.engine, id, &key)
 }
 
-fn known_position(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
-    let arguments = typed(definition, words);
-    let (id, key) = (definition.ruleset(call.engine, &arguments)?, definition.key(&arguments)?);
-    Ok(call.engine.known_value(id, &key).map_or(0, |value| (value as i64).wrapping_add(1)))
+fn value_of_key(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> Result<i64> {
+    // SAFETY: generated code wrote this many words.
+    let (id, key) =
+        (RulesetId(ruleset as u32), unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) });
+    value_in(call.engine, id, key)
+}
+
+#[inline(always)]
+fn value_in(engine: &mut Engine, id: RulesetId, key: &[u64]) -> Result<i64> {
+    match engine.known_value(id, key) {
+        Some(value) => Ok(value as i64),
+        None => Ok(engine.component_value(&Component::new(engine.ruleset(id), key))? as i64),
+    }
+}
+
+fn key_loses(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> i64 {
+    // SAFETY: generated code wrote this many words.
+    let key = unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) };
+    call.engine.known_to_lose(RulesetId(ruleset as u32), key).map_or(-1, i64::from)
 }
 
 fn push_position(
@@ -134,14 +146,6 @@ fn add_game(game: &mut Boxed<Game>, other: &Boxed<Game>, count: i64) -> Result<(
 
 fn value_of_summand(call: Call, game: &Boxed<Game>) -> Result<i64> {
     Ok(call.engine.value(game.summand()?)? as i64)
-}
-
-fn known_game(call: Call, game: &Boxed<Game>) -> Result<i64> {
-    let total = game.summand()?.copies().try_fold(0, |total, copies| {
-        let value = call.engine.known_value(copies.component.ruleset.id, &copies.component.key)?;
-        Some(total ^ (value * (copies.count & 1)))
-    });
-    Ok(total.map_or(0, |total| (total as i64).wrapping_add(1)))
 }
 
 fn arguments(call: Call, definition: &Definition, game: &Boxed<Game>) -> Result<Value> {

@@ -134,12 +134,12 @@ impl Rules for CompiledRules {
         unsafe { self.run(engine, Entry::Moves, position, &mut listener, 0) }.map(drop)
     }
 
-    fn fill(&self, engine: &mut Engine, first: &Component, count: u64, table: &mut Table) -> Result<u64> {
+    fn fill(&self, engine: &mut Engine, first: &Component, count: u64, table: &mut Table) -> Result<()> {
         let mut last = first.key.clone();
-        last.last_mut().into_iter().for_each(|index| *index += count - 1);
-        assert!(table.index(&last).is_some() && count <= table.stamps_left());
+        last.last_mut().into_iter().for_each(|index| *index += count.max(1) - 1);
+        assert!(count == 0 || table.cells.index(&last).is_some());
         // SAFETY: the entry is the one for this table's width, and the cells are in the table.
-        unsafe { self.run(engine, Entry::Fill(table.width), first, table, count) }
+        unsafe { self.run(engine, Entry::Fill(table.cells.width), first, table, count) }.map(drop)
     }
 
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {

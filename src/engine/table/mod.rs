@@ -1,0 +1,182 @@
+//! Dense tables of values, for positions that are a few small numbers. Generated code reads and
+//! writes the cells directly, and calls the sweeps for loops that it need not run in full.
+
+mod cells;
+mod lines;
+mod offsets;
+mod splits;
+
+pub use cells::{Cells, Layout, MAX_AXES, Width, next_row};
+pub use lines::Lines;
+pub use offsets::Offsets;
+pub use splits::{Run, Strands};
+
+use crate::error::Result;
+use crate::limits;
+
+/// A larger value is kept outside the table, since a mex needs a mark for each value below it.
+const GREATEST_VALUE: u64 = (1 << 26) - 1;
+/// Marks beyond the values, so that a scan can read a word at a time.
+const SPARE_MARKS: usize = 16;
+/// A rule may wait for this many words of keys. Deeper play is left to the search.
+const LARGEST_STACK: usize = 1 << 24;
+
+/// Why a rule stopped filling cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub enum Stop {
+    /// It has filled them all.
+    Done,
+    OutOfStamps,
+    /// A value has reached the bound.
+    Overflow,
+    StackFull,
+    /// It needs the position `wanted`, which is outside the box.
+    Outside,
+    /// It needs a position of another ruleset.
+    Foreign,
+    /// The cell is for the search to deal with.
+    Stuck,
+}
+
+/// The cells of one ruleset, and the state of the rule that fills them.
+#[repr(C)]
+pub struct Table {
+    pub cells: Cells,
+    /// Every value in the table is below this, and any value below this fits.
+    pub bound: u64,
+    pub filled: u64,
+
+    /// For each value v that xor can make of those in the table, `marks[v + 1]` is set to a cell's own
+    /// stamp when an option has that value. Small values are marked in a register instead.
+    pub marks: *mut u8,
+    /// The last stamp used. The rule takes the next for each cell.
+    pub stamp: u64,
+    /// 0 when the rule starts on a cell. For small values, a sweep adds its marks to this; for others,
+    /// a sweep that has left some in `lines` sets it to 1.
+    pub swept: u64,
+
+    /// The keys of the cells that are waiting for their options. The last is being worked on.
+    pub stack: *mut u64,
+    /// In words, like `stack_size`.
+    pub depth: u64,
+    pub stack_size: u64,
+    /// The most words that one cell may push.
+    pub most_pushed: u64,
+    /// How many cells of its run the rule has begun.
+    pub begun: u64,
+    pub stop: Stop,
+    pub wanted: [u64; MAX_AXES],
+
+    pub lines: Lines,
+    offsets: Vec<Offsets>,
+    strands: Strands,
+    mark_bytes: Vec<u8>,
+    stack_words: Vec<u64>,
+}
+
+impl Table {
+    /// A table without cells, of `Small` values or of outcomes.
+    pub fn new(axes: usize, width: Width) -> Box<Table> {
+        let mut table = Box::new(Table {
+            cells: Cells::new(axes, width),
+            bound: 0,
+            filled: 0,
+            marks: std::ptr::null_mut(),
+            stamp: 0,
+            swept: 0,
+            stack: std::ptr::null_mut(),
+            depth: 0,
+            stack_size: 0,
+            most_pushed: 0,
+            begun: 0,
+            stop: Stop::Done,
+            wanted: [0; MAX_AXES],
+            lines: Lines::default(),
+            offsets: Vec::new(),
+            strands: Strands::default(),
+            mark_bytes: Vec::new(),
+            stack_words: Vec::new(),
+        });
+        table.raise_bound(0);
+        table
+    }
+
+    /// Grows the box to hold `key`, unless that would take more than `most_cells`. Returns whether it did.
+    pub fn grow(&mut self, key: &[u64], most_cells: u64) -> Result<bool> {
+        let Some(cells) = self.cells.covering(key, most_cells)? else { return Ok(false) };
+        self.replace_cells(cells);
+        Ok(true)
+    }
+
+    fn replace_cells(&mut self, cells: Cells) {
+        self.cells = cells;
+        self.strands = Strands::default();
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: &[u64]) -> Option<u64> {
+        self.cells.get(self.cells.index(key)?).checked_sub(1)
+    }
+
+    /// Stores a value, if the table has a cell for it.
+    pub fn set(&mut self, key: &[u64], value: u64) -> Result<bool> {
+        let Some(index) = self.cells.index(key).filter(|_| value <= GREATEST_VALUE) else { return Ok(false) };
+        if value >= self.bound {
+            self.make_room_for(value)?;
+        }
+        self.filled += u64::from(self.cells.get(index) == 0);
+        self.cells.set(index, value + 1);
+        Ok(true)
+    }
+
+    /// Mends what made the rule stop, if that lies in the table alone. Returns whether it could.
+    pub fn mend(&mut self) -> Result<bool> {
+        match self.stop {
+            Stop::OutOfStamps => {
+                self.mark_bytes.fill(0);
+                self.stamp = 0;
+            }
+            Stop::Overflow if self.bound <= GREATEST_VALUE => self.make_room_for(self.bound)?,
+            Stop::StackFull
+                if self.stack_words.len() < LARGEST_STACK.min(64 * self.cells.count() as usize) =>
+            {
+                let size = (4 * self.stack_words.len()).max(64);
+                limits::reserve(8 * size as u64)?;
+                self.stack_words.resize(size + MAX_AXES, 0);
+                (self.stack, self.stack_size) = (self.stack_words.as_mut_ptr(), size as u64);
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn make_room_for(&mut self, value: u64) -> Result<()> {
+        if let Some(wider) = self.cells.widened_for(value)? {
+            self.replace_cells(wider);
+        }
+        self.raise_bound(value);
+        Ok(())
+    }
+
+    fn raise_bound(&mut self, value: u64) {
+        let reach = (value + 1).next_power_of_two().max(32);
+        self.bound = reach.min(self.cells.layout.mask);
+        if !self.cells.width.marks_in_register() {
+            self.mark_bytes = vec![0; reach as usize + SPARE_MARKS];
+            self.marks = self.mark_bytes.as_mut_ptr();
+        }
+    }
+
+    /// Marks the options whose cells these are.
+    #[inline(always)]
+    fn mark_cells(&mut self, cells: impl Iterator<Item = u64>) {
+        if self.cells.width.marks_in_register() {
+            self.swept |= cells.fold(0, |seen, cell| seen | 1 << cell);
+        } else {
+            let stamp = self.stamp as u8;
+            cells.for_each(|cell| self.mark_bytes[cell as usize] = stamp);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Moves that cut a position in two, as one scan of the xor of two runs of cells.
+
+use fearless_simd::{Level, dispatch};
+use hashbrown::HashMap;
+
+use super::{Table, Width};
+use crate::error::Result;
+use crate::limits;
+
+/// Cells that are evenly spaced, given by the keys of the first and the last.
+pub struct Run<'a> {
+    pub first: &'a [u64],
+    pub last: &'a [u64],
+}
+
+/// Copies of the columns and other lines across the last axis, so that a scan reads them in order.
+#[derive(Default)]
+pub struct Strands {
+    /// By lowest index and stride.
+    places: HashMap<(usize, usize), usize>,
+    copies: Vec<Vec<u8>>,
+    bytes: u64,
+}
+
+/// Where the cells of a run lie side by side.
+#[derive(Clone, Copy)]
+struct Side {
+    /// `None` for the table itself.
+    strand: Option<usize>,
+    start: usize,
+    descends: bool,
+}
+
+impl Table {
+    /// Marks the options that are the sums of the nth cells of two runs of `count`, which is at least 2.
+    /// False if the loop should simply be run.
+    pub fn mark_splits(&mut self, runs: [Run; 2], count: usize) -> Result<bool> {
+        if self.strands.bytes > (1 << 20) + 4 * self.cells.count() * self.cells.layout.bytes {
+            return Ok(false);
+        }
+        limits::spend(16 + count as u64 / 4)?;
+        let [Some(a), Some(b)] = runs.map(|run| self.side(run, count)) else { return Ok(false) };
+        Ok(match self.cells.width {
+            Width::Small | Width::Byte => self.scan::<1>(a, b, count),
+            Width::Short => self.scan::<2>(a, b, count),
+            Width::Outcome | Width::Long => false,
+        })
+    }
+
+    fn side(&mut self, run: Run, count: usize) -> Option<Side> {
+        let (first, last) = (self.cells.index(run.first)?, self.cells.index(run.last)?);
+        let (lowest, descends) = (first.min(last), last < first);
+        if first.abs_diff(last) == count - 1 {
+            return Some(Side { strand: None, start: lowest, descends });
+        }
+        let (stride, size) = (first.abs_diff(last) / (count - 1), self.cells.width.bytes());
+        // A strand starts at the table's edge, so that every run along it can share it.
+        let lowest_key = if descends { run.last } else { run.first };
+        let steps =
+            lowest_key.iter().zip(if descends { run.first } else { run.last }).zip(self.cells.extents());
+        let room = steps.filter(|((low, high), _)| low != high).map(|((&low, &high), &extent)| {
+            (if low < high { low } else { extent - 1 - low }) / (low.abs_diff(high) / (count as u64 - 1))
+        });
+        let start = room.min()? as usize;
+        let (Strands { places, copies, bytes }, origin) = (&mut self.strands, lowest - start * stride);
+        let place = *places.entry((origin, stride)).or_insert(copies.len());
+        copies.resize_with(copies.len().max(place + 1), Vec::new);
+        let copy = &mut copies[place];
+        while copy.len() < (start + count) * size {
+            let (along, cell) = (copy.len() / size, self.cells.get(origin + copy.len() / size * stride));
+            // An empty cell before the run may be of a position that does not exist. The scan checks for it.
+            if cell == 0 && along >= start {
+                return None;
+            }
+            copy.extend_from_slice(&cell.to_le_bytes()[..size]);
+            *bytes += size as u64;
+        }
+        Some(Side { strand: Some(place), start, descends })
+    }
+
+    fn scan<const BYTES: usize>(&mut self, a: Side, b: Side, count: usize) -> bool {
+        let cells = |side: Side| match side.strand {
+            Some(place) => &self.strands.copies[place].as_chunks::<BYTES>().0[side.start..][..count],
+            None => &self.cells.as_chunks::<BYTES>()[side.start..][..count],
+        };
+        let (left, right, opposed) = (cells(a), cells(b), a.descends != b.descends);
+        let (small, marks, stamp) =
+            (self.cells.width.marks_in_register(), &mut self.mark_bytes, self.stamp as u8);
+        let seen = dispatch!(Level::new(), _simd => {
+            let any_empty = |cells: &[[u8; BYTES]]| cells.iter().fold(false, |empty, &cell| empty | (number(cell) == 0));
+            if any_empty(left) || any_empty(right) {
+                None
+            } else if opposed {
+                Some(mark_pairs(left.iter().zip(right.iter().rev()), small, marks, stamp))
+            } else {
+                Some(mark_pairs(left.iter().zip(right), small, marks, stamp))
+            }
+        });
+        self.swept |= seen.unwrap_or(0);
+        seen.is_some()
+    }
+}
+
+/// Returns the marks of small values, and writes those of others.
+#[inline(always)]
+fn mark_pairs<'a, const BYTES: usize>(
+    pairs: impl Iterator<Item = (&'a [u8; BYTES], &'a [u8; BYTES])>,
+    small: bool,
+    marks: &mut [u8],
+    stamp: u8,
+) -> u64 {
+    let values = pairs.map(|(&a, &b)| number(a).wrapping_sub(1) ^ number(b).wrapping_sub(1));
+    let mut seen = 0u32;
+    for value in values {
+        if small { seen |= 1u32.wrapping_shl(value.into()) } else { marks[usize::from(value) + 1] = stamp }
+    }
+    u64::from(seen) << 1
+}
+
+#[inline(always)]
+pub fn number<const BYTES: usize>(cell: [u8; BYTES]) -> u16 {
+    u16::from_le_bytes([cell[0], if BYTES > 1 { cell[BYTES - 1] } else { 0 }])
+}

@@ -1,0 +1,262 @@
+//! The rule fused with mex: a loop over the cells of a dense table, in which each `move` reads the cells
+//! of its parts and marks their xor.
+//!
+//! A cell that holds a value belongs to a position that exists, so options need no check. An empty one
+//! is pushed on the table's stack and filled first. Whatever is unusual stops the loop, and the engine
+//! mends it or leaves the cell to the search.
+
+mod affine;
+mod options;
+mod sweeps;
+
+use std::mem::offset_of;
+
+use super::Lowering;
+use super::build::{native, statements};
+use super::entries::{Subject, without_notes};
+use crate::engine::Table;
+use crate::engine::table::{Layout, Stop, Width};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LabelId, Primitive};
+use crate::runtime::games::sweeps as natives;
+use crate::types::Type;
+
+/// No table is this long, so sums and small multiples of its indices cannot overflow.
+const LONGEST_AXIS: i64 = 1 << 44;
+
+/// Where a table's cells are, read once.
+#[derive(Clone)]
+struct Cells {
+    start: Expr,
+    extents: Vec<Expr>,
+    bytes: Expr,
+}
+
+/// The cell that is being filled.
+struct Cell<'a> {
+    subject: &'a Subject<'a>,
+    width: Width,
+    cells: &'a Cells,
+    bound: &'a Expr,
+    marks: &'a Expr,
+    /// For small values, a variable with bit v + 1 set for each value v seen. Otherwise the cell's stamp.
+    seen: Expr,
+    /// The depth of the stack with this cell on top.
+    depth: &'a Expr,
+    /// Leaves the routine with a [`Stop`].
+    stop: LabelId,
+    /// Leaves the rules when the outcome is known.
+    decided: LabelId,
+    /// What has to be read once, before any cell.
+    prelude: std::cell::RefCell<&'a mut Vec<Expr>>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn fill(&mut self, first: &Subject, width: Width) -> Expr {
+        let (table, span) = (&first.target, first.game.span);
+        let axes = first.indices(&first.arguments).len();
+        let mut prelude = Vec::new();
+        let cells = self.cells_at(table, axes, Some(width), &mut prelude);
+        let bound = self.hold(table.word_at(offset_of!(Table, bound)), &mut prelude);
+        let marks = self.hold(table.word_at(offset_of!(Table, marks)), &mut prelude);
+        let stop = self.scope.add_label();
+
+        let mut turn = vec![self.begin_next(first, stop)];
+        let depth = self.hold(table.word_at(offset_of!(Table, depth)), &mut turn);
+        let subject = self.top_of_stack(first, &depth, &mut turn);
+        let address = self.hold(cells.address(&subject.indices(&subject.arguments)), &mut turn);
+        let pop = table.set_word_at(offset_of!(Table, depth), depth.minus(axes as i64));
+
+        let mut work = Vec::new();
+        let seen = self.fresh_marks(table, width, stop, &mut work);
+        let (decided, prelude_cell) = (self.scope.add_label(), (&mut prelude).into());
+        let cell = Cell {
+            subject: &subject,
+            width,
+            cells: &cells,
+            bound: &bound,
+            marks: &marks,
+            seen,
+            depth: &depth,
+            stop,
+            decided,
+            prelude: prelude_cell,
+        };
+        self.evaluate(&cell, &address, &pop, &mut work);
+        let mut work = statements(work, span);
+        if let Some(exists) = first
+            .game
+            .condition
+            .as_ref()
+            .and_then(|_| self.existence(first.id, &subject.arguments, true, span))
+        {
+            // A cell of the run may be of no position, but an option may not.
+            let absent = depth.is(Comparison::Equal, axes as i64).choose(pop.clone(), cell.stop(Stop::Stuck));
+            work = exists.choose(work, absent);
+        }
+        turn.push(
+            address.apply(Primitive::Load(width.bytes() as u8)).is(Comparison::Equal, 0).choose(work, pop),
+        );
+
+        let stopped =
+            Expr { ty: Type::INT, ..statements(turn, span).wrap(Type::UNIT, ExprKind::Loop) }.labelled(stop);
+        let stopped = self.hold(stopped, &mut prelude);
+        prelude.push(table.set_word_at(offset_of!(Table, stop), stopped));
+        statements(prelude, span)
+    }
+
+    /// The cells that a [`Layout`] describes. They are read through a mask unless their width is given.
+    fn cells_at(&mut self, layout: &Expr, axes: usize, width: Option<Width>, block: &mut Vec<Expr>) -> Cells {
+        const { assert!(offset_of!(Table, cells.layout) == 0) };
+        let mut field = |offset: usize| self.hold(layout.word_at(offset), block);
+        Cells {
+            start: field(offset_of!(Layout, start)),
+            extents: (0..axes).map(|axis| field(offset_of!(Layout, extents) + 8 * axis)).collect(),
+            bytes: width.map_or_else(
+                || field(offset_of!(Layout, bytes)),
+                |width| Expr::int(width.bytes() as i64, layout.span),
+            ),
+        }
+    }
+
+    /// If the stack is empty, pushes the next cell of the run, or stops.
+    fn begin_next(&mut self, first: &Subject, stop: LabelId) -> Expr {
+        let (table, span, mut block) = (&first.target, first.game.span, Vec::new());
+        let begun = self.hold(table.word_at(offset_of!(Table, begun)), &mut block);
+        block.push(
+            begun
+                .is(Comparison::GreaterOrEqual, &first.extent)
+                .seldom(Expr::int(Stop::Done as i64, span).exit(stop)),
+        );
+        let mut key = first.indices(&first.arguments);
+        key.last_mut().into_iter().for_each(|index| *index = index.plus(&begun));
+        block.push(self.push_key(table, &key, stop));
+        block.push(table.set_word_at(offset_of!(Table, begun), begun.plus(1)));
+        table.word_at(offset_of!(Table, depth)).is(Comparison::Equal, 0).then(statements(block, span))
+    }
+
+    fn push_key(&mut self, table: &Expr, key: &[Expr], stop: LabelId) -> Expr {
+        let mut block = Vec::new();
+        let depth = self.hold(table.word_at(offset_of!(Table, depth)), &mut block);
+        let full = depth.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, stack_size)));
+        block.push(full.seldom(Expr::int(Stop::StackFull as i64, table.span).exit(stop)));
+        let top = self.hold(table.word_at(offset_of!(Table, stack)).plus(depth.times(8)), &mut block);
+        block.extend(key.iter().enumerate().map(|(axis, index)| top.set_word_at(8 * axis, index)));
+        block.push(table.set_word_at(offset_of!(Table, depth), depth.plus(key.len() as i64)));
+        statements(block, table.span)
+    }
+
+    fn top_of_stack<'s>(&mut self, first: &Subject<'s>, depth: &Expr, block: &mut Vec<Expr>) -> Subject<'s> {
+        let axes = first.indices(&first.arguments).len() as i64;
+        let top =
+            self.hold(first.target.word_at(offset_of!(Table, stack)).plus(depth.minus(axes).times(8)), block);
+        let mut arguments = first.arguments.clone();
+        let varying = arguments.iter_mut().zip(first.constant).filter(|(_, constant)| !**constant);
+        for (axis, (argument, _)) in varying.enumerate() {
+            let index = top.word_at(8 * axis).apply(Primitive::Assume(0, LONGEST_AXIS));
+            *argument = self.hold(Expr { ty: argument.ty, ..index }, block);
+        }
+        Subject {
+            arguments,
+            ruleset: first.ruleset.clone(),
+            target: first.target.clone(),
+            extent: first.extent.clone(),
+            ..*first
+        }
+    }
+
+    /// What [`Cell::seen`] starts as.
+    fn fresh_marks(&mut self, table: &Expr, width: Width, stop: LabelId, block: &mut Vec<Expr>) -> Expr {
+        if width.marks_in_register() {
+            return self.variable(Expr::int(0, table.span), block);
+        }
+        let stamp = self.hold(table.word_at(offset_of!(Table, stamp)).plus(1), block);
+        let used_up = stamp.is(Comparison::Greater, i64::from(u8::MAX));
+        block.push(used_up.seldom(Expr::int(Stop::OutOfStamps as i64, table.span).exit(stop)));
+        block.push(table.set_word_at(offset_of!(Table, stamp), &stamp));
+        stamp
+    }
+
+    /// Runs the rules. If no option was missing, it then stores the mex and pops the cell.
+    fn evaluate(&mut self, cell: &Cell, address: &Expr, pop: &Expr, block: &mut Vec<Expr>) {
+        let (subject, table, span) = (cell.subject, &cell.subject.target, address.span);
+        let mut rules =
+            self.game_body(subject, &without_notes(&subject.game.rules), subject.arguments.clone());
+        let sweeps = self.sweep_loops(cell, &mut rules, &mut 0);
+        self.replace_moves(&mut rules, &mut |this, to| this.mark_option(cell, to));
+        let swept = table.word_at(offset_of!(Table, swept));
+        block.extend(sweeps.then(|| table.set_word_at(offset_of!(Table, swept), 0)));
+        block.push(statements(vec![rules], span).labelled(cell.decided));
+        let in_register = cell.width.marks_in_register();
+        block
+            .extend((sweeps && in_register).then(|| cell.seen.set(cell.seen.wrapping(BinaryOp::Or, &swept))));
+
+        let mut complete = table.word_at(offset_of!(Table, depth)).is(Comparison::Equal, cell.depth);
+        let mut store = Vec::new();
+        let mut value = self.least_unmarked(cell);
+        if cell.width == Width::Outcome {
+            value = cell.seen.wrapping(BinaryOp::ShiftRight, 1).wrapping(BinaryOp::And, 1);
+            complete = value.is(Comparison::NotEqual, 0).or(complete);
+        } else if sweeps && !in_register {
+            let mex = native(natives::SWEPT_MEX, vec![table.clone()], Type::INT, span);
+            value = swept.is(Comparison::NotEqual, 0).choose(mex, value);
+        }
+        let (value, filled) = (self.hold(value, &mut store), offset_of!(Table, filled));
+        store.extend([
+            value.is(Comparison::GreaterOrEqual, cell.bound).seldom(cell.stop(Stop::Overflow)),
+            address.with(Primitive::Store(cell.width.bytes() as u8), value.plus(1)),
+            table.set_word_at(filled, table.word_at(filled).plus(1)),
+            pop.clone(),
+        ]);
+        block.push(complete.then(statements(store, span)));
+    }
+
+    fn least_unmarked(&mut self, cell: &Cell) -> Expr {
+        if cell.width.marks_in_register() {
+            return cell
+                .seen
+                .wrapping(BinaryOp::ShiftRight, 1)
+                .wrapping(BinaryOp::Xor, -1)
+                .apply(Primitive::TrailingZeros);
+        }
+        // Eight marks at a time.
+        let mut block = Vec::new();
+        let stamps = self.hold(cell.seen.times(0x0101_0101_0101_0101), &mut block);
+        let value = self.variable(Expr::int(0, stamps.span), &mut block);
+        let unmarked = cell.marks.plus(&value).word_at(1).wrapping(BinaryOp::Xor, stamps);
+        block.push(self.repeat_while(unmarked.is(Comparison::Equal, 0), vec![value.set(value.plus(8))]));
+        block.push(value.plus(unmarked.apply(Primitive::TrailingZeros).wrapping(BinaryOp::ShiftRight, 3)));
+        Expr::block(block, value.span)
+    }
+}
+
+impl Subject<'_> {
+    /// Those of a position's arguments that index the subject's table.
+    fn indices(&self, arguments: &[Expr]) -> Vec<Expr> {
+        indices(self.constant, arguments)
+    }
+}
+
+fn indices(constant: &[bool], arguments: &[Expr]) -> Vec<Expr> {
+    let varying = arguments.iter().zip(constant).filter(|(_, constant)| !**constant);
+    varying.map(|(argument, _)| argument.apply(Primitive::Word)).collect()
+}
+
+impl Cells {
+    fn holds(&self, key: &[Expr]) -> Expr {
+        let inside =
+            key.iter().zip(&self.extents).map(|(index, extent)| index.with(Primitive::Below, extent));
+        inside.reduce(Expr::and).expect("a table has an axis")
+    }
+
+    fn address(&self, key: &[Expr]) -> Expr {
+        let inner = key.iter().zip(&self.extents).skip(1);
+        let index = inner.fold(key[0].clone(), |outer, (index, extent)| outer.times(extent).plus(index));
+        self.start.plus(index.times(&self.bytes))
+    }
+}
+
+impl Cell<'_> {
+    fn stop(&self, why: Stop) -> Expr {
+        Expr::int(why as i64, self.depth.span).exit(self.stop)
+    }
+}

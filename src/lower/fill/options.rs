@@ -1,0 +1,169 @@
+//! A `move` in a rule that fills a table: reading the cells of its parts, and marking their xor.
+
+use std::mem::offset_of;
+
+use super::{Cell, indices};
+use crate::engine::Table;
+use crate::engine::table::{Layout, MAX_AXES, Stop, Width};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, Primitive};
+use crate::lower::Lowering;
+use crate::lower::build::{native, statements};
+use crate::lower::parts::{Part, Term};
+use crate::lower::positions::{if_odd, on_position, unless_zero};
+use crate::runtime::games::sweeps as natives;
+use crate::source::Span;
+use crate::types::Type;
+
+/// What to do about an option whose cell is empty.
+#[derive(Clone, Copy)]
+pub enum IfEmpty {
+    /// Push it, and leave this label.
+    Await(LabelId),
+    GiveUp,
+}
+
+impl Lowering<'_> {
+    pub(super) fn mark_option(&mut self, cell: &Cell, option: Expr) -> Expr {
+        let (next, span, mut block) = (self.scope.add_label(), option.span, Vec::new());
+        let (mut marked, foreign) = self.option_cell(cell, option, IfEmpty::Await(next), &mut block);
+        if foreign {
+            marked = marked.minus(1).with(Primitive::Min, cell.bound).plus(1);
+        }
+        let see = |bit: Expr| cell.seen.set(cell.seen.wrapping(BinaryOp::Or, bit));
+        block.push(match cell.width {
+            Width::Outcome => {
+                let win =
+                    statements(vec![see(Expr::int(2, span)), Expr::unit(span).exit(cell.decided)], span);
+                marked.is(Comparison::Equal, 1).then(win)
+            }
+            Width::Small => see(Expr::int(1, span).wrapping(BinaryOp::ShiftLeft, marked)),
+            _ => cell.marks.plus(marked).with(Primitive::Store(1), &cell.seen),
+        });
+        statements(block, span).labelled(next)
+    }
+
+    /// The option's value plus 1, and whether it may be beyond the table's bound.
+    pub(super) fn option_cell(
+        &mut self,
+        cell: &Cell,
+        mut option: Expr,
+        if_empty: IfEmpty,
+        block: &mut Vec<Expr>,
+    ) -> (Expr, bool) {
+        let subject = cell.subject;
+        if let ExprKind::Position(game, arguments) = &mut option.kind
+            && subject.shares_ruleset(*game, arguments)
+            && subject.game.simplify.is_none()
+        {
+            return (self.own_cell(cell, std::mem::take(arguments), if_empty, block), false);
+        }
+        let total = self.variable(Expr::int(0, option.span), block);
+        let mut foreign = false;
+        block
+            .push(self.for_option_parts(subject, option, true, &mut |this, Part { count, term, span }, _| {
+            let mut block = Vec::new();
+            let own =
+                matches!(&term, Term::Position(game, arguments) if subject.shares_ruleset(*game, arguments));
+            foreign |= !own;
+            let read = match term {
+                Term::Position(_, arguments) if own => this.own_cell(cell, arguments, if_empty, &mut block),
+                Term::Position(game, arguments) => this.foreign_cell(cell, game, arguments, span, &mut block),
+                Term::Game(game) => {
+                    this.known(cell, native(natives::FOREIGN_GAME, vec![game], Type::INT, span))
+                }
+            };
+            let read = this.hold(read, &mut block);
+            block.push(unless_zero(
+                &count,
+                total.set(total.wrapping(BinaryOp::Xor, if_odd(&count, read.minus(1)))),
+            ));
+            statements(block, span)
+        }));
+        (total.plus(1), foreign)
+    }
+
+    fn own_cell(
+        &mut self,
+        cell: &Cell,
+        arguments: Vec<Expr>,
+        if_empty: IfEmpty,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
+        let (table, span) = (&cell.subject.target, cell.depth.span);
+        let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
+        let key = cell.subject.indices(&arguments);
+        let want = key
+            .iter()
+            .enumerate()
+            .map(|(axis, index)| table.set_word_at(offset_of!(Table, wanted) + 8 * axis, index));
+        block.push(
+            cell.cells
+                .holds(&key)
+                .negated()
+                .seldom(statements(want.chain([cell.stop(Stop::Outside)]).collect(), span)),
+        );
+        let read =
+            self.hold(cell.cells.address(&key).apply(Primitive::Load(cell.width.bytes() as u8)), block);
+        let empty = match if_empty {
+            IfEmpty::GiveUp => cell.stop(Stop::Stuck),
+            IfEmpty::Await(next) => {
+                let pushed = table.word_at(offset_of!(Table, depth)).minus(cell.depth);
+                let too_many =
+                    pushed.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, most_pushed)));
+                let push = self.push_key(table, &key, cell.stop);
+                statements(
+                    vec![too_many.then(cell.stop(Stop::Stuck)), push, Expr::unit(span).exit(next)],
+                    span,
+                )
+            }
+        };
+        block.push(read.is(Comparison::Equal, 0).seldom(empty));
+        read
+    }
+
+    fn foreign_cell(
+        &mut self,
+        cell: &Cell,
+        game: GameId,
+        arguments: Vec<Expr>,
+        span: Span,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
+        let arguments = self.checked(game, arguments, span, block);
+        if self.unit.is_nim(game) {
+            return arguments[0].plus(1);
+        }
+        let asked = self
+            .known(cell, on_position(natives::FOREIGN_POSITION, game, arguments.clone(), Type::INT, span));
+        let constant = self.unit.facts.constants(self.unit, game);
+        let key = indices(&constant, &arguments);
+        let fixed = |argument: &Expr| {
+            argument.as_local().is_some_and(|local| cell.subject.constants().contains(&local))
+        };
+        let tabular = arguments
+            .iter()
+            .zip(constant.iter())
+            .all(|(argument, &constant)| if constant { fixed(argument) } else { !argument.ty.is_counted() });
+        if !tabular || !(1..=MAX_AXES).contains(&key.len()) {
+            return asked;
+        }
+        let prelude = &mut **cell.prelude.borrow_mut();
+        let ruleset = self.ruleset_of(game, &arguments, span);
+        let layout = self.hold(native(natives::LAYOUT, vec![ruleset], Type::INT, span), prelude);
+        let (cells, mask) = (
+            self.cells_at(&layout, key.len(), None, prelude),
+            self.hold(layout.word_at(offset_of!(Layout, mask)), prelude),
+        );
+        let stored = cells.address(&key).apply(Primitive::Load(4)).wrapping(BinaryOp::And, mask);
+        let stored = self.hold(cells.holds(&key).choose(stored, Expr::int(0, span)), block);
+        stored.is(Comparison::Equal, 0).apply(Primitive::Unlikely).choose(asked, stored)
+    }
+
+    /// What a question to the engine gives, or a stop if it gives 0.
+    fn known(&mut self, cell: &Cell, asked: Expr) -> Expr {
+        let (span, mut block) = (asked.span, Vec::new());
+        let read = self.hold(asked, &mut block);
+        block.extend([read.is(Comparison::Equal, 0).seldom(cell.stop(Stop::Foreign)), read]);
+        Expr::block(block, span)
+    }
+}
