@@ -116,7 +116,7 @@ impl Lowering<'_> {
         let (program, mut easy) = (self.unit.program, is_written_out(&game));
         self.for_parts(game.clone(), Order::Any, &mut |this, part| {
             let has_formula = |id: GameId| program.game(id).claims.iter().any(|claim| claim.kind == ClaimKind::Value && claim.condition.is_none());
-            easy &= matches!(part.term, Term::Position(id, _) if (has_formula(id) || this.unit.is_nim(id)) && !this.unit.may_loop(id));
+            easy &= matches!(part.term, Term::Position(id, _) if (has_formula(id) || this.unit.is_nim(id)) && this.is_ordinary(id));
             Expr::unit(span)
         });
         if easy {
@@ -138,7 +138,7 @@ impl Lowering<'_> {
         );
         // What is known exists, so its arguments need no check.
         if let Some(known) =
-            self.on_key(natives::KEY_LOSES, id, &arguments, span).filter(|_| !self.unit.may_loop(id))
+            self.on_key(natives::KEY_LOSES, id, &arguments, span).filter(|_| self.is_ordinary(id))
         {
             let known = self.hold(known, &mut block);
             answer =
@@ -146,6 +146,11 @@ impl Lowering<'_> {
         }
         block.push(answer);
         Expr::block(block, span)
+    }
+
+    /// Whether the outcome of its positions follows from their values.
+    fn is_ordinary(&self, game: GameId) -> bool {
+        self.unit.program.game(game).outright.is_none() && !self.unit.may_loop(game)
     }
 
     /// Evaluates the arguments of a position at the end of `block`, and fails there unless it exists.
