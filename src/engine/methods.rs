@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 
-use super::{Component, Engine, Ruleset, Sum};
+use super::{Component, Convention, Engine, Ruleset, Sum};
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,10 @@ pub enum Method {
     NimHeap,
     Claim,
     Simplify,
+    Retrograde,
+    MisereSearch,
+    Tame,
+    Quotient,
     Search,
     PrunedValue,
     PrunedOutcome,
@@ -27,6 +31,10 @@ impl fmt::Display for Method {
             Method::NimHeap => "the rule is Nim's, so the value is the size of the heap",
             Method::Claim => "a `known` line, in place of a search",
             Method::Simplify => "`simplify`, to replace each position by an equal one",
+            Method::Retrograde => "analysis backwards from the ends of play, since play may go in circles",
+            Method::MisereSearch => "a search under misère play, where the values of components do not add",
+            Method::Tame => "the rule for misère Nim, since the components play as Nim heaps do",
+            Method::Quotient => "the misère quotient, which answers for sums of any size",
             Method::Search => "memoised search: the mex of all options, for each position that play reaches",
             Method::PrunedValue => {
                 "pruned search, since positions fall apart and small parts settle most options"
@@ -35,6 +43,17 @@ impl fmt::Display for Method {
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
         })
+    }
+}
+
+impl Method {
+    /// Whether an answer under this convention may come from it.
+    pub fn serves(self, convention: Convention) -> bool {
+        match self {
+            Method::Claim | Method::Simplify | Method::Retrograde => true,
+            Method::MisereSearch | Method::Tame | Method::Quotient => convention == Convention::Misere,
+            _ => convention == Convention::Normal,
+        }
     }
 }
 
@@ -62,6 +81,10 @@ impl Engine {
             record.seen |= 1 << method as u32;
             record.methods.push(method);
         }
+    }
+
+    pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {
+        parts.iter().for_each(|(part, _)| self.note(part, method));
     }
 
     /// The work on which answers about `sum` may rest: that of its own rulesets first, then that of the

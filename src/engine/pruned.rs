@@ -37,7 +37,7 @@ enum Probe {
 impl Engine {
     /// Whether the sum of `parts`, which need no simplifying, has the value `target`.
     pub(super) fn pruned_has_value(&mut self, parts: &[(Component, u64)], target: u64) -> Result<bool> {
-        parts.iter().for_each(|(part, _)| self.note(part, Method::PrunedOutcome));
+        self.note_all(parts, Method::PrunedOutcome);
         self.pruned(parts, |pruned, engine| pruned.option_has_value(engine, 0, target))
     }
 

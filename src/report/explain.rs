@@ -7,8 +7,9 @@ use std::time::Instant;
 use super::Subject;
 use super::text::{abridged, abridged_to, aligned, counted};
 use super::verdict::{Verdict, Worth, attempt};
-use crate::engine::{Engine, Sum, Work};
+use crate::engine::{Convention, Engine, Sum, Work};
 use crate::error::Result;
+use crate::limits;
 use crate::source::Sources;
 
 /// The work that listing the options of one position may take.
@@ -21,7 +22,7 @@ pub fn explain(engine: &mut Engine, subject: Subject, sources: &Sources) -> Resu
     let started = Instant::now();
     let verdict = Verdict::of(engine, subject, sources)?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
-    let method = methods(&engine.work_behind(subject.sum));
+    let method = methods(engine.work_behind(subject.sum), subject.convention);
 
     let advice = verdict.advice().map(|advice| advice + "\n").unwrap_or_default();
     let mut sections = vec![format!("{}\n{}\n{advice}", abridged(subject), verdict.headline())];
@@ -31,6 +32,7 @@ pub fn explain(engine: &mut Engine, subject: Subject, sources: &Sources) -> Resu
         sections.extend(xor_table(engine, &verdict)?);
         sections.extend(mex_of_terms(engine, subject, &verdict)?);
     }
+    sections.extend(verdict.key().map(|key| format!("{key}\n")));
     let grounds: String = verdict.grounds.iter().map(|ground| format!("{ground}\n")).collect();
     sections.push(format!("{method}{grounds}Time: {milliseconds:.1} ms\n"));
     Ok(sections.join("\n"))
@@ -125,7 +127,7 @@ fn options_by_value(engine: &mut Engine, subject: Subject) -> Result<Option<BTre
         let mut options = BTreeMap::new();
         for copies in subject.sum.copies() {
             engine.visit_moves(copies.component, None, &mut |engine, made| {
-                crate::limits::spend(256)?;
+                limits::spend(256)?;
                 let option = subject.sum.replaced(copies.index, &made.to)?;
                 if let Worth::Finite(value) = (Subject { sum: &option, ..subject }).worth(engine)? {
                     let count = &mut options.entry(value).or_insert((option, 0u64)).1;
@@ -147,10 +149,14 @@ fn as_ranges(numbers: &[u64]) -> String {
     pieces.collect::<Vec<_>>().join(", ")
 }
 
-fn methods(work: &[Work]) -> String {
+fn methods(mut work: Vec<Work>, convention: Convention) -> String {
+    work.retain_mut(|work| {
+        work.methods.retain(|method| method.serves(convention));
+        !work.methods.is_empty()
+    });
     let mut text = String::new();
     for work in work.iter().take(MOST_RULESETS) {
-        let stored = if work.positions > 0 {
+        let stored = if work.positions > 0 && convention == Convention::Normal {
             format!(", with {} stored", counted(work.positions, "position"))
         } else {
             String::new()

@@ -15,9 +15,9 @@ use crate::source::Sources;
 /// A sum with more different components than this has only its first ones listed.
 const MOST_TERMS_LISTED: usize = 12;
 /// The work that values may take, beyond twice that of the outcome.
-const VALUE_BUDGET: u64 = 1 << 26;
+const VALUE_BUDGET: u64 = 1 << 25;
 /// The same for a winning move.
-const MOVE_BUDGET: u64 = 1 << 28;
+const MOVE_BUDGET: u64 = 1 << 27;
 
 /// The outcome of a position, and whatever else about it is within easy reach.
 pub struct Verdict {
@@ -112,21 +112,33 @@ impl Verdict {
         let outcome = match self.outcome {
             Outcome::Win => "The player to move wins",
             Outcome::Loss => "The player to move loses",
-            Outcome::Draw => "A draw: neither player can force a win",
+            Outcome::Draw => "The game is a draw",
         };
         let convention = if self.misere { " under misère play" } else { "" };
         match &self.value {
-            Worth::OutOfReach => format!("{outcome}{convention}. The value takes more work: ask `value`."),
+            Worth::OutOfReach => {
+                format!("{outcome}{convention}. The value was not found quickly: `value` looks for longer.")
+            }
             Worth::Undefined if self.outcome == Outcome::Win => format!("{outcome} at once."),
             Worth::Undefined => format!("{outcome}: the game is over."),
             value => format!("{outcome}{convention}. The value is {value}."),
         }
     }
 
-    /// How to win, if the position is won.
+    /// What an infinite value means, if one is shown.
+    pub fn key(&self) -> Option<&'static str> {
+        matches!(self.value, Worth::Infinite(_)).then_some(
+            "∞ means that it equals no Nim heap; the braces hold the finite values of its options.",
+        )
+    }
+
+    /// How play goes on, unless the position is lost.
     pub fn advice(&self) -> Option<String> {
         if self.ended {
             return Some("There is no move left: the other player made the last one.".to_owned());
+        }
+        if self.outcome == Outcome::Draw {
+            return Some("Neither player can force a win, so the best play goes on for ever.".to_owned());
         }
         let Some(WinningMove { made, label, result }) = &self.winning_move else {
             return (self.outcome == Outcome::Win)
@@ -212,8 +224,8 @@ impl fmt::Display for Verdict {
         if self.unlisted > 0 {
             writeln!(f, "  and {}", counted(self.unlisted, "more component"))?;
         }
-        if let Some(advice) = self.advice() {
-            writeln!(f, "{advice}")?;
+        for line in self.advice().as_deref().into_iter().chain(self.key()) {
+            writeln!(f, "{line}")?;
         }
         self.grounds.iter().try_for_each(|ground| writeln!(f, "{ground}"))
     }

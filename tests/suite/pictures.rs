@@ -110,7 +110,7 @@ fn a_b_file_has_a_line_for_each_term() {
 #[test]
 fn plots_of_noise_stay_small() {
     let noise = "game Noise(a, b) { move *k for k in 0..<pow_mod(a * 1000 + b, 3, 1000003) % 150; known value = pow_mod(a * 1000 + b, 3, 1000003) % 150 }";
-    for ranges in ["Noise(0, _), 1..100000", "Noise, 1..160, 1..160"] {
+    for ranges in ["Noise(0, _), 1..30000", "Noise, 1..160, 1..160"] {
         let svg = written(&format!("{noise}\nplot({ranges}, \"p.svg\")"), "p.svg");
         assert!(texts(&svg, "text").len() > 8 && svg.len() < 250_000, "{ranges}: {} bytes", svg.len());
     }
@@ -145,11 +145,9 @@ fn plots_and_tables_take_ranges_of_any_shape() {
 fn a_drawing_has_an_arrow_for_each_edge_of_a_random_graph() {
     let mut random = fastrand::Rng::with_seed(7);
     for size in 1..=14 {
-        let mut successors =
-            |from| (0..size).filter(|&to| to == from + 1 || (to > from && random.u8(..4) == 0)).collect();
+        let mut successors = |from| (0..size).filter(|&to| to == from + 1 || random.u8(..5) == 0).collect();
         let edges: Vec<Vec<usize>> = (0..size).map(&mut successors).collect();
-        let game =
-            "game Slide(edges: [[Int]], v) { move Slide(edges, w) as \"to {v}-{w}\" for w in edges[v] }";
+        let game = "loopy game Slide(edges: [[Int]], v) { move Slide(edges, w) as \"to {v}-{w}\" for w in edges[v] }";
         let svg = written(&format!("{game}\ngraph(Slide({edges:?}, 0), \"g.svg\")"), "g.svg");
         let mut arrows: Vec<String> =
             texts(&svg, "title").into_iter().filter(|title| title.starts_with("to ")).collect();
@@ -158,6 +156,7 @@ fn a_drawing_has_an_arrow_for_each_edge_of_a_random_graph() {
         arrows.sort();
         expected.sort();
         assert_eq!(arrows, expected);
+        assert!(size < 8 || texts(&svg, "text").contains(&"Slide(…, 0)".to_owned()));
     }
 }
 

@@ -12,7 +12,7 @@ use graph::{Graph, View};
 use retrograde::ENDLESS;
 
 use super::planner::Question;
-use super::{ClaimKind, Component, Convention, Engine, Outcome, Pace, Sum};
+use super::{ClaimKind, Component, Convention, Engine, Method, Outcome, Pace, Sum};
 use crate::error::{Error, Result};
 
 /// A Grundy value as Smith generalised it to loopy games.
@@ -84,9 +84,13 @@ impl Engine {
     /// Even for a loss and odd for a win. For one position, it falls with the winner's quickest play.
     fn loopy_distance(&mut self, convention: Convention, parts: &[(Component, u64)]) -> Result<u32> {
         match (parts, convention) {
-            ([(lone, 1)], Convention::Normal) => self.analyse(View::Components, lone, Graph::remoteness),
+            ([(lone, 1)], Convention::Normal) => {
+                self.note(lone, Method::Retrograde);
+                self.analyse(View::Components, lone, Graph::remoteness)
+            }
             (_, Convention::Normal) => Ok(self.parts_value(parts)?.0.outcome().least_length()),
             (_, Convention::Misere) => {
+                self.note_all(parts, Method::Retrograde);
                 let whole = self.joined(parts, Engine::whole)?;
                 self.analyse(View::Wholes(convention), &whole, Graph::remoteness)
             }
@@ -129,7 +133,10 @@ impl Engine {
         for (part, count) in parts {
             let (value, delay) = match self.leaf_value(part)? {
                 Some(value) => (GeneralValue::Finite(value), 0),
-                None => self.analyse(View::Components, part, Graph::value)?,
+                None => {
+                    self.note(part, Method::Retrograde);
+                    self.analyse(View::Components, part, Graph::value)?
+                }
             };
             total = total.plus(&value, *count);
             delays = delays.saturating_add(count.saturating_mul(delay.into()));

@@ -18,7 +18,7 @@ use tame::Tame;
 use super::interner::Interner;
 use super::options::Part;
 use super::whole::Join;
-use super::{Component, Engine, Outcome, Sum};
+use super::{Component, Engine, Method, Outcome, Sum};
 use crate::error::{ErrorKind, Result};
 use crate::limits;
 
@@ -85,6 +85,7 @@ impl Engine {
         };
         loop {
             if let Some(answer) = self.answer_from_quotient(parts, wanted) {
+                self.note_all(parts, Method::Quotient);
                 return Ok(answer);
             }
             match limits::within(searching, || self.misere_search(parts, wanted)) {
@@ -92,6 +93,7 @@ impl Engine {
                 Ok(None) => {}
                 Err(error) if error.kind == ErrorKind::Limit => {
                     self.extend_quotient(parts, wanted)?;
+                    self.note_all(parts, Method::Quotient);
                     return self.answer_from_quotient(parts, wanted).ok_or(error);
                 }
                 Err(error) => return Err(error),
@@ -108,10 +110,14 @@ impl Engine {
         let position = match parts {
             [(lone, 1)] if wanted == Wanted::Outcome || !lone.outline().splits => lone.clone(),
             _ => match self.tame_sum(parts)? {
-                Some(tame) => return Ok(tame.misere_value()),
+                Some(tame) => {
+                    self.note_all(parts, Method::Tame);
+                    return Ok(tame.misere_value());
+                }
                 None => self.misere_position(parts)?,
             },
         };
+        self.note_all(parts, Method::MisereSearch);
         match wanted {
             Wanted::Value => self.fold(&mut search::Value, &position),
             Wanted::Outcome => self.fold(&mut search::Wins, &position),

@@ -22,7 +22,8 @@ const OTHER_MOVE: &str = "#aab2bb";
 
 impl Graph {
     pub fn svg(&self) -> Result<String> {
-        let sizes: Vec<Point> = self.nodes.iter().map(Node::size).collect();
+        let shared = self.shared_start();
+        let sizes: Vec<Point> = self.nodes.iter().map(|node| node.size(&shared)).collect();
         let Arrangement { boxes, routes } = arrange(&sizes, &self.edges).ok_or_else(|| {
             let message = format!(
                 "the graph of {} is too tangled to draw: its arrows skip more than {MOST_GAPS} rows",
@@ -48,12 +49,30 @@ impl Graph {
             }
         }
         for (node, place) in self.nodes.iter().zip(&boxes) {
-            drawing.append(node.drawn(place));
+            drawing.append(node.drawn(place, &shared));
         }
         let bottom = TITLE_HEIGHT + size.y + 32.0;
         let heads = Definitions::new().add(head("winning", WINNING)).add(head("other", OTHER_MOVE));
         let legend = self.legend().set("transform", format!("translate({MARGIN} {})", rounded(bottom)));
         Ok(format!("{}\n", page(&self.title, width, bottom + 22.0).add(heads).add(drawing).add(legend)))
+    }
+
+    /// The game and the first arguments that all components share, if they are long: a board or a graph.
+    fn shared_start(&self) -> String {
+        let mut names =
+            self.nodes.iter().flat_map(|node| node.sum.copies()).map(|copies| copies.component.to_string());
+        let first = names.next().unwrap_or_default();
+        let common = names.map(|name| name.bytes().zip(first.bytes()).take_while(|(a, b)| a == b).count());
+        let (mut depth, mut end) = (0, 0);
+        for (index, byte) in first.bytes().enumerate().take(common.min().unwrap_or(0)) {
+            match byte {
+                b'(' | b'[' => depth += 1,
+                b')' | b']' => depth -= 1,
+                b',' if depth == 1 && index > LONGEST_LINE / 2 => end = index,
+                _ => {}
+            }
+        }
+        first[..end].to_owned()
     }
 
     fn describe(&self, edge: &Edge) -> String {
@@ -85,13 +104,17 @@ impl Graph {
 }
 
 impl Node {
-    /// A line for each component. A long one loses its middle, since the arguments that vary often come last.
-    fn lines(&self) -> Vec<String> {
+    /// A line for each component, without the `shared` start. A long one loses its middle, since the arguments that vary often come last.
+    fn lines(&self, shared: &str) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
         for copies in self.sum.copies().take(MOST_LINES + 1) {
             let plus = if lines.is_empty() { "" } else { "+ " };
             let count = if copies.count > 1 { format!("{} * ", copies.count) } else { String::new() };
-            let mut letters: Vec<char> = format!("{plus}{count}{}", copies.component).chars().collect();
+            let name = match copies.component.to_string() {
+                name if shared.is_empty() => name,
+                name => format!("{}(…{}", copies.component.outline().name, &name[shared.len()..]),
+            };
+            let mut letters: Vec<char> = format!("{plus}{count}{name}").chars().collect();
             if letters.len() > LONGEST_LINE {
                 letters.splice(LONGEST_LINE / 3..letters.len() - LONGEST_LINE * 2 / 3 + 1, ['…']);
             }
@@ -105,8 +128,8 @@ impl Node {
         if lines.is_empty() { vec!["no move".to_owned()] } else { lines }
     }
 
-    fn size(&self) -> Point {
-        let lines = self.lines();
+    fn size(&self, shared: &str) -> Point {
+        let lines = self.lines(shared);
         let widest = lines.iter().map(|line| text_width(line)).fold(0.0, f64::max);
         Point::new(
             widest + text_width(&self.value.to_string()) + 28.0,
@@ -114,13 +137,13 @@ impl Node {
         )
     }
 
-    fn drawn(&self, place: &Position) -> Group {
+    fn drawn(&self, place: &Position, shared: &str) -> Group {
         let ((corner, far), losing) = (place.bbox(false), self.outcome == Outcome::Loss);
         let mut group = Group::new()
             .set("fill", if losing { "white" } else { INK })
             .add(tooltip(&self.name()))
             .add(frame(corner, far.sub(corner), self.outcome));
-        for (row, line) in self.lines().iter().enumerate() {
+        for (row, line) in self.lines(shared).iter().enumerate() {
             group.append(label(
                 corner.x + 8.0,
                 corner.y + 6.0 + (row as f64 + 0.5) * LINE_HEIGHT,
