@@ -1,5 +1,8 @@
 //! `grundy check`: testing every claim of a script without running it.
 
+#[cfg(test)]
+mod mutation;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::rc::Rc;
