@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 
 use crate::check::{self, Checker, Name, Origin};
 use crate::engine::{Engine, Settings};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{GameId, Program};
 use crate::limits::{self, Limits};
 use crate::lower::outright;
@@ -150,6 +150,9 @@ impl Session {
             }
             self.compiler.run(&mut self.engine, &statements)
         });
+        if result.as_ref().is_err_and(|error| error.kind == ErrorKind::FalseClaim) {
+            self.compiler.forget_results();
+        }
         let flushed = self.host.flush();
         let replaced = if result.is_ok() {
             before

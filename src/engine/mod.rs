@@ -151,12 +151,13 @@ impl Engine {
     pub fn options(&mut self, position: &Component) -> Result<Vec<Sum>> {
         self.with_buffer(|engine, buffer| {
             position.rules().options(engine, position, buffer)?;
-            let sum = |mut parts: options::Parts<'_>| {
-                let mut sum = Sum::default();
-                parts.try_for_each(|part| sum.push(engine.component(part), part.count)).map(|()| sum)
-            };
-            buffer.iter_from(0).map(sum).collect()
+            buffer.iter_from(0).map(|option| engine.sum_of(option)).collect()
         })
+    }
+
+    fn sum_of(&self, mut parts: options::Parts<'_>) -> Result<Sum> {
+        let mut sum = Sum::default();
+        parts.try_for_each(|part| sum.push(self.component(part), part.count)).map(|()| sum)
     }
 
     /// Appends the options of a position to `out`, each part simplified once.

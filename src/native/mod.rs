@@ -104,6 +104,12 @@ impl Compiler {
         }))
     }
 
+    /// Drops the results that code has kept: those of `memo fn`s and of unchanging expressions.
+    pub fn forget_results(&self) {
+        self.host.memos.take();
+        self.modules.borrow().iter().for_each(Module::forget_kept_values);
+    }
+
     /// The definition of a game that some compiled code has named.
     pub fn existing_definition(&self, id: GameId) -> Option<Rc<Definition>> {
         self.definitions.borrow().get(&id).cloned()

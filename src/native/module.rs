@@ -13,6 +13,7 @@ use hashbrown::HashMap;
 
 use super::Compiler;
 use super::emitter::Emitter;
+use super::globals::Slot;
 use crate::error::{Error, Result};
 use crate::ir::FunctionId;
 use crate::lower::Routine;
@@ -53,6 +54,14 @@ fn failure(cause: impl std::fmt::Debug) -> Error {
 }
 
 impl Module {
+    /// Makes each kept value be worked out again.
+    pub fn forget_kept_values(&self) {
+        self.data
+            .iter()
+            .filter_map(|thing| thing.downcast_ref::<Slot>())
+            .for_each(|slot| slot.state.set(u64::MAX));
+    }
+
     pub fn new(isa: &OwnedTargetIsa) -> Module {
         let jit =
             JITModule::new(JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names()));

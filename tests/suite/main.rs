@@ -3,6 +3,7 @@
 mod api;
 #[cfg(unix)]
 mod command;
+mod claims;
 mod documents;
 mod examples;
 mod library;

@@ -47,4 +47,11 @@ impl Script {
         let printed = String::from_utf8(self.output.0.take()).unwrap();
         result.map(|()| printed).map_err(|error| self.session.render(&error, false))
     }
+
+    /// For each claim in the code, the positions that `grundy check` tests it on with this much work.
+    pub fn check(&mut self, code: &str, work: u64) -> Result<Vec<u64>, String> {
+        let result = self.session.check("case.game", code, Origin::default(), work);
+        let claims = result.map_err(|error| self.session.render(&error, false))?;
+        Ok(claims.iter().map(|claim| claim.positions).collect())
+    }
 }

@@ -1,7 +1,7 @@
 //! A position at which a claim fails, and the error that shows it.
 
 use super::lines;
-use crate::engine::{ClaimKind, Component, Sum};
+use crate::engine::{ClaimKind, Component, GeneralValue, Sum};
 use crate::error::{Error, ErrorKind};
 use crate::limits;
 
@@ -9,7 +9,7 @@ pub struct Counterexample {
     pub position: Component,
     /// An index into the game's [`lines`].
     pub line: usize,
-    /// The value, or 1 for losing and 0 for not. For `simplify`, the value of its result.
+    /// The value, or 1 for losing and 0 for not.
     pub claimed: i64,
     pub evidence: Evidence,
 }
@@ -19,8 +19,8 @@ pub enum Evidence {
     Rules(u64),
     /// By the rules, play need not end.
     Endless,
-    /// By the rules, the position has this value and another tree than the result of `simplify`.
-    Tree { value: u64, simplified: Sum },
+    /// By the rules, the position and the result of `simplify` have different trees, and these values.
+    Tree { simplified: Sum, values: [GeneralValue; 2] },
     /// What is claimed of the options gives this.
     Options(u64),
     /// The same is claimed of this option.
@@ -71,14 +71,16 @@ impl Counterexample {
             Evidence::Repeated(option) => {
                 format!("{name} can move to {}, which also {claimed}", brief(option))
             }
-            Evidence::Tree { value, simplified } => {
+            Evidence::Tree { simplified, values: [value, other] } => {
                 let simplified = brief(simplified);
-                let message = if *value as i64 == self.claimed {
+                let message = if value == other {
                     format!(
                         "{name} and {simplified} both have the value {value}, but their game trees differ"
                     )
                 } else {
-                    format!("by the rules, {name} has the value {value}, and {simplified} {claimed}")
+                    format!(
+                        "by the rules, {name} has the value {value}, and {simplified} has the value {other}"
+                    )
                 };
                 return (message, format!("this says that {name} is the same game as {simplified}"));
             }

@@ -5,8 +5,10 @@
 
 mod counterexample;
 mod edges;
+mod judge;
 mod reference;
 mod sampler;
+mod shrink;
 mod step;
 mod trial;
 
@@ -136,12 +138,12 @@ impl Engine {
         let mut spent = 0;
         // Many short trials vary the arguments, and a few long ones reach large positions.
         for round in (1u64..).take_while(|_| lines(game).next().is_some()) {
-            let share = (budget / 256) << (2 * (round.trailing_zeros() / 2).min(3));
+            let share = (budget / 256).max(FIRST_TRIAL / 4) << (2 * (round.trailing_zeros() / 2).min(3));
             let before = limits::spent();
-            let model = attempt(budget / 256, || {
+            let model = attempt(share / 4, || {
                 loop {
                     limits::spend(trial::SAMPLE_COST)?;
-                    if let Some(model) = attempt(budget / 1024, || invent(self))?.flatten() {
+                    if let Some(model) = attempt(share / 16, || invent(self))?.flatten() {
                         return Ok(model);
                     }
                 }

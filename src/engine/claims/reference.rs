@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::{Equivalent, HashMap, HashSet};
 
+use crate::engine::fold::mex;
 use crate::engine::options::{Options, Parts};
 use crate::engine::{Component, Engine, Key, RulesetId};
 use crate::error::{Error, ErrorKind, Result};
@@ -138,21 +139,12 @@ pub struct Values;
 
 impl Measure for Values {
     fn of_options(&mut self, options: Vec<u64>) -> u64 {
-        mex(&options)
+        mex(options.into_iter())
     }
 
     fn add(&mut self, total: u64, part: u64, count: u64) -> Result<u64> {
         Ok(total ^ (part * (count & 1)))
     }
-}
-
-pub fn mex(values: &[u64]) -> u64 {
-    let mut seen = vec![false; values.len()];
-    values
-        .iter()
-        .filter(|&&value| value < values.len() as u64)
-        .for_each(|&value| seen[value as usize] = true);
-    seen.iter().take_while(|&&seen| seen).count() as u64
 }
 
 /// Game trees, each stored once as the set of its options. So two are equal if their indices are.
@@ -208,12 +200,12 @@ impl Measure for Trees {
         if let Some(&index) = self.indices.get(options.as_slice()) {
             return index;
         }
-        let values: Vec<u64> = options.iter().map(|&option| self.get(option).value).collect();
+        let value = mex(options.iter().map(|&option| self.get(option).value));
         let misere_losing =
             !options.is_empty() && options.iter().all(|&option| !self.get(option).misere_losing);
         let (options, index): (Rc<[u64]>, _) = (options.into(), self.trees.len() as u64);
         self.indices.insert(Rc::clone(&options), index);
-        self.trees.push(Tree { options, value: mex(&values), misere_losing });
+        self.trees.push(Tree { options, value, misere_losing });
         index
     }
 

@@ -3,17 +3,21 @@
 //! It needs no search, so it reaches positions of any size. Even when only some of the options can be
 //! listed or evaluated, one of them with the claimed value refutes the claim.
 
+use std::ops::ControlFlow;
+
 use super::attempt;
-use super::reference::mex;
+use crate::engine::fold::mex;
 use crate::engine::options::Parts;
-use crate::engine::{ClaimKind, Component, Engine, Options, Sum};
+use crate::engine::{ClaimKind, Claimed, Component, Engine, Focus, Options, Outcome, Sum};
 use crate::error::Result;
 use crate::limits;
 
 /// The work of calling a claim, apart from its own.
 pub const CLAIM_COST: u64 = 30;
 /// The options that are looked at, at each end of the list, when there is no time for all.
-const GLIMPSE: usize = 24;
+const GLIMPSE: usize = 32;
+/// The work of listing a move as a `Sum`.
+const OFFER_COST: u64 = 100;
 
 pub enum Step {
     Holds,
@@ -42,11 +46,17 @@ impl<'a> Listing<'a> {
         engine: &mut Engine,
         position: &'a Component,
         options: &'a mut Options,
+        claims: &[(ClaimKind, Claimed)],
         budget: u64,
     ) -> Result<Option<Listing<'a>>> {
         let list = || limits::within(budget / 6, || position.rules().options(engine, position, options));
         let Some(finished) = attempt(budget, list)? else { return Ok(None) };
         limits::spend(options.len as u64 / 2)?;
+        // The moves of a game that may be won at once are more than its options.
+        if finished.is_none() && !claims.is_empty() && !position.outline().may_win_outright {
+            options.truncate(options.iter_from(0).take(GLIMPSE).last().map_or(0, |option| option.offset));
+            attempt(budget / 16, || list_focused(engine, position, claims, options))?;
+        }
         let is_itself = |mut parts: Parts<'_>| {
             parts.any(|part| part.ruleset == position.ruleset.id && *part.key == *position.key)
         };
@@ -79,7 +89,7 @@ impl<'a> Listing<'a> {
             match result {
                 Some(result) if kind == ClaimKind::Value || result == 1 => {
                     if result as i64 == claimed {
-                        return Ok(Step::Repeated(sum(engine, option)?));
+                        return Ok(Step::Repeated(engine.sum_of(option)?));
                     } else if kind != ClaimKind::Value {
                         return Ok(Step::Holds);
                     }
@@ -91,7 +101,7 @@ impl<'a> Listing<'a> {
         }
         let given = match kind {
             _ if !complete => return Ok(Step::Open),
-            ClaimKind::Value => mex(&found),
+            ClaimKind::Value => mex(found.into_iter()),
             // An option that is not losing may be a draw.
             _ if self.position.outline().may_loop => return Ok(Step::Open),
             ClaimKind::Losing => 1,
@@ -115,7 +125,7 @@ impl<'a> Listing<'a> {
     }
 
     fn losing(&mut self, engine: &mut Engine, option: Parts<'_>, kind: ClaimKind) -> Result<Option<u64>> {
-        let whole = sum(engine, option)?;
+        let whole = engine.sum_of(option)?;
         if let Some(single) = whole.single()
             && let Some(losing) = claim(engine, single, kind)?
         {
@@ -124,9 +134,7 @@ impl<'a> Listing<'a> {
         if kind == ClaimKind::MisereLosing {
             return Ok(whole.is_empty().then_some(0));
         }
-        Ok(self
-            .search(|| engine.outcome(&whole))?
-            .map(|outcome| u64::from(outcome == crate::engine::Outcome::Loss)))
+        Ok(self.search(|| engine.outcome(&whole))?.map(|outcome| u64::from(outcome == Outcome::Loss)))
     }
 
     /// Asks the engine, while there is work left for that.
@@ -146,7 +154,18 @@ fn claim(engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<O
     engine.claimed(position, kind)
 }
 
-fn sum(engine: &Engine, mut option: Parts<'_>) -> Result<Sum> {
-    let mut sum = Sum::default();
-    option.try_for_each(|part| sum.push(engine.component(part), part.count)).map(|()| sum)
+/// Appends the moves at the ends of the rule's long loops and near the claimed values, since the
+/// first moves of a huge position are all alike.
+fn list_focused(
+    engine: &mut Engine,
+    position: &Component,
+    claims: &[(ClaimKind, Claimed)],
+    out: &mut Options,
+) -> Result<()> {
+    let focus = Focus { points: claims.iter().map(|(_, claimed)| claimed.result).collect(), margin: 4 };
+    position.rules().moves(engine, position, Some(&focus), &mut |_, offer| {
+        limits::spend(OFFER_COST)?;
+        offer.to.copies().try_for_each(|copies| out.push_part(copies.component, copies.count))?;
+        out.end_option().map(|()| ControlFlow::Continue(()))
+    })
 }

@@ -11,11 +11,13 @@ use super::{Definition, Game};
 use crate::engine::{Component, Constants, Engine, Sampler, Sum};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::{Grid, List, Map, Set, Value, ValueRef, boxed};
+use crate::runtime::{Boxed, Grid, List, Map, Set, Value, ValueRef, boxed};
 use crate::types::{Type, TypeKind};
 
 /// The work of copying one value.
 const VALUE_COST: u64 = 30;
+/// A constant seldom makes a game long, so even the smallest samples take those up to this.
+const LEAST_CONSTANTS: u64 = 6;
 /// A list no longer than this is sometimes kept at its length, which `where` may fix.
 const SHORT_LIST: usize = 16;
 
@@ -38,6 +40,9 @@ pub struct Model {
 
 /// How to change the parts of a value as it is copied.
 trait Change {
+    /// Called before each argument.
+    fn begin(&mut self, _is_constant: bool) {}
+
     fn number(&mut self, number: i64) -> i64;
 
     /// Which items to keep of a list that lies within `depth` others.
@@ -60,6 +65,7 @@ impl Model {
     fn changed(&self, constants: Constants, change: &mut impl Change) -> Result<Vec<Value>> {
         let changed = |(argument, &constant): (&Value, &bool)| {
             let stays = constant && (constants == Constants::Kept || argument.view().ty() != Type::INT);
+            change.begin(constant);
             if stays { Ok(argument.clone()) } else { copy(argument.view(), change, 0) }
         };
         self.arguments.iter().zip(&self.definition.constant).map(changed).collect()
@@ -76,7 +82,7 @@ impl Sampler for Model {
     ) -> Result<Option<Component>> {
         let (cuts, several) = ([rng.u64(..), rng.u64(..)], self.arguments.len() > 1);
         let mut shrinking =
-            Shrinking { engine, rng, size, cuts, several, bounds: &self.survey.bounds, last: 0 };
+            Shrinking { engine, rng, size, most: size, cuts, several, bounds: &self.survey.bounds, last: 0 };
         let arguments = self.changed(constants, &mut shrinking)?;
         self.definition.try_position(engine, &arguments)
     }
@@ -128,9 +134,8 @@ fn copy(value: ValueRef, change: &mut impl Change, depth: usize) -> Result<Value
             Ok(Value::new(List::of_values(item, conformed(new, &old).into_iter().map(Ok))?, ty))
         }
         TypeKind::Map(..) => {
-            let old = value.downcast::<Map>().map(|map| &map.0).into_iter().flatten();
-            let mut new = Map::default();
-            for (key, item) in old.clone().take(change.items(old.size_hint().0, depth).len()) {
+            let (Map(old), mut new) = (&**value.get::<Boxed<Map>>(), Map::default());
+            for (key, item) in old.iter().take(change.items(old.len(), depth).len()) {
                 new.0.insert(key.clone(), copy(item.view(), change, depth + 1)?);
             }
             boxed(new, ty)
@@ -166,6 +171,8 @@ struct Shrinking<'a> {
     engine: &'a mut Engine,
     rng: &'a mut Rng,
     size: u64,
+    /// The bound on most numbers in the argument that is being copied.
+    most: u64,
     /// The seeds from which outer and inner lists are cut, so that those of equal length stay so.
     cuts: [u64; 2],
     /// Whether the game has several parameters, of which one may stay large while the game is small.
@@ -176,8 +183,12 @@ struct Shrinking<'a> {
 }
 
 impl Change for Shrinking<'_> {
+    fn begin(&mut self, is_constant: bool) {
+        self.most = if is_constant { self.size.max(LEAST_CONSTANTS) } else { self.size };
+    }
+
     fn number(&mut self, number: i64) -> i64 {
-        let most = if self.rng.u8(0..3) == 0 { self.size.isqrt() } else { self.size };
+        let most = if self.rng.u8(0..3) == 0 { self.most.isqrt() } else { self.most };
         let small = self.rng.u64(0..=most) as i64;
         self.last = match self.rng.u8(0..16) {
             0 if self.several => number,
@@ -192,6 +203,10 @@ impl Change for Shrinking<'_> {
         let mut rng = Rng::with_seed(self.cuts[depth.min(1)]);
         let wanted = rng.usize(0..=self.size as usize);
         let kept = if len <= SHORT_LIST && rng.u8(0..4) == 0 { len } else { wanted.min(len) };
+        // A long list can be solved only if its numbers are tiny.
+        if kept > 2 && rng.bool() {
+            self.most = self.most.min(1 + self.size / kept as u64);
+        }
         let start = if rng.bool() { 0 } else { rng.usize(0..=len - kept) };
         (start..start + kept).collect()
     }

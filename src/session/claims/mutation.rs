@@ -20,7 +20,7 @@ use crate::session::Session;
 use crate::types::Type;
 
 const BOUND: i64 = 1_000_000;
-const CHECKING_WORK: u64 = 10_000_000;
+const CHECKING_WORK: u64 = 20_000_000;
 
 /// The operators of each class may stand for each other.
 const OPERATORS: [&[&str]; 6] = [
@@ -42,14 +42,15 @@ fn a_sample_of_false_mutants_is_caught() {
 #[test]
 #[ignore = "takes a minute in a release build"]
 fn all_false_mutants_are_caught() {
-    assert_caught(&mutants(), 3000);
+    assert_caught(&mutants(), BOUND);
 }
 
 #[test]
 fn the_true_claims_pass_and_are_all_reached() {
     for (name, text) in scripts() {
         let claims = session().check(&name, &text, Origin::default(), 4_000_000).unwrap();
-        let untested: Vec<_> = claims.iter().filter(|claim| claim.positions == 0).collect();
+        let untested: Vec<_> =
+            claims.iter().filter(|claim| claim.positions == 0).map(|claim| &claim.game.name).collect();
         assert!(untested.is_empty(), "{name}: {untested:?}");
     }
 }
