@@ -14,17 +14,20 @@ impl Unit<'_> {
     pub fn survey(self, id: GameId) -> Survey {
         let game = self.program.game(id);
         let mut survey = Survey::default();
-        for expr in mentioned(self.program, texts(game)) {
+        let condition = mentioned(self.program, game.condition.iter().map(|body| &body.expr));
+        let whole = mentioned(self.program, texts(game));
+        condition.iter().for_each(|expr| self.note_number(expr, &mut survey.bounds));
+        whole.iter().for_each(|expr| self.note_number(expr, &mut survey.landmarks));
+        // A Str outside `where` is as likely to be a label or a message.
+        let (chars, others): (Vec<_>, Vec<_>) = whole.into_iter().partition(|expr| expr.ty == Type::CHAR);
+        for expr in [condition, chars, others].concat() {
             match &expr.kind {
                 &ExprKind::Scalar(code) if expr.ty == Type::CHAR => add_new(&mut survey.characters, code),
                 ExprKind::Text(text) => {
                     text.chars().for_each(|letter| add_new(&mut survey.characters, letter as i64))
                 }
-                _ => self.note_number(expr, &mut survey.landmarks),
+                _ => {}
             }
-        }
-        for expr in mentioned(self.program, game.condition.iter().map(|body| &body.expr)) {
-            self.note_number(expr, &mut survey.bounds);
         }
         survey
     }

@@ -1,9 +1,9 @@
 //! Tests of the product as a whole. They are one program, so that it is linked once.
 
 mod api;
+mod claims;
 #[cfg(unix)]
 mod command;
-mod claims;
 mod documents;
 mod examples;
 mod library;

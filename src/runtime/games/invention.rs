@@ -11,14 +11,13 @@ use crate::limits;
 use crate::runtime::{Grid, List, Map, Set, Value, boxed};
 use crate::types::{Type, TypeKind};
 
-/// For text, in a game that names no character.
 const DIGITS: std::ops::RangeInclusive<i64> = '0' as i64..='7' as i64;
 
 impl Definition {
     /// A random position, if the arguments that were made up satisfy `where`.
     pub fn invent(&self, engine: &mut Engine, rng: &mut Rng) -> Result<Option<Component>> {
-        let extent = rng.i64(1..=8);
-        Invention { definition: self, survey: self.survey()?, engine, rng, extent }.position()
+        let (extent, letters) = (rng.i64(1..=8), 1 << rng.u32(0..6));
+        Invention { definition: self, survey: self.survey()?, engine, rng, extent, letters }.position()
     }
 }
 
@@ -29,6 +28,8 @@ struct Invention<'a> {
     rng: &'a mut Rng,
     /// The length of most lists and the number of vertices of a graph, so that arguments fit each other.
     extent: i64,
+    /// How many of the game's characters are used. Beyond them come digits.
+    letters: usize,
 }
 
 impl Invention<'_> {
@@ -73,7 +74,7 @@ impl Invention<'_> {
     }
 
     fn character(&mut self) -> i64 {
-        let named = self.rng.choice(&self.survey.characters).filter(|_| self.rng.u8(0..8) > 0);
+        let named = self.survey.characters.get(self.rng.usize(0..self.letters));
         named.copied().unwrap_or_else(|| self.rng.i64(DIGITS))
     }
 

@@ -28,7 +28,7 @@ pub struct Survey {
     pub landmarks: Vec<i64>,
     /// Those of its `where`.
     pub bounds: Vec<i64>,
-    /// The code points in its Chars and Strs.
+    /// The code points in its Chars and Strs, the likeliest to be part of a position first.
     pub characters: Vec<i64>,
 }
 
