@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering;
 use crate::check::{self, Checker, Name, Origin};
 use crate::engine::{Engine, Settings};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ir::{GameId, Program};
+use crate::ir::{Body, GameId, Program};
 use crate::limits::{self, Limits};
 use crate::lower::outright;
 use crate::native::Compiler;
@@ -141,24 +141,18 @@ impl Session {
         let (before, variables) =
             (self.checker.clone(), self.compiler.globals.snapshot(&self.compiler.program.borrow()));
         let result = limits::run(&self.limits.clone(), || {
-            let (sources, program) = (&self.host.sources, &self.compiler.program);
-            let old_games = program.borrow().games.len();
-            let statements =
-                self.checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
-            if let Some(win) = self.checker.win() {
-                outright::rewrite(&mut program.borrow_mut(), old_games, win);
-            }
+            let statements = admit(&mut self.checker, &self.compiler, &self.host, file, origin)?;
             self.compiler.run(&mut self.engine, &statements)
         });
         if result.as_ref().is_err_and(|error| error.kind == ErrorKind::FalseClaim) {
-            self.compiler.forget_results();
+            self.compiler.forget_kept_values();
         }
         let flushed = self.host.flush();
         let replaced = if result.is_ok() {
             before
         } else {
             self.compiler.globals.restore(variables);
-            // What filled the memory may be here.
+            // What filled the memory, or came of a false claim, may be here.
             self.host.memos.take();
             std::mem::replace(&mut self.checker, before)
         };
@@ -176,6 +170,23 @@ impl Session {
             self.engine.forget(|outline| serials.contains(&outline.serial));
         }
     }
+}
+
+/// Checks a text, adds its declarations to the program, and returns its statements.
+fn admit(
+    checker: &mut Checker,
+    compiler: &Compiler,
+    host: &Host,
+    file: FileId,
+    origin: Origin,
+) -> Result<Vec<Body>> {
+    let program = &mut compiler.program.borrow_mut();
+    let old_games = program.games.len();
+    let statements = checker.check(&mut host.sources.borrow_mut(), program, file, origin)?;
+    if let Some(win) = checker.win() {
+        outright::rewrite(program, old_games, win);
+    }
+    Ok(statements)
 }
 
 /// The text of a script, and the directory that its `use` statements start from.

@@ -104,9 +104,8 @@ impl Compiler {
         }))
     }
 
-    /// Drops the results that code has kept: those of `memo fn`s and of unchanging expressions.
-    pub fn forget_results(&self) {
-        self.host.memos.take();
+    /// Drops the values of unchanging expressions that code has kept.
+    pub fn forget_kept_values(&self) {
         self.modules.borrow().iter().for_each(Module::forget_kept_values);
     }
 

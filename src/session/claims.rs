@@ -10,7 +10,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use super::{Session, origin_in, read_script};
+use super::{Session, admit, origin_in, read_script};
 use crate::check::{Checker, Origin};
 use crate::engine::TestedClaim;
 use crate::error::Result;
@@ -42,9 +42,8 @@ impl Session {
     /// The games of a text, with the `let`s that they read run.
     fn declare(&mut self, name: &str, text: &str, origin: Origin) -> Result<Vec<Rc<Definition>>> {
         let (file, mut checker) = (self.add_text(name, text), Checker::default());
-        let (sources, program) = (&self.host.sources, &self.compiler.program);
-        let statements = checker.check(&mut sources.borrow_mut(), &mut program.borrow_mut(), file, origin)?;
-        let lets = lets_read_by(&checker.games(), statements, &program.borrow());
+        let statements = admit(&mut checker, &self.compiler, &self.host, file, origin)?;
+        let lets = lets_read_by(&checker.games(), statements, &self.compiler.program.borrow());
         self.compiler.run(&mut self.engine, &lets)?;
         Ok(checker.games().into_iter().map(|game| self.compiler.definition(game)).collect())
     }
