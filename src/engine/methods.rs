@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 
+use super::heap::HeapWork;
 use super::{Component, Convention, Engine, Ruleset, Sum};
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
@@ -22,6 +23,7 @@ pub enum Method {
     PrunedOutcome,
     Table,
     OutcomeTable,
+    HeapTable,
 }
 
 /// What the method does, and why it is chosen.
@@ -41,6 +43,7 @@ impl fmt::Display for Method {
             }
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
+            Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
         })
     }
@@ -70,6 +73,7 @@ pub struct Work {
     pub methods: Vec<Method>,
     /// The positions of which something is stored.
     pub positions: u64,
+    pub heaps: HeapWork,
 }
 
 impl Engine {
@@ -107,6 +111,7 @@ impl Engine {
                 ruleset: Rc::clone(&state.ruleset),
                 methods: state.record.methods.clone(),
                 positions: state.memo.len(),
+                heaps: state.heaps.work(&state.ruleset.outline),
             })
             .collect()
     }

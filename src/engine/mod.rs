@@ -90,6 +90,7 @@ struct State {
     memo: Memo,
     /// One for each [`Goal`].
     fillings: [dense::Filling; 2],
+    heaps: heap::Heaps,
     record: methods::Record,
 }
 
@@ -99,6 +100,7 @@ impl State {
             ruleset,
             memo: Memo::default(),
             fillings: Default::default(),
+            heaps: heap::Heaps::default(),
             record: methods::Record::default(),
         }
     }

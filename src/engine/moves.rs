@@ -151,6 +151,9 @@ impl Engine {
             let from = copies.component;
             let target = self.target(from, total)?;
             let wins: Wins = &mut |engine, to| engine.has_value(to, target);
+            if self.heap_has_more_moves(from, MOVES_TRIED_IN_ORDER)? {
+                tries_left = 0;
+            }
             let mut found = match from.nim_heap().filter(|_| !self.settings.plain) {
                 Some(_) => self.nim_move(from, target)?,
                 None => self.first_move(from, None, &mut tries_left, wins)?,
@@ -214,8 +217,9 @@ impl Engine {
     /// A winning move among too many to list. It takes little, leaves little, or leaves about `target`.
     pub(super) fn focused_move(&mut self, from: &Component, target: u64, wins: Wins) -> Result<Option<Move>> {
         let mut focus = Focus::around(from, target);
+        focus.points.extend(self.heap_focus(from, target)?.into_iter().flatten());
         while focus.margin <= WIDEST_MARGIN {
-            let mut tries_left = 16 * focus.margin.saturating_pow(2).min(WIDEST_MARGIN);
+            let mut tries_left = 16 * (16 * focus.margin.pow(2)).min(WIDEST_MARGIN);
             if let Some(found) = self.first_move(from, Some(&focus), &mut tries_left, wins)? {
                 return Ok(Some(found));
             }

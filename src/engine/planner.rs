@@ -67,7 +67,9 @@ impl Engine {
     pub fn prepare_values(&mut self, greatest: &Component, count: u64) -> Result<()> {
         if greatest.key.first().is_some_and(|&size| count >= 64 && size / 4 <= count) {
             self.test_claims(greatest)?;
-            self.fill_box(greatest, Goal::Value)?;
+            if !self.prepare_heaps(greatest)? {
+                self.fill_box(greatest, Goal::Value)?;
+            }
         }
         Ok(())
     }
@@ -114,7 +116,7 @@ impl Engine {
                 self.note(position, Method::NimHeap);
                 Ok(Some(size))
             }
-            None => Ok(None),
+            None => self.heap_value(position),
         }
     }
 

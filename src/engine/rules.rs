@@ -7,9 +7,10 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::atomic::{self, AtomicU64};
 
+use super::heap::Recorder;
 use super::table::Stop;
 use super::{Component, Ending, Engine, Focus, Options, Sampler, Sum, Table};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::Span;
 
 /// The moves of one ruleset. Only [`Rules::options`] is required: the other methods serve what the
@@ -70,6 +71,11 @@ pub trait Rules: Any {
         Ok(())
     }
 
+    /// Tells `recorder` the moves of all heaps of the kind of `heap`. An error is the obstacle.
+    fn record(&self, _: &mut Engine, _heap: &Component, _recorder: &mut Recorder) -> Result<()> {
+        Err(not_heaps())
+    }
+
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words: Vec<String> = position.key.iter().map(u64::to_string).collect();
         write!(f, "{}({})", position.outline().name, words.join(", "))
@@ -79,6 +85,10 @@ pub trait Rules: Any {
     fn compare(&self, position: &Component, other: &Component) -> Ordering {
         (position.ruleset.id, &position.key).cmp(&(other.ruleset.id, &other.key))
     }
+}
+
+fn not_heaps() -> Error {
+    Error::new("the rules do not describe themselves")
 }
 
 pub type Visit<'a> = &'a mut dyn FnMut(&mut Engine, Offer) -> Result<ControlFlow<()>>;
@@ -111,6 +121,8 @@ pub struct Outline {
     pub fills: bool,
     /// Every move is to one position of the same game, which has no `simplify`.
     pub moves_singly: bool,
+    /// Which word of a key [`Rules::record`] takes as the size of a heap, or else why none is.
+    pub heap_axis: Result<usize>,
     /// A key is one count, and there is exactly one move to each smaller count.
     pub is_nim: bool,
     /// Its rules or claims may ask questions.
@@ -139,6 +151,7 @@ impl Outline {
             scalars: None,
             fills: false,
             moves_singly: false,
+            heap_axis: Err(not_heaps()),
             is_nim: false,
             asks: true,
             simplifies_options: false,

@@ -78,6 +78,7 @@ impl Unit<'_> {
             Entry::Moves => Some(this.list_moves(&subject)),
             Entry::Claim(kind) => Some(this.claim(&subject, kind)),
             Entry::Fill(width) => Some(this.fill(&subject, width)),
+            Entry::Shape(heap) => Some(this.describe(&subject, heap)),
             Entry::Label(_) | Entry::Data(_) => None,
         };
         block.extend(body);

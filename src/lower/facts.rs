@@ -68,6 +68,7 @@ impl Unit<'_> {
             scalars,
             fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
             moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
+            heap_axis: self.heap_axis(id),
             is_nim: self.is_nim(id),
             asks,
             simplifies_options: !moves.unknown

@@ -20,6 +20,7 @@ mod memo;
 pub mod outright;
 mod parts;
 mod positions;
+mod shape;
 mod streams;
 pub mod survey;
 mod tidy;

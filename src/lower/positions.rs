@@ -260,7 +260,7 @@ fn definition(game: GameId, span: Span) -> Expr {
     primitive(Primitive::Definition(game), Vec::new(), Type::INT, span)
 }
 
-fn addressed(game: GameId, arguments: Vec<Expr>, span: Span) -> Vec<Expr> {
+pub fn addressed(game: GameId, arguments: Vec<Expr>, span: Span) -> Vec<Expr> {
     vec![definition(game, span), primitive(Primitive::Words, arguments, Type::INT, span)]
 }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::Subject;
 use super::text::{abridged, abridged_to, aligned, counted};
 use super::verdict::{Verdict, Worth, attempt};
-use crate::engine::{Convention, Engine, Sum, Work};
+use crate::engine::{Convention, Engine, Method, Sum, Work};
 use crate::error::Result;
 use crate::limits;
 use crate::source::Sources;
@@ -22,7 +22,7 @@ pub fn explain(engine: &mut Engine, subject: Subject, sources: &Sources) -> Resu
     let started = Instant::now();
     let verdict = Verdict::of(engine, subject, sources)?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
-    let method = methods(engine.work_behind(subject.sum), subject.convention);
+    let method = methods(engine.work_behind(subject.sum), subject.convention, sources);
 
     let advice = verdict.advice().map(|advice| advice + "\n").unwrap_or_default();
     let mut sections = vec![format!("{}\n{}\n{advice}", abridged(subject), verdict.headline())];
@@ -149,20 +149,32 @@ fn as_ranges(numbers: &[u64]) -> String {
     pieces.collect::<Vec<_>>().join(", ")
 }
 
-fn methods(mut work: Vec<Work>, convention: Convention) -> String {
+fn methods(mut work: Vec<Work>, convention: Convention, sources: &Sources) -> String {
     work.retain_mut(|work| {
         work.methods.retain(|method| method.serves(convention));
         !work.methods.is_empty()
     });
     let mut text = String::new();
     for work in work.iter().take(MOST_RULESETS) {
-        let stored = if work.positions > 0 && convention == Convention::Normal {
-            format!(", with {} stored", counted(work.positions, "position"))
+        let positions = work.positions + work.heaps.heaps;
+        let stored = if positions > 0 && convention == Convention::Normal {
+            format!(", with {} stored", counted(positions, "position"))
         } else {
             String::new()
         };
         text += &format!("Method for {}{stored}:\n", work.ruleset.outline.name);
         text.extend(work.methods.iter().map(|method| format!("  {method}\n")));
+        if let Some(obstacle) = work
+            .heaps
+            .obstacle
+            .as_ref()
+            .filter(|_| convention == Convention::Normal && !work.methods.contains(&Method::Claim))
+        {
+            let quoted = obstacle.labels.first().map(|label| {
+                format!(" at `{}` ({})", abridged_to(40, sources.text(label.span)), sources.place(label.span))
+            });
+            text += &format!("  not take-and-break{}: {}\n", quoted.unwrap_or_default(), abridged(obstacle));
+        }
     }
     if work.len() > MOST_RULESETS {
         text += &format!("And those for {}.\n", counted((work.len() - MOST_RULESETS) as u64, "more ruleset"));

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::Subject;
 use super::text::{abridged, counted};
+use crate::engine::heap::{Pattern, Proof};
 use crate::engine::{ClaimKind, Convention, Engine, Method, TestedClaim};
 use crate::source::Sources;
 
@@ -13,6 +14,8 @@ use crate::source::Sources;
 pub enum Ground {
     /// A `known` or `simplify` line, and its `file:line`.
     Claim { claim: TestedClaim, place: String },
+    /// A proved period of a game, and its pattern if all its heaps have the same.
+    Period { game: String, pattern: Option<Pattern>, proof: Proof },
 }
 
 pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Ground> {
@@ -20,6 +23,10 @@ pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Groun
     let works = engine.work_behind(subject.sum);
     let asks = works.iter().any(|work| work.ruleset.outline.asks);
     for work in works {
+        if let Some((pattern, proof)) = work.heaps.period.filter(|_| subject.convention == Convention::Normal)
+        {
+            grounds.push(Ground::Period { game: work.ruleset.outline.name.clone(), pattern, proof });
+        }
         for claim in engine.tested_claims(&work.ruleset.outline) {
             let misere = subject.convention == Convention::Misere;
             let used = match claim.kind {
@@ -41,6 +48,12 @@ pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Groun
 impl fmt::Display for Ground {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Ground::Period { game, pattern: Some(pattern), proof } => {
+                write!(f, "{game} has {pattern}, proved {proof}.")
+            }
+            Ground::Period { game, pattern: None, proof } => {
+                write!(f, "{game} has a period, proved {proof}.")
+            }
             Ground::Claim { claim, place } => {
                 let words = match claim.kind {
                     Some(ClaimKind::Value) => "known value",

@@ -6,6 +6,7 @@ mod claims;
 mod command;
 mod documents;
 mod examples;
+mod heaps;
 mod library;
 mod outright;
 mod pictures;

@@ -74,8 +74,10 @@ impl General {
                 continue;
             }
             let total = size - family.removed;
-            let fixed =
-                family.fixed.iter().fold(0, |sum, heap| sum ^ columns[heap.kind][heap.size as usize].into());
+            let fixed = family
+                .fixed
+                .iter()
+                .fold(family.nimber, |sum, heap| sum ^ columns[heap.kind][heap.size as usize].into());
             if let Some(discard) = family.discard {
                 windows.push(slide(own, sums, columns, discard, total, fixed)?);
             } else if sums.is_many() {

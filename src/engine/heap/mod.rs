@@ -6,7 +6,9 @@
 mod general;
 mod lanes;
 mod period;
+mod planning;
 mod proof;
+mod recognise;
 mod shape;
 mod split;
 mod steady;
@@ -17,7 +19,10 @@ mod table;
 mod tests;
 
 pub use period::{Pattern, Period, observe};
+pub use planning::HeapWork;
+pub(super) use planning::Heaps;
 pub use proof::{Proof, Theorem};
+pub use recognise::{MOST_LOOPS, Operation, Recorder, not_linear};
 pub use shape::{Family, Heap, Kind, Part, Shape, Sizes};
 pub use table::Table;
 
@@ -26,3 +31,7 @@ trait Cell: Copy + Eq + Into<u32> + TryFrom<u32> {}
 
 impl Cell for u16 {}
 impl Cell for u32 {}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::limits;
 
 /// value(n + `length`) = value(n) + `saltus` for all n from `start` on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pattern {
     pub start: u64,
     pub length: u64,
@@ -15,7 +15,7 @@ pub struct Pattern {
 }
 
 /// The answer to "is this game periodic?".
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Period {
     Proved(Pattern, Proof),
     /// Seen in this many heaps, and perhaps false beyond them.
@@ -76,6 +76,15 @@ pub(super) fn each_repeat<R>(
         }
     }
     Ok(None)
+}
+
+impl Period {
+    pub fn pattern(&self) -> Option<Pattern> {
+        match *self {
+            Period::Proved(pattern, _) | Period::Observed(pattern, _) => Some(pattern),
+            Period::NotFound(_) => None,
+        }
+    }
 }
 
 impl Pattern {

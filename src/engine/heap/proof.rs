@@ -10,14 +10,14 @@ use crate::limits;
 const ENDING: usize = 8;
 
 /// Why a pattern holds for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Proof {
     pub theorem: Theorem,
     /// The theorem's conditions concern the heaps below this.
     pub heaps: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Theorem {
     /// Without splits, the last few values decide the next.
     Window,
@@ -227,7 +227,7 @@ fn austin(shape: &Shape, pattern: Pattern, value: impl Fn(u64) -> u64) -> Option
 /// The theorem that can prove a saltus for this shape, if there is one.
 fn saltus_theorem(shape: &Shape) -> Option<Theorem> {
     let lasting = || shape.families().filter(|family| family.greatest().is_none());
-    let is_plain = |family: &Family| family.fixed.is_empty() && !family.unequal;
+    let is_plain = |family: &Family| family.fixed.is_empty() && family.nimber == 0 && !family.unequal;
     let takes =
         |family: &Family| family.parts.iter().all(|part| part.sizes.is_ray()) && family.parts.len() <= 1;
     let breaks = |family: &Family| {
@@ -250,11 +250,7 @@ fn saltus_theorem(shape: &Shape) -> Option<Theorem> {
 
 /// Saturates, which rules out a proof as surely as the true multiple would.
 fn lcm(a: u64, b: u64) -> u64 {
-    let (mut divisor, mut rest) = (a, b);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (a / divisor).saturating_mul(b)
+    (a / super::gcd(a, b)).saturating_mul(b)
 }
 
 impl fmt::Display for Proof {

@@ -2,6 +2,12 @@
 
 use smallvec::SmallVec;
 
+use crate::error::Result;
+use crate::limits;
+
+/// Moves that all remove this much pass over most heaps.
+const LEAP: u64 = 64;
+
 /// Kinds of heap that move to each other: games, or the values of a finite extra parameter.
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -18,7 +24,7 @@ pub struct Kind {
 }
 
 /// From each heap in `heaps`: remove `removed` tokens, and share out the rest among `parts`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Family {
     pub heaps: Sizes,
     pub removed: u64,
@@ -30,22 +36,24 @@ pub struct Family {
     pub unequal: bool,
     /// Heaps that the move adds whatever the size was. They take no share of the tokens.
     pub fixed: SmallVec<[Heap; 1]>,
+    /// The size of a Nim heap that it adds likewise.
+    pub nimber: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Part {
     pub kind: usize,
     pub sizes: Sizes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Heap {
     pub kind: usize,
     pub size: u64,
 }
 
 /// `first`, `first + step` and so on, up to `last` if there is one. Never empty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sizes {
     pub first: u64,
     pub last: Option<u64>,
@@ -72,6 +80,42 @@ impl Shape {
 
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds
+    }
+
+    /// Whether play from a large heap may reach few of the smaller ones.
+    pub(super) fn leaps(&self) -> bool {
+        let mut lasting = self.families().filter(|family| family.greatest().is_none());
+        lasting.all(|family| family.removed >= LEAP && family.shares().count() == 1)
+    }
+
+    /// `true` only if `heap` has more than `count` moves.
+    pub(super) fn has_more_moves(&self, heap: Heap, count: u64) -> bool {
+        self.kinds[heap.kind].families.iter().any(|family| {
+            let unbounded = family.shares().all(|sizes| sizes.is_ray()) && family.shares().count() > 1;
+            // The rule may offer only one order of the parts.
+            unbounded
+                && family.heaps.contains(heap.size)
+                && heap.size.saturating_sub(family.least()) / 4 > count
+        })
+    }
+
+    /// The kinds from which play can reach `kind`, and that kind.
+    pub(super) fn kinds_reaching(&self, kind: usize) -> Vec<usize> {
+        let mut sources = vec![Vec::new(); self.kinds.len()];
+        for (source, about) in self.kinds.iter().enumerate() {
+            about
+                .families
+                .iter()
+                .flat_map(|family| &family.parts)
+                .for_each(|part| sources[part.kind].push(source));
+        }
+        let (mut reaching, mut pending) = (std::collections::BTreeSet::new(), vec![kind]);
+        while let Some(kind) = pending.pop() {
+            if reaching.insert(kind) {
+                pending.append(&mut sources[kind]);
+            }
+        }
+        reaching.into_iter().collect()
     }
 
     pub(super) fn order(&self) -> &[usize] {
@@ -102,6 +146,39 @@ fn topological_order(needs: &[Vec<usize>]) -> Option<Vec<usize>> {
 }
 
 impl Family {
+    /// Shows `visit` the heaps that each move from a heap of `size` leaves, straight from the definition.
+    pub(super) fn each_option(&self, size: u64, visit: &mut dyn FnMut(&[Heap]) -> Result<()>) -> Result<()> {
+        match size.checked_sub(self.removed).filter(|_| self.heaps.contains(size)) {
+            Some(left) => self.share_out(left, &mut self.fixed.to_vec(), visit),
+            None => Ok(()),
+        }
+    }
+
+    fn share_out(
+        &self,
+        left: u64,
+        heaps: &mut Vec<Heap>,
+        visit: &mut dyn FnMut(&[Heap]) -> Result<()>,
+    ) -> Result<()> {
+        limits::spend(4)?;
+        let parts = &heaps[self.fixed.len()..];
+        let Some(&Part { kind, sizes }) = self.parts.get(parts.len()) else {
+            let is_whole = self.discard.map_or(left == 0, |discard| discard.contains(left));
+            return if is_whole && !(self.unequal && parts[0].size == parts[1].size) {
+                visit(heaps)
+            } else {
+                Ok(())
+            };
+        };
+        let takes_the_rest = parts.len() + 1 == self.shares().count();
+        let tried = if takes_the_rest { Sizes::at_least(left) } else { sizes };
+        for size in tried.up_to(left).filter(|&size| sizes.contains(size)) {
+            heaps.push(Heap { kind, size });
+            self.share_out(left - size, heaps, visit)?;
+            heaps.pop();
+        }
+        Ok(())
+    }
     /// The parts and the discard: everything that takes a share of the tokens.
     pub(super) fn shares(&self) -> impl Iterator<Item = Sizes> {
         self.parts.iter().map(|part| part.sizes).chain(self.discard)

@@ -12,6 +12,8 @@ const MOST_SPREAD: usize = 128;
 pub(super) struct Steady {
     pub end: usize,
     pub takes: Vec<Link>,
+    /// Without splits: the takes that larger heaps have as well, each with the first such heap, descending.
+    pub upcoming: Vec<(usize, Link)>,
     /// The amounts that may be removed before a split in two, ascending.
     pub splits: Vec<usize>,
     /// The least size of either part of a split; at least 1.
@@ -32,8 +34,16 @@ impl Steady {
         let [kind] = shape.kinds() else { return Err(usize::MAX) };
         let size = values.len() as u64;
         let mut end = if size < kind.first { kind.first } else { u64::MAX };
-        let mut active = Vec::new();
+        let (mut active, mut upcoming) = (Vec::new(), Vec::new());
+        let never_splits = kind.families.iter().all(|family| !is_split(family));
         for family in &kind.families {
+            if never_splits
+                && family.least() > size
+                && let Some(take) = plain_take(family)
+            {
+                upcoming.push((family.least() as usize, take));
+                continue;
+            }
             // From here on, every size of a bounded part leaves room for the others.
             let settled =
                 family.least().saturating_add(if family.parts.len() > 1 { 2 * MOST_LISTED } else { 0 });
@@ -47,7 +57,8 @@ impl Steady {
         let splits = active.iter().filter(|(family, _)| is_split(family));
         let least =
             splits.flat_map(|(family, _)| family.shares()).fold(1, |least, sizes| sizes.first.max(least));
-        let mut steady = Steady { end, least: least as usize, ..Steady::default() };
+        upcoming.sort_unstable_by(|a, b| b.cmp(a));
+        let mut steady = Steady { end, upcoming, least: least as usize, ..Steady::default() };
         let fits = size >= kind.first
             && least <= MOST_LISTED
             && active.iter().all(|&(family, settled)| settled && steady.add(family, values).is_some());
@@ -63,8 +74,9 @@ impl Steady {
         if family.heaps.step != 1 || family.discard.is_some() {
             return None;
         }
+        let nimber = u16::try_from(family.nimber).ok()?;
         let fixed =
-            family.fixed.iter().try_fold(0, |sum, heap| Some(sum ^ values.get(heap.size as usize)?))?;
+            family.fixed.iter().try_fold(nimber, |sum, heap| Some(sum ^ values.get(heap.size as usize)?))?;
         let mut take = |size: u64, value: u16| {
             self.takes.push(Link { back: u32::try_from(family.removed + size).ok()?, value: value ^ fixed });
             Some(())
@@ -86,6 +98,15 @@ impl Steady {
             _ => None,
         }
     }
+}
+
+/// The move of a family that only ever takes its amount.
+fn plain_take(family: &Family) -> Option<Link> {
+    let is_plain = matches!(family.parts[..], [part] if part.sizes.is_ray())
+        && family.heaps.is_ray()
+        && family.discard.is_none()
+        && family.fixed.is_empty();
+    is_plain.then_some(Link { back: family.removed.try_into().ok()?, value: family.nimber.try_into().ok()? })
 }
 
 fn is_split(family: &Family) -> bool {

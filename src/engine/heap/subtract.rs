@@ -4,25 +4,27 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::lanes::{LANES, reached};
-use super::steady::Link;
+use super::steady::Steady;
 use crate::error::Result;
 use crate::limits;
 
-/// A mex is at most the number of moves, so with no more than this it fits a cell.
-pub(super) const MOST_TAKES: usize = u16::MAX as usize;
-
-/// Extends `values` to `end` heaps. `takes` is ascending.
-pub(super) fn extend(takes: &[Link], values: &mut Vec<u16>, end: usize) -> Result<()> {
-    dispatch!(Level::new(), simd => extend_with(simd, takes, values, end))
+/// Extends `values` to `end` heaps. Stops early, with `false`, at a value too large for a cell.
+pub(super) fn extend(rule: &mut Steady, values: &mut Vec<u16>, end: usize) -> Result<bool> {
+    dispatch!(Level::new(), simd => extend_with(simd, rule, values, end))
 }
 
 #[inline(always)]
-fn extend_with<S: Simd>(simd: S, takes: &[Link], values: &mut Vec<u16>, end: usize) -> Result<()> {
-    let (near, far) = takes.split_at(takes.partition_point(|take| (take.back as usize) < LANES));
+fn extend_with<S: Simd>(simd: S, rule: &mut Steady, values: &mut Vec<u16>, end: usize) -> Result<bool> {
     // One set of each heap for each 64 values, made only when a mex gets that far.
     let mut words = Vec::new();
     while values.len() < end {
         let at = values.len();
+        while let Some((_, take)) = rule.upcoming.pop_if(|(from, _)| *from <= at) {
+            rule.takes.insert(rule.takes.partition_point(|&old| old < take), take);
+        }
+        let near = rule.takes.iter().take_while(|take| (take.back as usize) < LANES).count();
+        let (near, far) = rule.takes.split_at(near);
+        let end = rule.upcoming.last().map_or(end, |&(from, _)| end.min(from));
         words.clear();
         for lane in 0..LANES.min(end - at) {
             for word in 0.. {
@@ -35,12 +37,15 @@ fn extend_with<S: Simd>(simd: S, takes: &[Link], values: &mut Vec<u16>, end: usi
                     set |= u64::from(value / 64 == word) << (value % 64);
                 }
                 if set != u64::MAX {
-                    values.push((64 * word) as u16 + set.trailing_ones() as u16);
+                    let Ok(mex) = u16::try_from(64 * word + set.trailing_ones() as usize) else {
+                        return Ok(false);
+                    };
+                    values.push(mex);
                     break;
                 }
             }
         }
         limits::spend((24 + words.len() * (far.len() / 2 + 4 * near.len())) as u64)?;
     }
-    Ok(())
+    Ok(true)
 }

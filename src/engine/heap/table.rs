@@ -13,9 +13,11 @@ const MOST_HEAPS: u64 = 4_000_000_000;
 /// Smaller tables cost less than a look for a proof, or than choosing a kernel.
 const FIRST_ATTEMPT: u64 = 128;
 /// The work spent looking for a period when no limit is given: about a second.
-const PERIOD_WORK: u64 = 1_000_000_000;
+pub(super) const PERIOD_WORK: u64 = 1_000_000_000;
 /// The work spent looking for a period before a heap that is out of reach is refused.
 const SEARCH_WORK: u64 = 3_000_000_000;
+/// Neither search goes beyond this many heaps.
+const SEARCH_HEAPS: u64 = 1 << 25;
 /// A heap is out of reach if its table would take more work than this: about a day.
 const MOST_WORK: f64 = 1e14;
 
@@ -86,6 +88,11 @@ impl Table {
         self.proved.as_ref().map(|(patterns, proof)| (patterns[kind], *proof))
     }
 
+    /// Whether `value` needs no more heaps.
+    pub(super) fn knows(&self, heap: Heap) -> bool {
+        self.proved.is_some() || heap.size < self.heaps()
+    }
+
     /// The value of a heap that exists.
     #[inline]
     pub fn value(&mut self, heap: Heap) -> Result<u64> {
@@ -109,7 +116,7 @@ impl Table {
         let first = self.shape.kinds()[kind].first;
         let mut end = limit.map_or(u64::MAX, |limit| first.saturating_add(limit));
         while self.proved.is_none() && self.heaps() < end {
-            if limit.is_none() && self.work >= PERIOD_WORK {
+            if limit.is_none() && self.has_searched(PERIOD_WORK) {
                 end = self.heaps().max(first);
             } else {
                 self.check_reach(limit.map_or(0, |_| end - 1))?;
@@ -147,7 +154,7 @@ impl Table {
 
     /// Fails if `size` cannot be reached and the search for a period has had its share of work.
     fn check_reach(&self, size: u64) -> Result<()> {
-        if self.work < SEARCH_WORK && self.heaps() < MOST_HEAPS {
+        if !self.has_searched(SEARCH_WORK) && self.next_attempt < MOST_HEAPS {
             return Ok(());
         }
         let growth = if self.is_quadratic() { 1.0 + size as f64 / self.heaps() as f64 } else { 2.0 };
@@ -160,6 +167,10 @@ impl Table {
             format!("a heap of {size} is too large to compute without a period\n{}", self.progress());
         Err(Error::limit(message)
             .hint("ask about a smaller heap, or search further with period(game, limit)"))
+    }
+
+    fn has_searched(&self, work: u64) -> bool {
+        self.work >= work || self.heaps() * self.shape.kinds().len() as u64 >= SEARCH_HEAPS
     }
 
     fn progress(&self) -> String {
@@ -224,7 +235,9 @@ impl Table {
             let end = end.min(self.kernel.1);
             match (&mut self.kernel.0, &mut self.columns) {
                 (Kernel::Subtract(rule), Columns::Narrow(columns)) => {
-                    subtract::extend(&rule.takes, &mut columns[0], end)?;
+                    if !subtract::extend(rule, &mut columns[0], end)? {
+                        self.kernel.0 = Kernel::General;
+                    }
                 }
                 (Kernel::Split(splitter), Columns::Narrow(columns)) => {
                     if !splitter.extend(&mut columns[0], end, self.threads)? {
@@ -261,7 +274,7 @@ impl Table {
         };
         let end = rule.end;
         Ok(match rule.splits.last() {
-            None if rule.takes.len() <= subtract::MOST_TAKES => (Kernel::Subtract(rule), end),
+            None => (Kernel::Subtract(rule), end),
             Some(most) if values.len() < most + LEAST_TOTAL => (Kernel::General, end.min(most + LEAST_TOTAL)),
             Some(_) if end - values.len() > FIRST_ATTEMPT as usize => {
                 let splitter = Splitter::new(rule, values, None)?;

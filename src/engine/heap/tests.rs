@@ -18,36 +18,32 @@ fn plain_values(shape: &Shape, count: u64) -> Vec<Vec<u64>> {
 
 /// The value of a heap, straight from the definition of a family.
 fn plain_mex(kind: &Kind, values: &[Vec<u64>], size: u64) -> u64 {
-    fn share(family: &Family, values: &[Vec<u64>], sizes: &mut Vec<u64>, left: u64, seen: &mut Vec<bool>) {
-        if let Some(part) = family.parts.get(sizes.len()) {
-            let is_last = sizes.len() + 1 == family.parts.len() && family.discard.is_none();
-            for size in (if is_last { left } else { 0 }..=left).filter(|&size| part.sizes.contains(size)) {
-                sizes.push(size);
-                share(family, values, sizes, left - size, seen);
-                sizes.pop();
-            }
-        } else if family.discard.map_or(left == 0, |discard| discard.contains(left))
-            && !(family.unequal && sizes[0] == sizes[1])
-        {
-            let parts = family.parts.iter().zip(&*sizes).map(|(part, &size)| (part.kind, size));
-            let heaps = parts.chain(family.fixed.iter().map(|heap| (heap.kind, heap.size)));
-            let value = heaps.fold(0, |sum, (kind, size)| sum ^ values[kind][size as usize]) as usize;
-            seen.resize(seen.len().max(value + 1), false);
-            seen[value] = true;
-        }
-    }
     let mut seen = Vec::new();
-    for family in &kind.families {
-        if size >= kind.first && family.heaps.contains(size) && size >= family.removed {
-            share(family, values, &mut Vec::new(), size - family.removed, &mut seen);
-        }
+    for family in kind.families.iter().filter(|_| size >= kind.first) {
+        let mut mark = |heaps: &[Heap]| {
+            let value = heaps
+                .iter()
+                .fold(family.nimber.into(), |sum: u64, heap| sum ^ values[heap.kind][heap.size as usize]);
+            seen.resize(seen.len().max(value as usize + 1), false);
+            seen[value as usize] = true;
+            Ok(())
+        };
+        family.each_option(size, &mut mark).unwrap();
     }
     seen.iter().take_while(|&&seen| seen).count() as u64
 }
 
 fn family(removed: u64, parts: usize) -> Family {
     let parts = smallvec![Part { kind: 0, sizes: Sizes::at_least(1) }; parts];
-    Family { heaps: Sizes::at_least(0), removed, parts, discard: None, unequal: false, fixed: smallvec![] }
+    Family {
+        heaps: Sizes::at_least(0),
+        removed,
+        parts,
+        discard: None,
+        unequal: false,
+        fixed: smallvec![],
+        nimber: 0,
+    }
 }
 
 fn single(families: Vec<Family>) -> Shape {
@@ -87,6 +83,7 @@ fn random_shape(rng: &mut Rng, most_shares: usize) -> Shape {
                     .map(|_| Part { kind: rng.usize(..kinds), sizes: random_sizes(rng) })
                     .collect(),
                 discard,
+                nimber: rng.u32(..8) / 7 * rng.u32(..4),
                 unequal: count > 1 && rng.u8(..4) == 0,
                 fixed: (rng.u8(..8) == 0).then_some(heap).into_iter().collect(),
             }

@@ -190,7 +190,16 @@ impl Definition {
         self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))
     }
 
-    fn negative_count<'a>(&self, arguments: impl Iterator<Item = ValueRef<'a>>) -> Option<&ir::Parameter> {
+    /// The index of the parameter that is the size of a heap, or else why none is.
+    pub(super) fn heap_parameter(&self) -> Result<usize> {
+        let axis = self.outline.heap_axis.clone()?;
+        Ok((0..self.constant.len()).filter(|&index| !self.constant[index]).nth(axis).expect("an axis varies"))
+    }
+
+    pub(super) fn negative_count<'a>(
+        &self,
+        arguments: impl Iterator<Item = ValueRef<'a>>,
+    ) -> Option<&ir::Parameter> {
         let mut pairs = self.game.parameters.iter().zip(arguments);
         pairs.find(|(parameter, argument)| parameter.is_count && argument.scalar() < 0).map(|pair| pair.0)
     }

@@ -24,6 +24,9 @@ pub enum Entry {
     Claim(ClaimKind),
     /// Fills as many cells of the target, a [`Table`](crate::engine::Table), as the extent says.
     Fill(Width),
+    /// Describes the moves of every heap to the target, a [`Recorder`](crate::engine::heap::Recorder). The
+    /// heap is the parameter with this index.
+    Shape(usize),
     /// Takes what the rule's nth `move` captured, and gives its label.
     Label(u32),
     Data(u32),
@@ -44,7 +47,7 @@ impl Entry {
             Entry::Moves => 4,
             Entry::Claim(kind) => 5 + kind as usize,
             Entry::Fill(width) => 8 + width as usize,
-            Entry::OffersWin | Entry::Label(_) | Entry::Data(_) => return None,
+            Entry::OffersWin | Entry::Shape(_) | Entry::Label(_) | Entry::Data(_) => return None,
         })
     }
 }

@@ -6,6 +6,7 @@ mod family;
 mod game;
 mod invention;
 pub mod natives;
+pub mod recording;
 mod rules;
 mod samples;
 pub mod sweeps;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::natives::Listener;
 use super::samples::Model;
 use super::{Definition, Entry};
+use crate::engine::heap::Recorder;
 use crate::engine::{
     ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Visit,
 };
@@ -140,6 +141,12 @@ impl Rules for CompiledRules {
         assert!(count == 0 || table.cells.index(&last).is_some());
         // SAFETY: the entry is the one for this table's width, and the cells are in the table.
         unsafe { self.run(engine, Entry::Fill(table.cells.width), first, table, count) }.map(drop)
+    }
+
+    fn record(&self, engine: &mut Engine, heap: &Component, recorder: &mut Recorder) -> Result<()> {
+        let entry = Entry::Shape(self.definition.heap_parameter()?);
+        // SAFETY: this entry takes a recorder.
+        unsafe { self.run(engine, entry, heap, recorder, 0) }.map(drop)
     }
 
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,6 +9,7 @@ mod io;
 mod lists;
 mod number_lists;
 mod numbers;
+mod periods;
 mod pictures;
 mod play;
 pub mod questions;
@@ -29,6 +30,7 @@ pub struct Group {
 
 pub static GROUPS: &[Group] = &[
     questions::GROUP,
+    periods::GROUP,
     conventions::GROUP,
     play::GROUP,
     pictures::GROUP,

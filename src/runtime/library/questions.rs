@@ -154,6 +154,9 @@ fn parts(game: &Boxed<Game>) -> Result<List> {
 
 fn values(call: Call, family: &Boxed<Family>, range: &List) -> Result<List> {
     let mut values = List::with_capacity(Type::INT, range.len())?;
+    if let Some(found) = call.engine.heap_values(&**family, range.iter().map(ValueRef::scalar))? {
+        return List::of_scalars(Type::INT, found.into_iter().map(|value| value as i64));
+    }
     let greatest =
         [range.iter().next(), range.iter().next_back()].into_iter().flatten().map(ValueRef::scalar).max();
     if let Some(greatest) = greatest.map(|n| family.try_member(call.engine, &[n])).transpose()?.flatten() {
