@@ -1,8 +1,7 @@
 //! The language's types. They are interned, so a type is one small number that fits in an object's header.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
 
@@ -89,13 +88,11 @@ impl Type {
     /// Cheap, unlike the constructors above, which take a lock.
     #[inline]
     pub fn kind(self) -> &'static TypeKind {
-        let index = (self.0 >> 1) as usize;
-        KINDS.with_borrow_mut(|kinds| {
-            if index >= kinds.len() {
-                let table = TABLE.lock().unwrap_or_else(PoisonError::into_inner);
-                kinds.extend_from_slice(&table.kinds[kinds.len()..]);
-            }
-            kinds[index]
+        let entry = kind_entry((self.0 >> 1) as usize);
+        entry.get().unwrap_or_else(|| {
+            // A predefined type may be asked before anything has been interned.
+            LazyLock::force(&TABLE);
+            entry.wait()
         })
     }
 
@@ -137,7 +134,6 @@ impl Type {
 
 #[derive(Default)]
 struct Table {
-    kinds: Vec<&'static TypeKind>,
     types: HashMap<&'static TypeKind, Type>,
 }
 
@@ -147,9 +143,9 @@ impl Table {
             return known;
         }
         let scalar = matches!(kind, TypeKind::Unit | TypeKind::Int | TypeKind::Bool | TypeKind::Char);
-        let new = Type::new(self.kinds.len(), !scalar);
+        let new = Type::new(self.types.len(), !scalar);
         let kind: &'static TypeKind = Box::leak(Box::new(kind));
-        self.kinds.push(kind);
+        kind_entry(self.types.len()).get_or_init(|| kind);
         self.types.insert(kind, new);
         new
     }
@@ -163,9 +159,13 @@ static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(|| {
     Mutex::new(table)
 });
 
-thread_local! {
-    /// A copy of the table's kinds, to be read without its lock.
-    static KINDS: RefCell<Vec<&'static TypeKind>> = const { RefCell::new(Vec::new()) };
+/// The kind of each type, to be read without a lock. Each page is twice as long as the one before.
+static KINDS: [OnceLock<Box<[OnceLock<&'static TypeKind>]>>; 32] = [const { OnceLock::new() }; 32];
+
+#[inline]
+fn kind_entry(index: usize) -> &'static OnceLock<&'static TypeKind> {
+    let page = (index + 1).ilog2() as usize;
+    &KINDS[page].get_or_init(|| vec![OnceLock::new(); 1 << page].into())[index + 1 - (1 << page)]
 }
 
 /// As a user would write it.
