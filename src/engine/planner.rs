@@ -1,5 +1,6 @@
 //! Values and outcomes under normal play: for each question, the cheapest method that is sound.
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::memo::{Goal, Knowledge};
@@ -11,6 +12,9 @@ use crate::limits;
 const WORTH_KEEPING: u64 = 200;
 /// The work that a search for an outcome gets before a table of values has its turn.
 const FIRST_TURN: u64 = 1 << 12;
+
+/// In a longer sum, equal components cancel before they are simplified.
+const LONGEST_UNPAIRED: u64 = 64;
 
 /// For the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -158,13 +162,14 @@ impl Engine {
         }
         let mut open: SmallVec<[(Component, u64); 2]> = SmallVec::new();
         let mut asked = None;
+        let mut unpaired = (sum.len() > LONGEST_UNPAIRED).then(|| unpaired(sum));
         for copies in sum.copies().filter(|copies| copies.count % 2 == 1) {
             let position = copies.component;
             if let Some(value) = self.known(position).value() {
                 target ^= value;
             } else if sum.len() > 2 && position.outline().scalars.is_some() {
                 target ^= self.component_value(position)?;
-            } else {
+            } else if unpaired.as_mut().is_none_or(|unpaired| unpaired.remove(position)) {
                 self.test_claims(position)?;
                 open.extend(self.simplified(position)?);
                 asked = Some(position);
@@ -236,4 +241,15 @@ impl Engine {
         self.open_questions.pop();
         result
     }
+}
+
+/// The components that occur an odd number of times, apart from those whose keys are a few numbers.
+fn unpaired(sum: &Sum) -> HashSet<&Component> {
+    let mut odd = HashSet::new();
+    for copies in sum.copies().filter(|copies| copies.count % 2 == 1) {
+        if copies.component.outline().scalars.is_none() && !odd.insert(copies.component) {
+            odd.remove(copies.component);
+        }
+    }
+    odd
 }
