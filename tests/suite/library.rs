@@ -36,6 +36,7 @@ const SMALL_POSITIONS: &[&str] = &[
     "SilverDollar(coins) for coins in subsets(0..8)",
     "Welter(coins) for coins in subsets(0..8)",
     "Cram(cells(board)) for board in subsets(list(grid(3, 3)))",
+    "Northcott([a, b]) for [a, b] in multisets([(0, 0, 0), (0, 1, 0), (1, 1, 0), (0, 2, 1), (1, 0, 2)], 2)",
     "NodeKayles([set([(v + 1) % 7, (v + 6) % 7, 7 - v]) for v in 0..7], set(vs)) for vs in subsets(0..7)",
     "Hackenbush(edges) for edges in subsets([(0, 0), (1, 0), (0, 1), (1, 2), (2, 3), (3, 1), (3, 4), (4, 4), (5, 4), (0, 2)])",
 ];
@@ -50,10 +51,11 @@ fn run(plain: bool, code: &str) -> String {
 fn claims_agree_with_plain_search() {
     for positions in SMALL_POSITIONS {
         // The outcomes come first, since a value that is known would answer for `known losing`.
+        let values = if positions.starts_with("Northcott") { "draws" } else { "value" };
         let code = format!(
             "let games = [{positions}]
              for g in games {{ print(g, wins(g), loses(g)) }}
-             for g in games {{ print(g, value(g)) }}"
+             for g in games {{ print(g, {values}(g)) }}"
         );
         let (claimed, searched) = (run(false, &code), run(true, &code));
         assert!(searched.lines().count() > 10, "{positions}");

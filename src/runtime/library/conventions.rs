@@ -94,7 +94,6 @@ pub const GROUP: Group = Group {
 
 fn misere(game: &Boxed<Game>) -> Result<Boxed<Game>> {
     game.sum.refuse_outright_wins("misère play")?;
-    game.sum.refuse_outright_wins("misère play")?;
     Boxed::new(Game { misere: true, sum: game.summand()?.clone() })
 }
 
