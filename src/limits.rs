@@ -253,6 +253,13 @@ mod tests {
     }
 
     #[test]
+    fn time_may_count_from_before_the_run() {
+        let limits = Limits { time: Some(Duration::from_secs(3)), ..Limits::default() };
+        let started = Instant::now().checked_sub(Duration::from_secs(4));
+        assert_eq!(run(&Limits { started, ..limits }, poll).unwrap_err().kind, ErrorKind::Limit);
+    }
+
+    #[test]
     fn an_interrupt_stops_one_run() {
         let limits = Limits::default();
         limits.interrupt.store(true, Ordering::Relaxed);

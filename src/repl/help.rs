@@ -12,8 +12,9 @@ use crate::session::Session;
 use crate::source::{FileId, SourceFile};
 use crate::syntax::{self, ast::Item};
 
+const REFERENCE: &str = include_str!("../../docs/language.md");
 const MOST_MATCHES: usize = 12;
-const LINE_WIDTH: usize = 96;
+const LINE_WIDTH: usize = 79;
 
 pub struct Topic {
     pub name: String,
@@ -95,17 +96,23 @@ fn heading(text: &str) -> String {
 
 pub fn overview() -> String {
     let mut text = String::from(
-        "Type a position for its verdict, a question about it, or a game of your own:\n\n\
+        "Type a position for its verdict, a question, or a game of your own:\n\n\
          \x20 Nim(3) + Nim(5)\n\
          \x20 game Pile(n) { move Pile(n - k) as \"take {k}\" for k in 1..3 if k <= n }\n\
          \x20 values(Pile, 0..10)\n\
          \x20 play(Pile(10))\n\n\
-         An entry goes on while a bracket is open. Alt-Enter starts a new line anywhere.\n\n",
+         An entry goes on while a bracket is open; Alt-Enter starts a line anywhere.\n\n",
     );
     text += &columns(COMMANDS.iter().map(|command| (command.usage(), command.doc.to_owned())));
     let groups: Vec<String> = GROUPS.iter().map(|group| group.title.to_lowercase()).collect();
     text + "\n"
-        + &wrapped(&format!("`:help` also lists the functions of a group: {}.", groups.join("; ")), "")
+        + &wrapped(
+            &format!(
+                "`:help` takes a function, a game, a keyword such as `move`, or a group of functions: {}.",
+                groups.join("; ")
+            ),
+            "",
+        )
 }
 
 /// Describes the name or group that `words` is, or else lists what they are found in.
@@ -118,6 +125,7 @@ pub fn look_up(topics: &[Topic], words: &str) -> Result<String> {
     for group in GROUPS.iter().filter(|group| group.title.eq_ignore_ascii_case(name)) {
         pages.push(summaries(&group.functions.iter().map(Topic::from).collect::<Vec<_>>()));
     }
+    pages.extend(reference_sections(name));
     if !pages.is_empty() {
         return Ok(pages.join("\n"));
     }
@@ -129,6 +137,49 @@ pub fn look_up(topics: &[Topic], words: &str) -> Result<String> {
     }
     found.sort_by_key(|&(relevance, _)| Reverse(relevance));
     Ok(summaries(found.iter().take(MOST_MATCHES).map(|&(_, topic)| topic)))
+}
+
+/// The sections of the language reference that have `word` in their heading, as code or as the title.
+fn reference_sections(word: &str) -> impl Iterator<Item = String> {
+    let sections = REFERENCE.split("\n\n##").map(|section| section.trim_start_matches(['#', ' ']));
+    let is_about = move |section: &&str| {
+        let heading = section.lines().next().unwrap_or("");
+        heading.contains(&format!("`{word}`")) || heading.eq_ignore_ascii_case(word)
+    };
+    sections.filter(is_about).filter(|section| section.contains('\n')).map(plain_text)
+}
+
+/// Markdown for a terminal: paragraphs are wrapped, and fenced text is indented.
+fn plain_text(markdown: &str) -> String {
+    let (mut text, mut fenced) = (String::new(), false);
+    for line in markdown.lines() {
+        match line.strip_prefix("```") {
+            Some(kind) => {
+                fenced = !fenced;
+                text += match kind {
+                    "input" => "given\n",
+                    "output" => "prints\n",
+                    "error" => "is an error about\n",
+                    _ => "",
+                };
+            }
+            None if fenced => text += &format!("    {line}\n"),
+            None if line.is_empty() || line.starts_with('|') => text += &format!("{line}\n"),
+            None => text += &wrapped(&without_links(line), ""),
+        }
+    }
+    text
+}
+
+/// Turns each `[words](target)` into its words.
+fn without_links(mut line: &str) -> String {
+    let mut text = String::new();
+    while let Some((before, after)) = line.split_once("](") {
+        let (lead, words) = before.rsplit_once('[').unwrap_or((before, ""));
+        text.extend([lead, words]);
+        line = after.split_once(')').map_or("", |(_, rest)| rest);
+    }
+    text + line
 }
 
 pub fn games(topics: &[Topic]) -> String {
@@ -152,8 +203,29 @@ pub fn source(topics: &[Topic], name: &str) -> Result<String> {
 }
 
 impl Topic {
+    /// The description. A line that opens with a word and a colon, such as `Source:`, starts a paragraph.
+    pub fn paragraphs(&self) -> Vec<String> {
+        let lines: Vec<&str> = self.doc.lines().collect();
+        let opens = |line: &str| {
+            line.split(' ')
+                .next()
+                .is_some_and(|word| word.ends_with(':') && word.starts_with(char::is_uppercase))
+        };
+        lines.chunk_by(|_, next| !opens(next)).map(|lines| lines.join(" ")).collect()
+    }
+
+    fn first_sentence(&self) -> String {
+        let mut text = self.paragraphs().into_iter().next().unwrap_or_default();
+        let mut stops = text.match_indices(". ").map(|(at, _)| at + 1);
+        let end = stops
+            .find(|&end| !text[..end].ends_with("..") && !text[end + 1..].starts_with(char::is_lowercase));
+        text.truncate(end.unwrap_or(text.len()));
+        text
+    }
+
     fn page(&self) -> String {
-        let mut page = format!("{}\n{}", self.signature, wrapped(&self.doc, "  "));
+        let mut page = format!("{}\n", self.signature);
+        page.extend(self.paragraphs().iter().map(|paragraph| wrapped(paragraph, "  ")));
         if let Some((code, output)) = self.example {
             page += &format!("\n  >>> {code}\n");
             page.extend(output.lines().map(|line| format!("  {line}\n")));
@@ -161,7 +233,7 @@ impl Topic {
         page
     }
 
-    fn source(&self) -> Result<String> {
+    pub fn source(&self) -> Result<String> {
         let (text, at) = match &self.home {
             Some((Home::Library(text), at)) => (*text, *at as u32),
             Some((Home::User(file), at)) => (file.text.as_str(), *at as u32),
@@ -190,10 +262,7 @@ impl Topic {
 
 /// A line for each topic, with the first sentence of its description.
 fn summaries<'a>(topics: impl IntoIterator<Item = &'a Topic>) -> String {
-    columns(topics.into_iter().map(|topic| {
-        let doc = topic.doc.replace('\n', " ");
-        (topic.signature.clone(), doc.split_inclusive(". ").next().unwrap_or("").to_owned())
-    }))
+    columns(topics.into_iter().map(|topic| (topic.signature.clone(), topic.first_sentence())))
 }
 
 fn columns(rows: impl Iterator<Item = (String, String)>) -> String {
@@ -211,9 +280,18 @@ fn columns(rows: impl Iterator<Item = (String, String)>) -> String {
 
 fn wrapped(text: &str, margin: &str) -> String {
     let options = textwrap::Options::new(LINE_WIDTH).initial_indent(margin).subsequent_indent(margin);
-    if text.is_empty() {
-        String::new()
-    } else {
-        textwrap::fill(text.replace('\n', " ").trim(), options) + "\n"
+    if text.is_empty() { String::new() } else { textwrap::fill(text, options) + "\n" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repl::tokens::KEYWORDS;
+
+    #[test]
+    fn the_reference_has_a_section_on_each_keyword() {
+        let words = KEYWORDS.iter().filter(|word| !["true", "false"].contains(word));
+        let missing: Vec<_> = words.filter(|word| reference_sections(word).next().is_none()).collect();
+        assert!(missing.is_empty(), "{missing:?}");
     }
 }

@@ -22,7 +22,7 @@ use transcript::Transcript;
 const GREETING: &str = concat!(
     "Grundy ",
     env!("CARGO_PKG_VERSION"),
-    ". Try Nim(3) + Nim(5), or :help. Tab completes, Ctrl-C stops a question, Ctrl-D leaves.\n"
+    ". Try Nim(3) + Nim(5), or :help.\nTab completes, Ctrl-C stops a question, Ctrl-D leaves.\n"
 );
 
 pub struct Repl {

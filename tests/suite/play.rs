@@ -92,3 +92,10 @@ fn a_move_that_wins_outright_ends_the_whole_sum() {
     assert!(played(&format!("{rules}; play(Grab(1) + Nim(5))"), &["grab"]).ends_with("You win!\n"));
     assert!(played(&format!("{rules}; play(Grab(2) + Nim(5))"), &["Grab(1)"]).ends_with("I win.\n"));
 }
+
+#[test]
+fn in_a_loopy_game_it_holds_a_draw_and_finishes_a_win() {
+    let rules = "loopy game Step(v) { move Step(w) for w in [[], [0], [1, 3], [1, 2]][v] }";
+    let said = played(&format!("{rules}; play(Step(2))"), &["hint", "Step(3)", "Step(1)"]);
+    assert_in_order(&said, &["You can draw, but not win. Play Step(3)", "I play: Step(2)", "I play: Step(0)", "I win."]);
+}

@@ -182,6 +182,7 @@ fn commands_describe_what_is_in_scope() {
     repl.assert_says(":help Pile", "Take one or two.");
     repl.assert_says(":help label", ">>> winning_move(");
     repl.assert_says(":help questions", "winning_moves(");
+    repl.assert_says(":help known", "known value = e [if c]");
     repl.assert_says(":help xyzzy", "nothing is found");
     repl.assert_says(":games", "Your games:\n  Pile(n)  Take one or two.\nThe library's games:");
     repl.assert_says(":show Nim", "game Nim(n)");

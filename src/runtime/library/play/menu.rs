@@ -280,7 +280,7 @@ fn boards(position: &Component) -> Result<String> {
                 (0..grid.width()).map(|column| if grid.contains((row, column)) { "  #" } else { "  ." }),
             );
         }
-        text.push('\n');
+        text += "\n\n";
     }
     Ok(text)
 }
