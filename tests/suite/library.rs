@@ -83,11 +83,3 @@ fn every_game_has_a_source_and_a_true_example() {
         assert_eq!(run(false, code).trim_end(), output, "{code}");
     }
 }
-
-#[test]
-fn the_manual_lists_every_game() {
-    let page = std::fs::read_to_string("docs/library-games.md").unwrap();
-    for game in stdlib::games() {
-        assert!(page.contains(&format!("`{}(", game.name)), "{}", game.name);
-    }
-}

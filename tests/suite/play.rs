@@ -97,5 +97,8 @@ fn a_move_that_wins_outright_ends_the_whole_sum() {
 fn in_a_loopy_game_it_holds_a_draw_and_finishes_a_win() {
     let rules = "loopy game Step(v) { move Step(w) for w in [[], [0], [1, 3], [1, 2]][v] }";
     let said = played(&format!("{rules}; play(Step(2))"), &["hint", "Step(3)", "Step(1)"]);
-    assert_in_order(&said, &["You can draw, but not win. Play Step(3)", "I play: Step(2)", "I play: Step(0)", "I win."]);
+    assert_in_order(
+        &said,
+        &["You can draw, but not win. Play Step(3)", "I play: Step(2)", "I play: Step(0)", "I win."],
+    );
 }
