@@ -111,6 +111,15 @@ pub fn within<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option
     }
 }
 
+pub fn has_budget() -> bool {
+    METER.with(|meter| meter.budget_end.get()) != u64::MAX
+}
+
+/// The limits of a thread that helps this one, which stops it when it is done.
+pub fn for_helper() -> Limits {
+    Limits { memory: memory_limit(), ..Limits::default() }
+}
+
 /// Runs `work` outside any budget, and does not count it. For compiling, which happens only once.
 pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     let counters = |meter: &Meter| (meter.fuel.get(), meter.issued.get(), meter.budget_end.replace(u64::MAX));

@@ -21,7 +21,7 @@ impl Span {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     /// The name that errors show.
     pub name: String,
@@ -44,6 +44,10 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &Rc<SourceFile> {
         &self.files[id.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(|file| &**file)
     }
 
     pub fn text(&self, span: Span) -> &str {

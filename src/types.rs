@@ -107,6 +107,20 @@ impl Type {
         self == Type::SET || self == Type::GRID
     }
 
+    /// Whether its values may hold positions, directly or in a record.
+    pub fn holds_games(self) -> bool {
+        match *self.kind() {
+            TypeKind::Game | TypeKind::Record(_) => true,
+            TypeKind::List(item) => item.holds_games(),
+            TypeKind::Map(key, value) => key.holds_games() || value.holds_games(),
+            _ => self.fields().iter().any(|field| field.holds_games()),
+        }
+    }
+
+    pub fn is_list_of_scalars(self) -> bool {
+        matches!(self.kind(), TypeKind::List(item) if !item.is_counted())
+    }
+
     /// What a loop over a value of this type yields.
     pub fn item(self) -> Option<Type> {
         match *self.kind() {

@@ -24,6 +24,7 @@ pub enum Method {
     Table,
     OutcomeTable,
     HeapTable,
+    Threads,
 }
 
 /// What the method does, and why it is chosen.
@@ -44,6 +45,7 @@ impl fmt::Display for Method {
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
+            Method::Threads => "several threads that share what they find, since the search was long",
             Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
         })
     }

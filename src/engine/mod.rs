@@ -3,6 +3,7 @@
 mod claims;
 mod compound;
 mod convention;
+mod crew;
 mod cycle;
 mod dense;
 mod fold;
@@ -45,7 +46,7 @@ use options::Part;
 pub use outright::Ending;
 pub use planner::Outcome;
 pub use position::{Component, Key, Ruleset, RulesetId};
-pub use rules::{ClaimKind, Claimed, Family, Offer, Outline, Rules, Visit};
+pub use rules::{ClaimKind, Claimed, Family, Measure, Offer, Outline, Rules, Twin, Visit};
 pub use sum::{Copies, Sum, too_many_components};
 pub use table::Table;
 
@@ -79,6 +80,8 @@ pub struct Engine {
     open_questions: Vec<(Component, planner::Question)>,
     /// The position that a rule stopped for while it filled a table.
     foreign: Option<Component>,
+    /// Set while several threads work on one question.
+    crew: Option<crew::Crew>,
     spare_searches: Vec<search::Search>,
     spare_pruned: Vec<pruned::Pruned>,
     spare_options: Vec<Options>,
@@ -183,6 +186,27 @@ impl Engine {
         })
     }
 
+    /// As [`Engine::expand`], but it may leave `where` unchecked. A position that is known exists, so a search
+    /// need only [admit](Engine::admit) those that it enters.
+    #[inline]
+    fn expand_unchecked(&mut self, position: &Component, out: &mut Options) -> Result<()> {
+        if position.outline().defers_condition && !self.settings.plain {
+            position.rules().unchecked_options(self, position, out)
+        } else {
+            self.expand(position, out)
+        }
+    }
+
+    /// Fails if `position`, an option of `parent`, does not exist.
+    #[inline]
+    fn admit(&mut self, position: &Component, parent: impl FnOnce(&Engine) -> Component) -> Result<()> {
+        if position.outline().defers_condition && !position.rules().exists(self, position)? {
+            // The checked rule fails at the move that is at fault.
+            self.options(&parent(self))?;
+        }
+        Ok(())
+    }
+
     fn push_simplified(&mut self, part: Part<'_>, out: &mut Options) -> Result<()> {
         if part.simplified || self.ruleset(part.ruleset).outline.simplify.is_none() {
             return out.push(part);
@@ -251,15 +275,14 @@ impl Engine {
         self.state_mut(position).memo.set(&position.key, knowledge)
     }
 
-    /// Starts to fetch what is known of the options of `position`, so that their cache misses overlap.
-    #[inline]
-    fn prefetch(&self, position: &Component, options: &Options, start: usize) {
-        let memo = &self.state(position).memo;
-        if memo.is_large() {
-            let mut parts = options.parts_at(start);
-            while parts.offset < options.len {
-                parts.by_ref().for_each(|part| memo.prefetch(part.key));
-                parts.offset += 1;
+    /// Starts to fetch what is known of the options from `start` on, so that their cache misses overlap.
+    #[inline(always)]
+    fn prefetch(&self, options: &Options, start: usize) {
+        let mut parts = options.parts_at(start);
+        while parts.offset < options.len {
+            match parts.next() {
+                Some(part) => self.states[part.ruleset.index()].memo.prefetch(part.key),
+                None => parts.offset += 1,
             }
         }
     }

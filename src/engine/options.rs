@@ -5,6 +5,7 @@
 
 use std::mem::{ManuallyDrop, MaybeUninit};
 
+use super::pruned::Listing;
 use super::{Component, RulesetId};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -32,6 +33,9 @@ pub struct Options {
     pub capacity: usize,
     /// The address below which generated code may write [`SLACK_WORDS`] without asking for room.
     pub limit: usize,
+    /// A rule that ends an option at this length or beyond should call [`Engine::look_at`](super::Engine::look_at).
+    pub pause_at: usize,
+    pub(super) listing: Listing,
     /// Where the options of the position now being expanded start.
     first: usize,
 }
@@ -166,6 +170,14 @@ impl Options {
         Parts { words: self.words(), offset }
     }
 
+    /// The parts from where the listing has got to, with the listing itself.
+    #[inline]
+    pub(super) fn parts_and_listing(&mut self) -> (Parts<'_>, &mut Listing) {
+        // SAFETY: the first `len` words have been written, and the listing is not among them.
+        let words = unsafe { std::slice::from_raw_parts(self.words, self.len) };
+        (Parts { words, offset: self.listing.next }, &mut self.listing)
+    }
+
     /// The part at `offset`.
     #[inline]
     pub fn part_at(&self, offset: usize) -> Part<'_> {
@@ -187,7 +199,15 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { words: std::ptr::dangling_mut(), len: 0, capacity: 0, limit: 0, first: 0 }
+        Options {
+            words: std::ptr::dangling_mut(),
+            len: 0,
+            capacity: 0,
+            limit: 0,
+            pause_at: usize::MAX,
+            listing: Listing::default(),
+            first: 0,
+        }
     }
 }
 

@@ -85,9 +85,14 @@ impl Engine {
         }
         match self.value_without_search(position)? {
             Some(value) => Ok(value),
-            None if self.prunes_values(position) => self.pruned_value(position),
-            None => self.search(position),
+            None if self.prunes_values(position) => self.with_crew(position, Engine::pruned_value),
+            None => self.with_crew(position, Engine::search),
         }
+    }
+
+    /// As `solve`, without pruning.
+    pub(super) fn solve_in_full(&mut self, position: &Component) -> Result<u64> {
+        self.value_without_search(position)?.map_or_else(|| self.search(position), Ok)
     }
 
     /// Pruning pays where positions fall apart, since most options are then settled by their small parts.
@@ -189,7 +194,10 @@ impl Engine {
             part.outline().fills && !part.outline().has_claim(ClaimKind::Losing)
         };
         if !parts.iter().all(tabular) {
-            return self.pruned_has_value(parts, target);
+            let [(position, 1)] = parts else { return self.pruned_has_value(parts, target) };
+            return self.with_crew(position, |engine, position| {
+                engine.pruned_has_value(&[(position.clone(), 1)], target)
+            });
         }
         // A table is much faster for each position, but a search may need very few. They take turns.
         for turn in 0.. {

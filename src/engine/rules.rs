@@ -9,7 +9,7 @@ use std::sync::atomic::{self, AtomicU64};
 
 use super::heap::Recorder;
 use super::table::Stop;
-use super::{Component, Ending, Engine, Focus, Options, Sampler, Sum, Table};
+use super::{Component, Ending, Engine, Focus, Options, Ruleset, Sampler, Sum, Table};
 use crate::error::{Error, Result};
 use crate::source::Span;
 
@@ -24,6 +24,20 @@ pub trait Rules: Any {
     /// As `options`, but it may apply the game's own `simplify` to a part and mark it so.
     fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
         self.options(engine, position, out)
+    }
+
+    /// As `options`, but it need not check that those of the same game exist.
+    fn unchecked_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.options(engine, position, out)
+    }
+
+    fn exists(&self, _: &mut Engine, _position: &Component) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// A copy of these rules for another thread, with the same keys.
+    fn twin(&self) -> Option<Twin> {
+        None
     }
 
     /// Writes one option: a sum that has the same game tree as `position`.
@@ -91,6 +105,34 @@ fn not_heaps() -> Error {
     Error::new("the rules do not describe themselves")
 }
 
+/// Adds a ruleset to another thread's engine, and runs the given work while it is valid.
+pub type Twin = Box<
+    dyn FnOnce(&mut Engine, &mut dyn FnMut(&mut Engine, &Rc<Ruleset>) -> Result<()>) -> Result<()> + Send,
+>;
+
+/// How to tell from a key roughly how much play is left.
+#[derive(Clone, Copy, Debug)]
+pub enum Measure {
+    Numbers,
+    /// The bits that are set, but for this many low ones of a key of one word.
+    Bits(u32),
+    Bytes,
+}
+
+impl Measure {
+    #[inline]
+    pub fn of(self, key: &[u64]) -> u64 {
+        match (self, key) {
+            (Measure::Numbers, _) => {
+                key.iter().fold(0, |sum, &word| sum.saturating_add((word as i64).unsigned_abs()))
+            }
+            (Measure::Bits(skipped), [word]) => (word >> skipped).count_ones().into(),
+            (Measure::Bits(_), _) => key.iter().map(|word| u64::from(word.count_ones())).sum(),
+            (Measure::Bytes, _) => key.iter().flat_map(|word| word.to_le_bytes()).map(u64::from).sum(),
+        }
+    }
+}
+
 pub type Visit<'a> = &'a mut dyn FnMut(&mut Engine, Offer) -> Result<ControlFlow<()>>;
 
 /// One move of a component.
@@ -117,6 +159,9 @@ pub struct Outline {
     pub simplify: Option<Span>,
     /// A key is this many Ints, Bools or Chars, one word each.
     pub scalars: Option<usize>,
+    pub measure: Measure,
+    /// It implements [`Rules::unchecked_options`] and [`Rules::exists`], and has nothing to simplify.
+    pub defers_condition: bool,
     /// It implements [`Rules::fill`].
     pub fills: bool,
     /// Every move is to one position of the same game, which has no `simplify`.
@@ -149,6 +194,8 @@ impl Outline {
             claims: Vec::new(),
             simplify: None,
             scalars: None,
+            measure: Measure::Numbers,
+            defers_condition: false,
             fills: false,
             moves_singly: false,
             heap_axis: Err(not_heaps()),

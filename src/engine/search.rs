@@ -3,9 +3,9 @@
 
 use std::cmp::Reverse;
 
-use super::memo::Knowledge;
+use super::memo::{self, Knowledge};
 use super::options::Parts;
-use super::{Component, Engine, Method, Options, cycle};
+use super::{Component, Engine, Measure, Method, Options, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -66,6 +66,7 @@ impl Search {
                 Err(unknown) => unknown,
             };
             let position = self.position(engine, unknown);
+            engine.admit(&position, |engine| self.position(engine, frame.position))?;
             entered += 1;
             if entered.is_power_of_two() && entered >= 256 {
                 engine.fill_if_dense(root, &position, self.frames.len() as u64, entered)?;
@@ -101,9 +102,11 @@ impl Search {
             pending: self.pending.len(),
         };
         self.frames.push(frame);
-        engine.expand(position, &mut self.options)?;
+        engine.expand_unchecked(position, &mut self.options)?;
         limits::spend(16 + (self.options.len - start) as u64)?;
-        engine.prefetch(position, &self.options, start);
+        if engine.state(position).memo.is_large() {
+            engine.prefetch(&self.options, start);
+        }
         let mut parts = self.options.parts_at(start);
         while parts.offset < self.options.len {
             let option = parts.offset;
@@ -121,10 +124,14 @@ impl Search {
             self.frames.pop();
             return self.finish(engine, frame);
         }
-        if position.outline().scalars.is_some() {
+        if let Some(crew) = engine.crew.as_ref().filter(|crew| crew.member > 0) {
+            // A helper takes its own way through the options, so that it seldom repeats another's work.
+            let turn = memo::hash(position.key.iter().copied().chain([crew.member]));
+            pending.rotate_left(turn as usize % pending.len());
+        } else if position.outline().scalars.is_some() {
             // Smallest first: then most options find all of their own known, and the stack stays low.
             let size = |parts: Parts<'_>| {
-                parts.flat_map(|part| part.key).fold(0u64, |sum, &n| sum.saturating_add(n))
+                parts.fold(0u64, |sum, part| sum.saturating_add(Measure::Numbers.of(part.key)))
             };
             pending.sort_by_key(|&option| Reverse(size(self.options.parts_at(option))));
         } else {

@@ -205,6 +205,8 @@ pub enum Primitive {
     Load(u8),
     /// `address, value`
     Store(u8),
+    /// `to, from`: copies 16 bytes.
+    Copy16,
     /// Arithmetic on 64 bits without a sign, and without checks.
     Wrapping(BinaryOp),
     /// `<` without a sign.

@@ -128,6 +128,18 @@ pub struct Outright {
     pub is_win: bool,
 }
 
+impl Game {
+    /// The rules, `where`, `simplify` and the parts of each claim.
+    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
+        let claims = self.claims.iter().flat_map(|claim| claim.condition.iter().chain([&claim.result]));
+        [&self.rules]
+            .into_iter()
+            .chain(&self.condition)
+            .chain(self.simplify.iter().map(|(_, body)| body))
+            .chain(claims)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,

@@ -1,7 +1,10 @@
 //! The routines of a game, one for each [`Entry`].
 
-use super::build::statements;
+use super::build::{only, statements};
+use super::free::Free;
+use super::keys::is_streamed;
 use super::parts::{Order, Part, Term};
+use super::positions::Known;
 use super::{Lowering, Routine, Unit};
 use crate::ir::{Body, ClaimKind, Expr, ExprKind, Game, GameId, LocalId, Primitive, Scope};
 use crate::runtime::games::Entry;
@@ -73,7 +76,7 @@ impl Unit<'_> {
                 super::outright::position_offers_win(self.program, id, &subject.arguments, game.span)
             }
             Entry::Options => Some(this.write_options(&subject, false)),
-            Entry::SimplifiedOptions => Some(this.write_options(&subject, true)),
+            Entry::SearchedOptions => Some(this.write_options(&subject, true)),
             Entry::Simplify => Some(this.write_simplified(&subject)),
             Entry::Moves => Some(this.list_moves(&subject)),
             Entry::Claim(kind) => Some(this.claim(&subject, kind)),
@@ -111,7 +114,7 @@ impl Lowering<'_> {
             if let ExprKind::Move { to, .. } = &mut expr.kind {
                 let mut block = Vec::new();
                 // A move that may be abandoned halfway is built before any of it is offered.
-                let whole = super::free::Free::of(to).is_self_contained();
+                let whole = Free::of(to).is_self_contained();
                 let to = if whole { to.take() } else { self.hold(to.take(), &mut block) };
                 block.push(offer(self, to));
                 *expr = statements(block, expr.span);
@@ -131,21 +134,51 @@ impl Lowering<'_> {
         self.for_parts(option, Order::Any, &mut |this, part| match (&subject.game.simplify, part.term) {
             (Some((_, body)), Term::Position(game, arguments)) if simplify && game == subject.id => {
                 let mut block = Vec::new();
-                let arguments: Vec<Expr> =
-                    arguments.into_iter().map(|argument| this.hold(argument, &mut block)).collect();
-                block.push(this.require_position(
-                    game,
-                    &arguments,
-                    subject.shares_ruleset(game, &arguments),
-                    part.span,
-                ));
-                let simplified = this.game_body(subject, body, arguments);
+                let passed_on = |this: &Self, index: usize, argument: &Expr| {
+                    is_streamed(argument)
+                        && only_sorts(body, LocalId(index as u32))
+                        && !this.condition_reads(game, index)
+                };
+                let arguments: Vec<Expr> = (arguments.into_iter().enumerate())
+                    .map(|(index, argument)| {
+                        if passed_on(this, index, &argument) {
+                            argument
+                        } else {
+                            this.hold(argument, &mut block)
+                        }
+                    })
+                    .collect();
+                let known =
+                    if subject.shares_ruleset(game, &arguments) { Known::Constants } else { Known::Nothing };
+                block.push(this.require_position(game, &arguments, known, part.span));
+                let simplified = this.applied(subject, body, arguments);
                 let parts = this.parts(simplified, part.count, Order::Any);
                 block.push(this.with_parts_taken(parts, &mut |this, part| take(this, part, true)));
                 statements(block, part.span)
             }
             (_, term) => take(this, Part { term, ..part }, false),
         })
+    }
+
+    /// As `game_body`, with each argument that is not an atom in the place of its one use.
+    fn applied(&mut self, subject: &Subject, body: &Body, mut arguments: Vec<Expr>) -> Expr {
+        let mut deferred = Vec::new();
+        for argument in &mut arguments {
+            if !self.is_atom(argument) {
+                let stand_in =
+                    Expr::local(self.scope.add_local("", argument.ty, false), argument.ty, argument.span);
+                deferred.push((stand_in.as_local(), std::mem::replace(argument, stand_in)));
+            }
+        }
+        let mut expr = self.game_body(subject, body, arguments);
+        for (stand_in, mut argument) in deferred {
+            expr.rewrite(&mut |expr| {
+                if expr.as_local() == stand_in {
+                    *expr = argument.take();
+                }
+            });
+        }
+        expr
     }
 
     fn claim(&mut self, subject: &Subject, kind: ClaimKind) -> Expr {
@@ -163,6 +196,14 @@ impl Lowering<'_> {
         block.push(Expr::int(0, span));
         Expr::block(block, span).labelled(label)
     }
+}
+
+/// Whether a `simplify` is one position, and uses this parameter only as `sorted(parameter)` for an argument.
+fn only_sorts(simplify: &Body, parameter: LocalId) -> bool {
+    let ExprKind::Position(_, arguments) = &only(&simplify.expr).kind else { return false };
+    let mut uses = arguments.iter().filter(|argument| Free::of(argument).reads(parameter));
+    let sorts = |expr: &Expr| matches!(&expr.kind, ExprKind::Builtin(builtin, list) if builtin.name() == "sorted" && list[0].as_local().is_some());
+    uses.next().is_some_and(sorts) && uses.next().is_none()
 }
 
 /// The rules without the labels and data of their moves, which no search reads.

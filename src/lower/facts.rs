@@ -9,11 +9,12 @@ use super::build::only;
 use super::entries::without_notes;
 use super::parts::{Order, Term};
 use super::{Lowering, Unit, constants};
-use crate::engine::Outline;
 use crate::engine::table::MAX_AXES;
+use crate::engine::{Measure, Outline};
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, Game, GameId, LocalId, Program};
+use crate::runtime::Grid;
 use crate::source::Span;
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 /// What has been worked out about each game so far.
 #[derive(Default)]
@@ -57,6 +58,8 @@ impl Unit<'_> {
             bodies(game).iter().chain(&game.condition).any(|body| asks(program, &body.expr, &mut Vec::new()));
         let asks = rules_ask || claim_bodies(game).any(|body| asks(program, &body.expr, &mut Vec::new()));
         let may_loop = self.may_loop(id);
+        let simplifies_options =
+            !moves.unknown && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none());
         Outline {
             span: Some(game.span),
             loopy: game.loopy,
@@ -66,13 +69,19 @@ impl Unit<'_> {
             claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             scalars,
+            measure: match varying.iter().find(|ty| ty.is_counted()) {
+                None => Measure::Numbers,
+                Some(&Type::SET) => Measure::Bits(1),
+                Some(&Type::GRID) => Measure::Bits(Grid::BITS_BELOW_CELLS),
+                Some(_) => Measure::Bytes,
+            },
+            defers_condition: game.condition.is_some() && game.simplify.is_none() && simplifies_options,
             fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
             moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
             heap_axis: self.heap_axis(id),
             is_nim: self.is_nim(id),
             asks,
-            simplifies_options: !moves.unknown
-                && moves.games.iter().all(|&to| to == id || program.game(to).simplify.is_none()),
+            simplifies_options,
             splits: moves.splits || simplified.splits,
             mentions: self.mentions(id, asks, moves.unknown),
             ..Outline::new(&game.name)
@@ -152,8 +161,8 @@ impl Unit<'_> {
 
 /// A `Game` that comes from an argument or a `let` may be of any game, even one declared later.
 fn is_given_games(program: &Program, game: &Game) -> bool {
-    program.globals.iter().any(|global| !global.mutable && holds_games(global.ty))
-        || game.parameters.iter().any(|parameter| holds_games(parameter.ty))
+    program.globals.iter().any(|global| !global.mutable && global.ty.holds_games())
+        || game.parameters.iter().any(|parameter| parameter.ty.holds_games())
 }
 
 fn claim_bodies(game: &Game) -> impl Iterator<Item = &Body> {
@@ -175,15 +184,6 @@ pub fn asks(program: &Program, expr: &Expr, checked: &mut Vec<GameId>) -> bool {
         }
         _ => false,
     })
-}
-
-fn holds_games(ty: Type) -> bool {
-    match *ty.kind() {
-        TypeKind::Game | TypeKind::Record(_) => true,
-        TypeKind::List(item) => holds_games(item),
-        TypeKind::Map(key, value) => holds_games(key) || holds_games(value),
-        _ => ty.fields().iter().copied().any(holds_games),
-    }
 }
 
 /// The bodies that say where play goes.

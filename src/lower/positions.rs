@@ -11,6 +11,16 @@ use crate::runtime::library::questions;
 use crate::source::Span;
 use crate::types::Type;
 
+/// What need not be checked of a position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Known {
+    Nothing,
+    /// Its constants are those of a position that exists.
+    Constants,
+    /// Its `where` is checked elsewhere.
+    Condition,
+}
+
 impl Lowering<'_> {
     pub(super) fn game_operation(&mut self, expr: &mut Expr) -> Option<Expr> {
         let (ty, span) = (expr.ty, expr.span);
@@ -162,7 +172,7 @@ impl Lowering<'_> {
         block: &mut Vec<Expr>,
     ) -> Vec<Expr> {
         let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
-        block.push(self.require_position(game, &arguments, false, span));
+        block.push(self.require_position(game, &arguments, Known::Nothing, span));
         arguments
     }
 
@@ -172,10 +182,10 @@ impl Lowering<'_> {
         &mut self,
         game: GameId,
         arguments: &[Expr],
-        same_ruleset: bool,
+        known: Known,
         span: Span,
     ) -> Expr {
-        match self.existence(game, arguments, same_ruleset, span) {
+        match self.existence(game, arguments, known, span) {
             Some(exists) => exists.negated().seldom(on_position(
                 natives::NO_SUCH_POSITION,
                 game,
@@ -187,25 +197,24 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether the position exists, or `None` if it always does. With `same_ruleset`, its constants are
-    /// those of a position that exists.
+    /// Whether the position exists, or `None` if it always does.
     pub(super) fn existence(
         &mut self,
         id: GameId,
         arguments: &[Expr],
-        same_ruleset: bool,
+        known: Known,
         span: Span,
     ) -> Option<Expr> {
         let game = self.unit.program.game(id);
         let constant = self.unit.facts.constants(self.unit, id);
-        let settled = |local: LocalId| same_ruleset && constant[local.index()];
+        let settled = |local: LocalId| known == Known::Constants && constant[local.index()];
         let counts =
             game.parameters.iter().zip(arguments).zip(0..).filter(|((parameter, argument), index)| {
                 parameter.is_count && !settled(LocalId(*index)) && argument.as_scalar().is_none_or(|n| n < 0)
             });
         let mut tests: Vec<Expr> =
             counts.map(|((_, argument), _)| argument.is(Comparison::GreaterOrEqual, 0)).collect();
-        if let Some(condition) = &game.condition {
+        if let Some(condition) = game.condition.as_ref().filter(|_| known != Known::Condition) {
             if self.condition_builds_positions(id) {
                 return Some(on_position(natives::EXISTS, id, arguments.to_vec(), Type::BOOL, span));
             }

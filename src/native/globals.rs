@@ -53,13 +53,22 @@ impl Globals {
         self.slots.borrow().get(&id).filter(|slot| slot.state.get() != 0).map(|slot| slot.word.get())
     }
 
+    pub(super) fn value(&self, id: GlobalId) -> Option<Value> {
+        let (word, ty) = (self.word(id)?, self.slots.borrow()[&id].ty);
+        // SAFETY: a slot with a value holds a live one of its type.
+        Some(unsafe { ValueRef::from_word(word, ty) }.to_value())
+    }
+
+    pub(super) fn define(&self, id: GlobalId, value: Value) {
+        let slot = Slot::new(value.view().ty(), 1);
+        slot.replace(value.into_word());
+        self.slots.borrow_mut().entry(id).or_insert(slot);
+    }
+
     pub fn snapshot(&self, program: &Program) -> Snapshot {
         let slots = self.slots.borrow();
-        let variables =
-            slots.iter().filter(|(id, slot)| program.global(**id).mutable && slot.state.get() != 0);
-        // SAFETY: a slot with a value holds a live one of its type.
-        let value = |slot: &Slot| unsafe { ValueRef::from_word(slot.word.get(), slot.ty) }.to_value();
-        Snapshot(variables.map(|(&id, slot)| (id, value(slot))).collect())
+        let variables = slots.keys().filter(|&&id| program.global(id).mutable);
+        Snapshot(variables.filter_map(|&id| Some((id, self.value(id)?))).collect())
     }
 
     pub fn restore(&self, snapshot: Snapshot) {

@@ -271,6 +271,11 @@ impl Emitter<'_> {
                 let narrow = self.b.ins().load(integer(bytes), flags, a, 0);
                 (self.b.ins().uextend(types::I64, narrow), Bounds::up_to((1 << (8 * bytes)) - 1))
             }
+            Primitive::Copy16 => {
+                let bytes = self.b.ins().load(types::I8X16, flags, b, 0);
+                self.b.ins().store(flags, bytes, a, 0);
+                return self.int(0);
+            }
             Primitive::Store(bytes) => {
                 let narrow = if bytes == 8 { b } else { self.b.ins().ireduce(integer(bytes), b) };
                 self.b.ins().store(flags, narrow, a, 0);

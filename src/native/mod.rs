@@ -13,6 +13,7 @@ mod ints;
 mod loops;
 mod module;
 mod ownership;
+mod twin;
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -23,11 +24,12 @@ use hashbrown::HashMap;
 pub use globals::Globals;
 use module::{Module, Passing};
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Twin};
 use crate::error::Result;
 use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
 use crate::lower::{Facts, Routine, Unit};
 use crate::runtime::Host;
+use crate::runtime::Value;
 use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Survey};
 
 /// Short statements are compiled together, up to this many.
@@ -178,6 +180,10 @@ fn calls(routine: &Routine) -> Vec<FunctionId> {
 }
 
 impl Code for Compiler {
+    fn twin(&self, game: GameId, constants: &[Value]) -> Option<Twin> {
+        self.copy_ruleset(game, constants)
+    }
+
     fn survey(&self, game: GameId) -> Survey {
         self.lower(|unit| unit.survey(game))
     }

@@ -77,6 +77,8 @@ pub struct Native(pub *const ());
 
 // SAFETY: the address of a function means the same on every thread.
 unsafe impl Sync for Native {}
+// SAFETY: as above.
+unsafe impl Send for Native {}
 
 /// `native!(gcd(a, b))` makes `fn gcd(a: i64, b: i64)` callable from generated code, and
 /// `native!(repeat(@call, x, n))` passes a [`Call`] first. The names only count the arguments.

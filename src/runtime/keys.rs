@@ -200,21 +200,6 @@ fn has_start_byte(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::List(_) | TypeKind::Map(..))
 }
 
-/// Writes a scalar outside `0..=250` for generated code, and returns where it ends. Bytes between
-/// there and `at + 9` become zeros.
-///
-/// # Safety
-/// There must be room for nine bytes at `at`.
-pub unsafe extern "C" fn write_wide_scalar(at: *mut u8, x: i64) -> *mut u8 {
-    let (tag, bytes, width) = wide_form(x);
-    // SAFETY: the caller has made room.
-    unsafe {
-        at.write(tag);
-        at.add(1).cast::<u64>().write_unaligned(bytes);
-        at.add(1 + width)
-    }
-}
-
 /// The tag, the bytes after it, and how many those are.
 #[inline]
 fn wide_form(x: i64) -> (u8, u64, usize) {

@@ -21,6 +21,7 @@ pub mod object;
 pub mod operators;
 mod output;
 mod set;
+mod sorting;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -313,6 +313,19 @@ thread_local! {
         const { [const { Pool { first: Cell::new(None), depth: Cell::new(0) } }; POOLED_CAPACITY / 2 + 1] };
 }
 
+/// Frees what this thread has kept for reuse, and keeps no more. For a thread that is about to end.
+pub fn close_pools() {
+    POOLS.with(|pools| {
+        for (half, pool) in pools.iter().enumerate() {
+            while let Some(block) = pool.pop() {
+                // SAFETY: the block is free, and has this pool's capacity.
+                unsafe { alloc::dealloc(block.as_ptr().cast(), layout(2 * half)) };
+            }
+            pool.depth.set(POOL_DEPTH);
+        }
+    });
+}
+
 impl Pool {
     #[inline]
     fn pop(&self) -> Option<NonNull<Header>> {

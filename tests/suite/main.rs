@@ -10,6 +10,7 @@ mod heaps;
 mod library;
 mod outright;
 mod pictures;
+mod planner;
 #[cfg(unix)]
 mod play;
 #[cfg(unix)]

@@ -14,6 +14,7 @@ use std::mem::offset_of;
 use super::Lowering;
 use super::build::{native, statements};
 use super::entries::{Subject, without_notes};
+use super::positions::Known;
 use crate::engine::Table;
 use crate::engine::table::{Layout, Stop, Width};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LabelId, Primitive};
@@ -87,7 +88,7 @@ impl Lowering<'_> {
             .game
             .condition
             .as_ref()
-            .and_then(|_| self.existence(first.id, &subject.arguments, true, span))
+            .and_then(|_| self.existence(first.id, &subject.arguments, Known::Constants, span))
         {
             // A cell of the run may be of no position, but an option may not.
             let absent = depth.is(Comparison::Equal, axes as i64).choose(pop.clone(), cell.stop(Stop::Stuck));

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Code, CompiledRules, Entry, EntryPoint, Survey};
-use crate::engine::{Component, Engine, Key, Outline, RulesetId};
+use crate::engine::{Component, Engine, Key, Outline, Ruleset, RulesetId, Twin};
 use crate::error::{Error, Result};
 use crate::ir::{self, GameId};
 use crate::runtime::{Host, Value, ValueRef, Word, display};
@@ -23,6 +23,8 @@ pub struct Definition {
     /// For each parameter, whether it is a constant of the ruleset.
     pub constant: Vec<bool>,
     pub host: Rc<Host>,
+    /// The word of a key at which its first object starts, if that is a list of scalars.
+    pub(super) first_list: Option<usize>,
     this: Weak<Definition>,
     code: Weak<dyn Code>,
     entries: [Cell<Option<EntryPoint>>; Entry::SLOTS],
@@ -50,12 +52,24 @@ impl Definition {
         code: Weak<dyn Code>,
     ) -> Rc<Definition> {
         let (outline, entries, rulesets) = (Rc::new(outline), Default::default(), RefCell::default());
+        let varying = game
+            .parameters
+            .iter()
+            .zip(&constant)
+            .filter(|(_, constant)| !**constant)
+            .map(|(parameter, _)| parameter.ty);
+        let first_list = varying
+            .enumerate()
+            .find(|(_, ty)| ty.is_counted())
+            .filter(|(_, ty)| ty.is_list_of_scalars())
+            .map(|(word, _)| word);
         Rc::new_cyclic(|this| Definition {
             id,
             game,
             outline,
             constant,
             host,
+            first_list,
             this: this.clone(),
             code,
             entries,
@@ -133,6 +147,15 @@ impl Definition {
             _ => {}
         }
         self.find_ruleset(engine, &constants.collect::<SmallVec<[_; 4]>>())
+    }
+
+    pub fn ruleset_with(&self, engine: &mut Engine, constants: &[Value]) -> Result<Rc<Ruleset>> {
+        let id = self.find_ruleset(engine, &constants.iter().map(Value::view).collect::<Vec<_>>())?;
+        Ok(Rc::clone(engine.ruleset(id)))
+    }
+
+    pub(super) fn twin(&self, constants: &[Value]) -> Option<Twin> {
+        self.code.upgrade()?.twin(self.id, constants)
     }
 
     fn find_ruleset(&self, engine: &mut Engine, constants: &[ValueRef]) -> Result<RulesetId> {

@@ -1,10 +1,10 @@
 //! The ways into a game's generated code. Each is compiled when it is first needed.
 
 use crate::engine::table::Width;
-use crate::engine::{ClaimKind, Engine};
+use crate::engine::{ClaimKind, Engine, Twin};
 use crate::error::Result;
 use crate::ir::GameId;
-use crate::runtime::{Context, Host, Word};
+use crate::runtime::{Context, Host, Value, Word};
 
 /// But for `Label` and `Data`, each takes the game's parameters, then the ruleset's id, then two words
 /// called the target and the extent.
@@ -14,9 +14,11 @@ pub enum Entry {
     Condition,
     /// Gives whether a move wins at once. Only for a game where one may.
     OffersWin,
-    /// Writes to the target, an [`Options`](crate::engine::Options).
+    /// Writes to the target, an [`Options`](crate::engine::Options). The extent is the address of the bytes of
+    /// the position's first list, if it has one byte for each item, or else 0.
     Options,
-    SimplifiedOptions,
+    /// Applies `simplify` if the game has one, and otherwise leaves out its `where`.
+    SearchedOptions,
     Simplify,
     /// Offers each move to the target, a [`Listener`](super::natives::Listener).
     Moves,
@@ -42,7 +44,7 @@ impl Entry {
         Some(match self {
             Entry::Condition => 0,
             Entry::Options => 1,
-            Entry::SimplifiedOptions => 2,
+            Entry::SearchedOptions => 2,
             Entry::Simplify => 3,
             Entry::Moves => 4,
             Entry::Claim(kind) => 5 + kind as usize,
@@ -54,6 +56,8 @@ impl Entry {
 
 /// Whatever compiles games.
 pub trait Code {
+    fn twin(&self, game: GameId, constants: &[Value]) -> Option<Twin>;
+
     /// The result stays valid as long as `self` lives.
     fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint>;
 

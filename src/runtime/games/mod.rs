@@ -15,5 +15,5 @@ pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
 pub use family::Family;
 pub use game::{Game, Move};
-pub use rules::CompiledRules;
+pub use rules::{COPIED_BYTES, CompiledRules};
 pub use samples::Survey;

@@ -10,7 +10,8 @@ use super::{CompiledRules, Definition, Family, Game};
 use crate::engine::options::SLACK_WORDS;
 use crate::engine::{Component, Engine, Focus, Key, Offer, Options, RulesetId, Visit};
 use crate::error::{Error, Result};
-use crate::runtime::keys::{GREATEST_NARROW, write_wide_scalar};
+use crate::runtime::Grid;
+use crate::runtime::sorting::sort_scalars;
 use crate::runtime::{Argument, Boxed, Call, List, Native, Site, Value, ValueRef, Word, display, native};
 use crate::types::Type;
 
@@ -37,8 +38,13 @@ pub const FAMILY: Native = native!(family(definition, arguments));
 
 // Each of these takes the address in an `Options` that is being written, and gives the next.
 pub const MAKE_ROOM: Native = native!(make_room(out, at));
-pub const WRITE_ITEM: Native = native!(write_item(out, at, item));
 pub const WRITE_VALUE: Native = native!(write_value(@call, out, at, value));
+
+/// The key of a Grid, or 0 if it is longer than a word.
+pub const GRID_KEY: Native = native!(grid_key(grid));
+/// Gives whether to stop.
+pub const LOOK_AT: Native = native!(look_at(@call, out));
+pub const SORT_BYTES: Native = native!(sort_bytes(start, len));
 pub const WRITE_GAME: Native = native!(write_game(out, game, count, simplified));
 
 /// Gives whether to stop. `parts` has bit 0 set if the move has a label, and bit 1 if it has data.
@@ -182,16 +188,18 @@ fn make_room(Lent(out): Lent<Options>, at: i64) -> Result<i64> {
     Ok(room(out, at, 0)? as i64)
 }
 
-fn write_item(Lent(out): Lent<Options>, at: i64, item: i64) -> Result<i64> {
-    let at = room(out, at, 0)?;
-    // SAFETY: there is room for the longest item.
-    unsafe {
-        if item as u64 > GREATEST_NARROW {
-            return Ok(write_wide_scalar(at, item) as i64);
-        }
-        at.write(item as u8 + 1);
-    }
-    Ok(at as i64 + 1)
+fn look_at(call: Call, Lent(out): Lent<Options>) -> bool {
+    call.engine.look_at(out)
+}
+
+fn grid_key(grid: &Grid) -> i64 {
+    grid.small_key().unwrap_or(0) as i64
+}
+
+fn sort_bytes(start: NonNull<u8>, len: i64) -> Result<()> {
+    // SAFETY: generated code has just written these bytes.
+    sort_scalars(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len as usize) });
+    crate::limits::spend(len as u64)
 }
 
 fn write_value(call: Call, Lent(out): Lent<Options>, at: i64, value: ValueRef) -> Result<i64> {

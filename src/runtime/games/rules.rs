@@ -12,10 +12,14 @@ use super::samples::Model;
 use super::{Definition, Entry};
 use crate::engine::heap::Recorder;
 use crate::engine::{
-    ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Visit,
+    ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Twin, Visit,
 };
 use crate::error::Result;
+use crate::runtime::keys::GREATEST_NARROW;
 use crate::runtime::{Value, Word};
+
+/// How many bytes generated code copies from a key at once.
+pub const COPIED_BYTES: usize = 32;
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
@@ -82,8 +86,24 @@ impl CompiledRules {
         position: &Component,
         out: &mut Options,
     ) -> Result<()> {
-        // SAFETY: each entry passed here writes to an `Options`.
-        unsafe { self.run(engine, entry, position, out, 0) }.map(drop)
+        let (bytes, start) = self.narrow_list(position).unwrap_or_default();
+        let address = bytes.get(start).map_or(0, |first| std::ptr::from_ref(first) as u64);
+        // SAFETY: each entry passed here writes to an `Options`, and reads no further than the padding.
+        unsafe { self.run(engine, entry, position, out, address) }.map(drop)
+    }
+
+    /// If the key's first object is a list with a byte for each item: a padded copy of the key, and the
+    /// word at which the list starts.
+    #[inline]
+    fn narrow_list(&self, position: &Component) -> Option<(SmallVec<[u64; 16]>, usize)> {
+        let start = self.definition.first_list?;
+        let items =
+            bytemuck::cast_slice::<u64, u8>(&position.key[start..]).iter().take_while(|&&byte| byte != 0);
+        items.into_iter().all(|&byte| u64::from(byte) <= GREATEST_NARROW + 1).then(|| {
+            let mut padded = SmallVec::from_slice(&position.key);
+            padded.extend_from_slice(&[0; COPIED_BYTES / 8]);
+            (padded, start)
+        })
     }
 }
 
@@ -94,8 +114,21 @@ impl Rules for CompiledRules {
 
     fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
         let entry =
-            if position.outline().simplify.is_some() { Entry::SimplifiedOptions } else { Entry::Options };
+            if position.outline().simplify.is_some() { Entry::SearchedOptions } else { Entry::Options };
         self.write(engine, entry, position, out)
+    }
+
+    fn unchecked_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.write(engine, Entry::SearchedOptions, position, out)
+    }
+
+    fn exists(&self, engine: &mut Engine, position: &Component) -> Result<bool> {
+        // SAFETY: this entry has no target.
+        Ok(unsafe { self.run(engine, Entry::Condition, position, &mut (), 0) }? != 0)
+    }
+
+    fn twin(&self) -> Option<Twin> {
+        self.definition.twin(&self.constants)
     }
 
     fn simplify(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {

@@ -42,6 +42,8 @@ unsafe impl Handle for Grid {
 }
 
 impl Grid {
+    /// In the word of a small Grid.
+    pub const BITS_BELOW_CELLS: u32 = 64 - small::CAPACITY as u32;
     pub const EMPTY: Grid = Small { cells: 0, stride: 1 }.grid();
 
     /// Every cell of a rectangle.
@@ -127,6 +129,12 @@ impl Grid {
             return Ok(result.grid());
         }
         self.bitmap().combine(operation, other.bitmap())
+    }
+
+    /// The word of the normalised form, if this is held in its word.
+    #[inline]
+    pub fn small_key(&self) -> Option<u64> {
+        self.small()?.normalised().grid().0.as_inline()
     }
 
     /// The one form that all equal Grids share: its stride is its width.

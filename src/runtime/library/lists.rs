@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::{Builtin, Group, Inline, at_least};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::runtime::sorting::sort_scalars;
 use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
 
 /// A list this short is worked on without allocating a table.
@@ -77,32 +78,9 @@ fn sorted(xs: &List) -> Result<List> {
         items.sort();
         return List::of_refs(xs.item_type(), items.iter().copied());
     }
-    let words = xs.words().unwrap_or_default();
-    macro_rules! in_registers {
-        ($($len:literal)*) => {$(
-            if let Ok(&words) = <&[Word; $len]>::try_from(words) {
-                return List::of_scalars(xs.item_type(), sorted_array(words.map(|word| word as i64)));
-            }
-        )*};
-    }
-    in_registers!(2 3 4 5 6 7 8);
     let mut list = xs.copied()?;
-    list.words_mut()?.sort_unstable_by_key(|&word| word as i64);
+    sort_scalars(bytemuck::cast_slice_mut::<Word, i64>(list.words_mut()?));
     Ok(list)
-}
-
-/// By odd-even transposition, which unrolls to code without a branch.
-#[inline]
-fn sorted_array<const N: usize>(mut items: [i64; N]) -> [i64; N] {
-    for round in 0..N {
-        for index in 1..N {
-            if (index + round) % 2 == 1 {
-                let (a, b) = (items[index - 1], items[index]);
-                (items[index - 1], items[index]) = (a.min(b), a.max(b));
-            }
-        }
-    }
-    items
 }
 
 fn reversed(xs: &List) -> Result<List> {

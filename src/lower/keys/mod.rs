@@ -1,26 +1,23 @@
 //! Moves as packed keys, written straight into the engine's buffer of options.
-//!
-//! A list that is only an argument of a move, such as `s[..<i] + s[i + 2..]`, is never built: its items
-//! go into the key as they are found. `runtime::keys` defines the format.
+//! `runtime::keys` defines their format.
+
+mod lists;
 
 use std::mem::offset_of;
+
+pub use lists::is_streamed;
 
 use super::Lowering;
 use super::build::{native, statements};
 use super::entries::Subject;
 use super::free::Free;
 use super::parts::{Order, Part, Term};
-use super::positions::unless_zero;
-use super::streams::lazy;
+use super::positions::{Known, unless_zero};
 use crate::engine::Options;
 use crate::engine::options::{COUNTED, END, KEY_LENGTH_SHIFT, PART, SIMPLIFIED, SLACK_WORDS};
-use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
+use crate::ir::{BinaryOp, Comparison, Expr, GameId, LocalId, Primitive};
 use crate::runtime::games::natives;
-use crate::runtime::keys::GREATEST_NARROW;
-use crate::types::{Type, TypeKind};
-
-/// A longer list literal is built, to keep the code small.
-const LONGEST_UNROLLED: usize = 8;
+use crate::types::Type;
 
 /// The buffer, and the variable that holds the address being written.
 struct Pen<'a> {
@@ -29,20 +26,28 @@ struct Pen<'a> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn write_options(&mut self, subject: &Subject, simplify: bool) -> Expr {
-        self.rules(subject, &mut |this, to| {
-            let span = to.span;
-            let parts = this.for_option_parts(subject, to, simplify, &mut |this, part, simplified| {
-                this.write_part(subject, part, simplified)
+    pub(super) fn write_options(&mut self, subject: &Subject, searched: bool) -> Expr {
+        let (stop, out) = (self.scope.add_label(), &subject.target);
+        let rules = self.rules(subject, &mut |this, to| {
+            let (span, defers) = (to.span, searched && subject.game.simplify.is_none());
+            let parts = this.for_option_parts(subject, to, searched, &mut |this, part, simplified| {
+                this.write_part(subject, part, simplified, defers)
             });
-            statements(vec![parts, this.write_end(&subject.target)], span)
-        })
+            let paused = out
+                .word_at(offset_of!(Options, len))
+                .with(Primitive::Below, out.word_at(offset_of!(Options, pause_at)))
+                .negated();
+            let settled = paused.and(native(natives::LOOK_AT, vec![out.clone()], Type::BOOL, span));
+            statements(vec![parts, this.write_end(out), settled.then(Expr::unit(span).exit(stop))], span)
+        });
+        statements(vec![rules], out.span).labelled(stop)
     }
 
     pub(super) fn write_simplified(&mut self, subject: &Subject) -> Expr {
         let (span, body) = subject.game.simplify.as_ref().expect("the outline says that the game has one");
         let sum = self.game_body(subject, body, subject.arguments.clone());
-        let parts = self.for_parts(sum, Order::Any, &mut |this, part| this.write_part(subject, part, true));
+        let parts =
+            self.for_parts(sum, Order::Any, &mut |this, part| this.write_part(subject, part, true, false));
         statements(vec![parts, self.write_end(&subject.target)], *span)
     }
 
@@ -58,7 +63,14 @@ impl Lowering<'_> {
         statements(block, out.span)
     }
 
-    fn write_part(&mut self, subject: &Subject, Part { count, term, span }: Part, simplified: bool) -> Expr {
+    /// With `defers`, the `where` of the subject's own game is left for the engine to check.
+    fn write_part(
+        &mut self,
+        subject: &Subject,
+        Part { count, term, span }: Part,
+        simplified: bool,
+        defers: bool,
+    ) -> Expr {
         let out = &subject.target;
         let (game, arguments) = match term {
             Term::Position(game, arguments) => (game, arguments),
@@ -73,34 +85,43 @@ impl Lowering<'_> {
         };
         let mut block = Vec::new();
         let constant = self.unit.facts.constants(self.unit, game);
+        let deferred = defers && game == subject.id;
         let arguments: Vec<Expr> = (arguments.into_iter().enumerate())
             .map(|(index, argument)| {
-                let streamed =
-                    !constant[index] && is_streamed(&argument) && !self.condition_reads(game, index);
+                let streamed = !constant[index]
+                    && is_streamed(&argument)
+                    && (deferred || !self.condition_reads(game, index));
                 if streamed { argument } else { self.hold(argument, &mut block) }
             })
             .collect();
         let same_ruleset = subject.shares_ruleset(game, &arguments);
-        block.push(self.require_position(game, &arguments, same_ruleset, span));
+        let known = if deferred {
+            Known::Condition
+        } else if same_ruleset {
+            Known::Constants
+        } else {
+            Known::Nothing
+        };
+        block.push(self.require_position(game, &arguments, known, span));
         let ruleset =
             if same_ruleset { subject.ruleset.clone() } else { self.ruleset_of(game, &arguments, span) };
         let flags = PART | if simplified { SIMPLIFIED } else { 0 };
         let header = self.hold(ruleset.plus(flags as i64), &mut block);
         let key =
             arguments.into_iter().zip(constant.iter()).filter(|(_, constant)| !**constant).map(|pair| pair.0);
-        let write = self.write_key(out, header, key.collect(), &count);
+        let write = self.write_key(subject, header, key.collect(), &count);
         block.push(unless_zero(&count, write));
         statements(block, span)
     }
 
-    fn condition_reads(&self, game: GameId, parameter: usize) -> bool {
+    pub(super) fn condition_reads(&self, game: GameId, parameter: usize) -> bool {
         let condition = self.unit.program.game(game).condition.as_ref();
         self.condition_builds_positions(game)
             || condition.is_some_and(|condition| Free::of(&condition.expr).reads(LocalId(parameter as u32)))
     }
 
-    fn write_key(&mut self, out: &Expr, mut header: Expr, key: Vec<Expr>, count: &Expr) -> Expr {
-        let (mut block, span) = (Vec::new(), header.span);
+    fn write_key(&mut self, subject: &Subject, mut header: Expr, key: Vec<Expr>, count: &Expr) -> Expr {
+        let (out, mut block, span) = (&subject.target, Vec::new(), header.span);
         let len = self.hold(out.word_at(offset_of!(Options, len)), &mut block);
         let pen = Pen { out, at: self.variable(address(out, &len).plus(8), &mut block) };
         let fixed_length = key.iter().all(|argument| !argument.ty.is_counted()).then_some(key.len() as i64);
@@ -109,7 +130,7 @@ impl Lowering<'_> {
             if index > 0 && index % (SLACK_WORDS / 4) == 0 {
                 block.push(pen.make_room());
             }
-            self.write_argument(&pen, argument, &mut block);
+            self.write_argument(subject, &pen, argument, &mut block);
         }
         // The buffer may have moved meanwhile.
         let start = self.hold(address(out, &len), &mut block);
@@ -130,7 +151,7 @@ impl Lowering<'_> {
         statements(block, span)
     }
 
-    fn write_argument(&mut self, pen: &Pen, argument: Expr, block: &mut Vec<Expr>) {
+    fn write_argument(&mut self, subject: &Subject, pen: &Pen, argument: Expr, block: &mut Vec<Expr>) {
         let (at, span) = (&pen.at, argument.span);
         let word = |argument: &Expr| {
             statements(vec![at.set_word_at(0, argument.apply(Primitive::Word)), at.set(at.plus(8))], span)
@@ -141,75 +162,33 @@ impl Lowering<'_> {
         } else if argument.ty == Type::SET {
             let large = argument.apply(Primitive::Word).wrapping(BinaryOp::And, 1).is(Comparison::Equal, 0);
             block.push(large.apply(Primitive::Unlikely).choose(packed(&argument), word(&argument)));
-        } else if is_list_of_scalars(argument.ty) {
-            self.write_items(pen, argument, block);
-            block.extend([at.set_word_at(0, 0), at.set(at.plus(8).wrapping(BinaryOp::And, -8))]);
+        } else if argument.ty.is_list_of_scalars() {
+            self.write_list(subject, pen, argument, block);
+        } else if argument.ty == Type::GRID {
+            let normal = self.hold(native(natives::GRID_KEY, vec![argument.clone()], Type::INT, span), block);
+            block.push(normal.is(Comparison::Equal, 0).choose(packed(&argument), word(&normal)));
         } else {
             block.push(packed(&argument));
-        }
-    }
-
-    fn write_items(&mut self, pen: &Pen, list: Expr, block: &mut Vec<Expr>) {
-        match list.kind {
-            ExprKind::Binary(BinaryOp::Add, left, right) => {
-                self.write_items(pen, *left, block);
-                self.write_items(pen, *right, block);
-            }
-            ExprKind::List(items) if items.len() <= LONGEST_UNROLLED => {
-                for item in items {
-                    let item = self.hold(item, block);
-                    block.push(pen.write_item(&item));
-                }
-            }
-            _ => {
-                let each = self.each(lazy(list), |_, item| pen.write_item(&item));
-                block.push(each);
-            }
         }
     }
 }
 
 impl Pen<'_> {
-    fn is_full(&self) -> Expr {
-        self.at.with(Primitive::Below, self.out.word_at(offset_of!(Options, limit))).negated()
+    fn has_room(&self) -> Expr {
+        self.at.with(Primitive::Below, self.out.word_at(offset_of!(Options, limit)))
     }
 
     fn make_room(&self) -> Expr {
-        self.is_full().seldom(self.call(natives::MAKE_ROOM, None))
+        self.has_room().negated().seldom(self.call(natives::MAKE_ROOM, None))
     }
 
     fn call(&self, function: crate::runtime::Native, operand: Option<&Expr>) -> Expr {
         let operands = [self.out, &self.at].into_iter().chain(operand).cloned().collect();
         self.at.set(native(function, operands, Type::INT, self.at.span))
     }
-
-    fn write_item(&self, item: &Expr) -> Expr {
-        let item = item.apply(Primitive::Word);
-        let wide = Expr::int(GREATEST_NARROW as i64, item.span).with(Primitive::Below, &item);
-        let narrow = statements(
-            vec![self.at.with(Primitive::Store(1), item.plus(1)), self.at.set(self.at.plus(1))],
-            item.span,
-        );
-        wide.or(self.is_full())
-            .apply(Primitive::Unlikely)
-            .choose(self.call(natives::WRITE_ITEM, Some(&item)), narrow)
-    }
 }
 
 /// The address of word number `len` in the buffer.
 fn address(out: &Expr, len: &Expr) -> Expr {
     out.word_at(offset_of!(Options, words)).plus(len.times(8))
-}
-
-fn is_list_of_scalars(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::List(item) if !item.is_counted())
-}
-
-/// Whether the argument is a list that is better written item by item than built.
-fn is_streamed(argument: &Expr) -> bool {
-    is_list_of_scalars(argument.ty)
-        && matches!(
-            argument.kind,
-            ExprKind::Binary(..) | ExprKind::Slice(_) | ExprKind::List(_) | ExprKind::Comprehension { .. }
-        )
 }

@@ -1,0 +1,101 @@
+//! Searching with several threads.
+//!
+//! Each helper has its own engine and its own copy of the rules, and asks the same question in another
+//! order. They share only the memo of the one ruleset, so whatever one finds saves the others work.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use super::memo::{self, Memo};
+use super::{Component, Engine, Method, Settings};
+use crate::error::{ErrorKind, Result};
+use crate::limits::{self, Limits};
+
+/// The work that one thread does on a question before others are started, each of which must compile the rules.
+const WORK_ALONE: u64 = 1 << 22;
+const NOTICES: usize = 1 << 12;
+
+/// What a thread knows of the others.
+#[derive(Clone)]
+pub struct Crew {
+    /// 0 for the thread that asked.
+    pub member: u64,
+    /// The hashes of the positions that are being worked on. It only guides the order of a search.
+    notices: Arc<[AtomicU64]>,
+}
+
+impl Crew {
+    fn notice(&self, hash: u64) -> &AtomicU64 {
+        &self.notices[hash as usize % NOTICES]
+    }
+
+    pub fn is_occupied(&self, key: &[u64]) -> bool {
+        let hash = memo::hash(key.iter().copied());
+        self.notice(hash).load(Relaxed) == hash
+    }
+
+    pub fn set_occupied(&self, key: &[u64], occupied: bool) {
+        let hash = memo::hash(key.iter().copied());
+        self.notice(hash).store(if occupied { hash } else { 0 }, Relaxed);
+    }
+}
+
+impl Engine {
+    /// Asks a question about one position, with help if it turns out to be long.
+    pub(super) fn with_crew<T>(
+        &mut self,
+        position: &Component,
+        ask: impl Fn(&mut Engine, &Component) -> Result<T> + Sync,
+    ) -> Result<T> {
+        let alone = self.settings.threads < 2
+            || self.settings.plain
+            || self.crew.is_some()
+            || position.outline().fills;
+        if alone || limits::has_budget() {
+            return ask(self, position);
+        }
+        if let Some(answer) = limits::within(WORK_ALONE, || ask(self, position))? {
+            return Ok(answer);
+        }
+        let twins: Option<Vec<_>> = (1..self.settings.threads).map(|_| position.rules().twin()).collect();
+        let Some(twins) = twins else { return ask(self, position) };
+        self.note(position, Method::Threads);
+        let crew = Crew { member: 0, notices: (0..NOTICES).map(|_| AtomicU64::new(0)).collect() };
+        let (shared, key, failed) =
+            (self.state_mut(position).memo.share(), &position.key[..], AtomicBool::new(false));
+        let stops: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
+        let answer = std::thread::scope(|scope| {
+            for ((twin, limits), member) in twins.into_iter().zip(&stops).zip(1..) {
+                let (crew, shared, ask, failed) =
+                    (Crew { member, ..crew.clone() }, shared.clone(), &ask, &failed);
+                let help = move || {
+                    let mut engine =
+                        Engine { crew: Some(crew), ..Engine::new(Settings { plain: false, threads: 1 }) };
+                    let outcome = limits::run(limits, || {
+                        twin(&mut engine, &mut |engine, ruleset| {
+                            let position = Component::new(ruleset, key);
+                            engine.state_mut(&position).memo.join(shared.clone());
+                            ask(engine, &position).map(drop)
+                        })
+                    });
+                    failed.fetch_or(outcome.is_err_and(|error| error.kind == ErrorKind::Script), Relaxed);
+                };
+                // Without the thread there is only less help.
+                _ = std::thread::Builder::new().spawn_scoped(scope, help);
+            }
+            self.crew = Some(crew);
+            let answer = ask(self, position);
+            self.crew = None;
+            stops.iter().for_each(|limits| limits.interrupt.store(true, Relaxed));
+            answer
+        });
+        self.state_mut(position).memo.leave();
+        // Which mistake a search meets depends on its order, so one thread decides.
+        if failed.into_inner() || answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Script) {
+            self.state_mut(position).memo = Memo::default();
+            return ask(self, position);
+        }
+        answer
+    }
+}

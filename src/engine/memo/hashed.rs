@@ -1,0 +1,324 @@
+//! Open-addressed tables of what is known. Keys are compared in full.
+//!
+//! Every word is an atomic, which costs one thread nothing and lets several share a table. One thread
+//! writes at a time, the word that marks a slot as used last. A table that grows is replaced, and a
+//! reader that still has the old one only misses what is new.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::Knowledge;
+use crate::engine::Key;
+use crate::error::Result;
+use crate::limits;
+
+/// In a short key's slot, the last word of the key stands above a code of this many bits.
+const CODE_BITS: u32 = 16;
+const CODE_MASK: u64 = (1 << CODE_BITS) - 1;
+/// A code with this bit is a value; without it, a set of values that are ruled out.
+const EXACT_CODE: u64 = 1 << (CODE_BITS - 1);
+/// The value is too great for a code, and is stored as if the key were long.
+const ELSEWHERE: u64 = CODE_MASK;
+/// Follows a last word that leaves no room for a code.
+const FILLER: u64 = u64::MAX >> CODE_BITS;
+const OFFSET_MASK: u64 = (1 << 36) - 1;
+/// A table of fewer words than this is kept half empty; a larger one is filled further, to save memory.
+const ROOMY_WORDS: usize = 1 << 21;
+
+#[derive(Clone, Default)]
+pub struct Hashed {
+    one: Slots<1>,
+    two: Slots<2>,
+    three: Slots<3>,
+    /// The high bits of a hash over an offset into `arena`, and then the knowledge.
+    long: Slots<2>,
+    /// Each long key, after its length.
+    arena: Words,
+    arena_len: usize,
+}
+
+/// Runs `$short` with `$slots` and `$key` as the table and the form of a short key, or else `$long`.
+macro_rules! by_length {
+    ($given:expr, [$one:expr, $two:expr, $three:expr], |$slots:ident, $key:ident| $short:expr, $long:expr) => {
+        match *$given {
+            [a] if a < FILLER => by_length!(@ $one, [a], $slots, $key, $short),
+            [a] => by_length!(@ $two, [a, FILLER], $slots, $key, $short),
+            [a, b] if b < FILLER => by_length!(@ $two, [a, b], $slots, $key, $short),
+            [a, b] => by_length!(@ $three, [a, b, FILLER], $slots, $key, $short),
+            [a, b, c] if c < FILLER => by_length!(@ $three, [a, b, c], $slots, $key, $short),
+            _ => $long,
+        }
+    };
+    (@ $table:expr, $words:expr, $slots:ident, $key:ident, $body:expr) => {{
+        let ($slots, $key) = ($table, $words);
+        $body
+    }};
+}
+
+impl Hashed {
+    #[inline(always)]
+    pub fn get(&self, key: &[u64]) -> Knowledge {
+        match by_length!(key, [&self.one, &self.two, &self.three], |slots, key| slots.code(key), ELSEWHERE) {
+            ELSEWHERE => self.get_long(key),
+            code => decode(code),
+        }
+    }
+
+    /// Starts to fetch the slot that `get` will read.
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u64]) {
+        by_length!(
+            key,
+            [&self.one, &self.two, &self.three],
+            |slots, key| slots.prefetch(hash(key)),
+            self.long.prefetch(hash(key.iter().copied()))
+        );
+    }
+
+    /// Adds to what is known.
+    #[inline]
+    pub fn add(&mut self, key: &[u64], knowledge: Knowledge) -> Result<()> {
+        let code = match knowledge.value() {
+            Some(value) => (EXACT_CODE + value).min(ELSEWHERE),
+            None => knowledge.0 & (EXACT_CODE - 1),
+        };
+        if code == ELSEWHERE {
+            self.add_long(key, knowledge)?;
+        }
+        by_length!(
+            key,
+            [&mut self.one, &mut self.two, &mut self.three],
+            |slots, key| slots.add(key, code),
+            self.add_long(key, knowledge)
+        )
+    }
+
+    fn get_long(&self, key: &[u64]) -> Knowledge {
+        Knowledge(self.find_long(key, hash(key.iter().copied())).map_or(0, |(_, known)| known))
+    }
+
+    #[inline]
+    fn find_long(&self, key: &[u64], hash: u64) -> Option<(&[AtomicU64; 2], u64)> {
+        self.long.probe(hash, |slot, _| {
+            let reference = slot[0].load(Relaxed);
+            (reference ^ hash) & !OFFSET_MASK == 0 && stored(&self.arena, reference).eq(key.iter().copied())
+        })
+    }
+
+    fn add_long(&mut self, key: &[u64], knowledge: Knowledge) -> Result<()> {
+        self.long.make_room(|slot| hash(stored(&self.arena, slot[0].load(Relaxed))))?;
+        let (start, hash) = (self.arena_len, hash(key.iter().copied()));
+        if start + key.len() >= self.arena.len() {
+            let grown = zeros(start + start / 2 + key.len() + 1)?;
+            grown
+                .iter()
+                .zip(&self.arena[..start])
+                .for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
+            self.arena = grown;
+        }
+        let (slot, known) = self.find_long(key, hash).expect("there are slots");
+        if known == 0 {
+            let words = [key.len() as u64].into_iter().chain(key.iter().copied());
+            self.arena[start..].iter().zip(words).for_each(|(place, word)| place.store(word, Relaxed));
+            slot[0].store(hash & !OFFSET_MASK | start as u64, Relaxed);
+        }
+        slot[1].store(Knowledge(known).and(knowledge).0, Release);
+        if known == 0 {
+            (self.arena_len, self.long.len) = (start + 1 + key.len(), self.long.len + 1);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.one.len + self.two.len + self.three.len + self.long.len
+    }
+
+    /// Whether both have the same tables, so that each sees what the other adds.
+    pub fn shares_tables(&self, other: &Hashed) -> bool {
+        let tables = |of: &Hashed| {
+            [&of.one.words, &of.two.words, &of.three.words, &of.long.words, &of.arena]
+                .map(|words| words.len())
+        };
+        tables(self) == tables(other)
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
+        self.one.for_each(&mut visit)?;
+        self.two.for_each(&mut visit)?;
+        self.three.for_each(&mut visit)?;
+        self.long.used().try_for_each(|[reference, known]| {
+            let key: Key = stored(&self.arena, reference.load(Relaxed)).collect();
+            visit(&key, Knowledge(known.load(Relaxed)))
+        })
+    }
+}
+
+#[inline(always)]
+fn decode(code: u64) -> Knowledge {
+    Knowledge(code & (EXACT_CODE - 1) | (code & EXACT_CODE) << (64 - CODE_BITS))
+}
+
+/// A long key. It is empty if it is newer than this arena.
+#[inline]
+fn stored(arena: &[AtomicU64], reference: u64) -> impl Iterator<Item = u64> {
+    let (len, rest) = arena.get((reference & OFFSET_MASK) as usize..).and_then(<[_]>::split_first).unzip();
+    let key = rest.zip(len).and_then(|(rest, len)| rest.get(..len.load(Relaxed) as usize));
+    key.unwrap_or_default().iter().map(|word| word.load(Relaxed))
+}
+
+#[inline(always)]
+pub fn hash(key: impl IntoIterator<Item = u64>) -> u64 {
+    key.into_iter().fold(0x243f_6a88_85a3_08d3, |hash, word| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        (product >> 64) as u64 ^ product as u64
+    })
+}
+
+type Words = Arc<[AtomicU64]>;
+
+fn zeros(len: usize) -> Result<Words> {
+    limits::reserve(8 * len as u64)?;
+    // SAFETY: zero is a valid atomic.
+    Ok(unsafe { Arc::new_zeroed_slice(len).assume_init() })
+}
+
+/// Linear probing. A slot whose last word is 0 is empty.
+#[derive(Clone, Default)]
+struct Slots<const N: usize> {
+    /// No slots, or a power of two.
+    words: Words,
+    mask: usize,
+    len: usize,
+}
+
+impl<const N: usize> Slots<N> {
+    /// The slot that matches, or else the empty one where it belongs; and its last word.
+    #[inline(always)]
+    fn probe(
+        &self,
+        hash: u64,
+        matches: impl Fn(&[AtomicU64; N], u64) -> bool,
+    ) -> Option<(&[AtomicU64; N], u64)> {
+        let mut index = hash as usize;
+        loop {
+            let start = (index & self.mask) * N;
+            let slot: &[AtomicU64; N] = self.words.get(start..start + N)?.try_into().ok()?;
+            let last = slot[N - 1].load(Acquire);
+            if last == 0 || matches(slot, last) {
+                return Some((slot, last));
+            }
+            index = index.wrapping_add(1);
+        }
+    }
+
+    #[inline(always)]
+    fn find(&self, key: [u64; N]) -> Option<(&[AtomicU64; N], u64)> {
+        self.probe(hash(key), |slot, last| {
+            (0..N - 1)
+                .fold(last >> CODE_BITS ^ key[N - 1], |differ, at| differ | slot[at].load(Relaxed) ^ key[at])
+                == 0
+        })
+    }
+
+    #[inline(always)]
+    fn code(&self, key: [u64; N]) -> u64 {
+        self.find(key).map_or(0, |(_, last)| last & CODE_MASK)
+    }
+
+    #[inline]
+    fn add(&mut self, key: [u64; N], code: u64) -> Result<()> {
+        self.make_room(|slot| hash(key_in(slot)))?;
+        let (slot, last) = self.find(key).expect("there are slots");
+        let old = last & CODE_MASK;
+        if old & EXACT_CODE == 0 && code != 0 {
+            (0..N - 1).for_each(|at| slot[at].store(key[at], Relaxed));
+            slot[N - 1].store(
+                key[N - 1] << CODE_BITS | if code & EXACT_CODE == 0 { code | old } else { code },
+                Release,
+            );
+            self.len += usize::from(last == 0);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, hash: u64) {
+        let address = self.words.as_ptr().wrapping_add((hash as usize & self.mask) * N);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing, whatever the address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = address;
+    }
+
+    #[inline]
+    fn make_room(&mut self, rehash: impl Fn(&[AtomicU64; N]) -> u64) -> Result<()> {
+        let quarters = if self.words.len() < ROOMY_WORDS { 2 } else { 3 };
+        if 4 * self.len * N < quarters * self.words.len() { Ok(()) } else { self.grow(rehash) }
+    }
+
+    #[cold]
+    fn grow(&mut self, rehash: impl Fn(&[AtomicU64; N]) -> u64) -> Result<()> {
+        let count = (2 * self.words.len() / N).max(4);
+        let grown = Slots::<N> { words: zeros(count * N)?, mask: count - 1, len: self.len };
+        for slot in self.used() {
+            let (place, _) = grown.probe(rehash(slot), |_, _| false).expect("there are slots");
+            place.iter().zip(slot).for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
+        }
+        *self = grown;
+        Ok(())
+    }
+
+    fn used(&self) -> impl Iterator<Item = &[AtomicU64; N]> {
+        self.words.as_chunks().0.iter().filter(|slot| slot[N - 1].load(Relaxed) != 0)
+    }
+
+    fn for_each(&self, visit: &mut impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
+        self.used().try_for_each(|slot| {
+            let (key, code) = (key_in(slot), slot[N - 1].load(Relaxed) & CODE_MASK);
+            if code == ELSEWHERE {
+                Ok(())
+            } else {
+                visit(key.strip_suffix(&[FILLER]).unwrap_or(&key), decode(code))
+            }
+        })
+    }
+}
+
+fn key_in<const N: usize>(slot: &[AtomicU64; N]) -> [u64; N] {
+    std::array::from_fn(|at| slot[at].load(Relaxed) >> if at == N - 1 { CODE_BITS } else { 0 })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn it_keeps_what_a_map_would() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        let (mut hashed, mut model) = (Hashed::default(), HashMap::<Vec<u64>, Knowledge>::new());
+        for _ in 0..20_000 {
+            let mut word = || [0, 1, FILLER - 1, FILLER, u64::MAX, rng.u64(..12)][rng.usize(..6)];
+            let key: Vec<u64> = (0..word() % 6).map(|_| word()).collect();
+            let value = hash(key.iter().copied()) % 3 * 20_000 + 15;
+            let fact = if rng.bool() {
+                Knowledge::exactly(value)
+            } else {
+                Knowledge::default().excluding(rng.u64(..15))
+            };
+            assert_eq!(hashed.get(&key), model.get(&key).copied().unwrap_or_default());
+            hashed.add(&key, fact).unwrap();
+            let known = model.entry(key).or_default();
+            *known = known.and(fact);
+        }
+        let mut listed = HashMap::new();
+        hashed.for_each(|key, known| Ok(_ = listed.insert(key.to_vec(), known))).unwrap();
+        assert_eq!(listed, model);
+    }
+}

@@ -1,0 +1,193 @@
+//! What is known of the positions of one ruleset.
+
+mod hashed;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashed::Hashed;
+pub use hashed::hash;
+
+use super::table::{MAX_AXES, Table, Width};
+use crate::error::Result;
+
+/// What is known of one position's value.
+///
+/// 0 is nothing. With the top bit set, the rest is the value. Otherwise bit v says that the value is not v.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Knowledge(u64);
+
+const EXACT: u64 = 1 << 63;
+
+impl Knowledge {
+    /// A greater value cannot be ruled out, only found.
+    pub const GREATEST_EXCLUDED: u64 = 62;
+
+    /// What two facts about one position say together.
+    #[inline]
+    pub fn and(self, other: Knowledge) -> Knowledge {
+        if (self.0 | other.0) & EXACT == 0 {
+            Knowledge(self.0 | other.0)
+        } else {
+            Knowledge(self.0.max(other.0))
+        }
+    }
+
+    #[inline]
+    pub fn exactly(value: u64) -> Knowledge {
+        Knowledge(EXACT | value)
+    }
+
+    #[inline]
+    pub fn value(self) -> Option<u64> {
+        (self.0 & EXACT != 0).then_some(self.0 & !EXACT)
+    }
+
+    /// Whether the value is `value`, if that is known.
+    #[inline]
+    pub fn is(self, value: u64) -> Option<bool> {
+        match self.value() {
+            Some(known) => Some(known == value),
+            None => (value <= Self::GREATEST_EXCLUDED && self.0 >> value & 1 == 1).then_some(false),
+        }
+    }
+
+    /// With the fact that the value is not `value`, if there is room for that.
+    #[inline]
+    pub fn excluding(self, value: u64) -> Knowledge {
+        if self.0 & EXACT == 0 && value <= Self::GREATEST_EXCLUDED {
+            Knowledge(self.0 | 1 << value)
+        } else {
+            self
+        }
+    }
+}
+
+/// What a dense table holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Value,
+    Outcome,
+}
+
+impl Goal {
+    /// What a table of this kind stores, if anything, for what is known.
+    fn entry(self, knowledge: Knowledge) -> Option<u64> {
+        match self {
+            Goal::Value => knowledge.value(),
+            Goal::Outcome => knowledge.is(0).map(|lost| u64::from(!lost)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Memo {
+    /// For each goal, the positions whose keys are a few small numbers.
+    tables: [Option<Box<Table>>; 2],
+    hashed: Hashed,
+    /// While threads share the memo, the one copy that is written to. `hashed` is a view of it.
+    shared: Option<Shared>,
+}
+
+#[derive(Clone)]
+pub struct Shared(Arc<Mutex<Hashed>>);
+
+impl Memo {
+    #[inline(always)]
+    pub fn get(&self, key: &[u64]) -> Knowledge {
+        if let Some(value) = self.table(Goal::Value).and_then(|table| table.get(key)) {
+            return Knowledge::exactly(value);
+        }
+        let lost = self.table(Goal::Outcome).and_then(|table| table.get(key)).map(|won| won == 0);
+        if lost == Some(true) {
+            return Knowledge::exactly(0);
+        }
+        let known = self.hashed.get(key);
+        if lost.is_some() { known.excluding(0) } else { known }
+    }
+
+    #[inline(always)]
+    pub fn table(&self, goal: Goal) -> Option<&Table> {
+        self.tables[goal as usize].as_deref()
+    }
+
+    pub fn table_mut(&mut self, goal: Goal) -> &mut Option<Box<Table>> {
+        &mut self.tables[goal as usize]
+    }
+
+    /// Starts to fetch the slot that `get` will read.
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u64]) {
+        self.hashed.prefetch(key);
+    }
+
+    /// Whether the slots are too many to stay in the processor's cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.hashed.len() > 1 << 14
+    }
+
+    /// Adds to what is known.
+    pub fn set(&mut self, key: &[u64], knowledge: Knowledge) -> Result<()> {
+        let mut stored = knowledge == Knowledge::default();
+        for (goal, table) in [Goal::Value, Goal::Outcome].into_iter().zip(&mut self.tables) {
+            if let (Some(table), Some(entry)) = (table, goal.entry(knowledge)) {
+                stored |= table.set(key, entry)? && (goal == Goal::Value || knowledge == Knowledge(1));
+            }
+        }
+        match &self.shared {
+            _ if stored => Ok(()),
+            None => self.hashed.add(key, knowledge),
+            Some(Shared(shared)) => {
+                let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                shared.add(key, knowledge)?;
+                if !shared.shares_tables(&self.hashed) {
+                    self.hashed = shared.clone();
+                }
+                Ok(())
+            }
+        }
+    }
+
+    pub fn share(&mut self) -> Shared {
+        self.shared.insert(Shared(Arc::new(Mutex::new(self.hashed.clone())))).clone()
+    }
+
+    pub fn join(&mut self, shared: Shared) {
+        self.hashed = shared.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.shared = Some(shared);
+    }
+
+    /// Goes on alone with all that was found. No other thread may still be writing.
+    pub fn leave(&mut self) {
+        if let Some(shared) = self.shared.take() {
+            self.join(shared);
+            self.shared = None;
+        }
+    }
+
+    /// The number of positions of which something is known.
+    pub fn len(&self) -> u64 {
+        self.hashed.len() as u64 + self.tables.iter().flatten().map(|table| table.filled).sum::<u64>()
+    }
+
+    /// Makes a table hold `key`, if it would then have at most `most_cells` cells. Returns whether it does.
+    #[inline]
+    pub fn cover(&mut self, goal: Goal, key: &[u64], most_cells: u64) -> Result<bool> {
+        if self.table(goal).is_some_and(|table| table.cells.index(key).is_some()) {
+            return Ok(true);
+        }
+        let least_cells = key.iter().fold(1u64, |cells, index| cells.saturating_mul(index.saturating_add(1)));
+        if least_cells > most_cells || !(1..=MAX_AXES).contains(&key.len()) {
+            return Ok(false);
+        }
+        let width = if goal == Goal::Value { Width::Small } else { Width::Outcome };
+        let table = self.tables[goal as usize].get_or_insert_with(|| Table::new(key.len(), width));
+        if !table.grow(key, most_cells)? {
+            return Ok(false);
+        }
+        self.hashed.for_each(|key, known| {
+            goal.entry(known).map_or(Ok(()), |entry| table.set(key, entry).map(drop))
+        })?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,263 @@
+//! Pruned search: whether a position has one given value, without visiting every option.
+//!
+//! G has the value k exactly when G + *k is lost: when G has no smaller value, and no option of G has the
+//! value k. The method is from Lemoine and Viennot, *Nimbers are inevitable* (2012).
+
+mod listing;
+
+use smallvec::SmallVec;
+
+use listing::Candidate;
+pub use listing::Listing;
+
+use super::crew::Crew;
+use super::memo::Knowledge;
+use super::{Component, Engine, Method, Options, cycle};
+use crate::error::Result;
+use crate::limits;
+
+/// This search recurses. Below this depth it hands over to the one with an explicit stack.
+const DEEPEST: usize = 200_000;
+/// The work allowed for a first listing of a position's moves. If there are more, one of those listed
+/// may still settle the question.
+const FIRST_LISTING: u64 = 1 << 18;
+
+#[derive(Default)]
+pub struct Pruned {
+    options: Options,
+    /// The offsets of the positions that lead to the current one.
+    path: Vec<usize>,
+    deepest: usize,
+}
+
+impl Engine {
+    /// Whether the sum of `parts`, which need no simplifying, has the value `target`.
+    pub(super) fn pruned_has_value(&mut self, parts: &[(Component, u64)], target: u64) -> Result<bool> {
+        self.note_all(parts, Method::PrunedOutcome);
+        self.pruned(parts, |pruned, engine| pruned.option_has_value(engine, 0, target))
+    }
+
+    pub(super) fn pruned_value(&mut self, position: &Component) -> Result<u64> {
+        self.note(position, Method::PrunedValue);
+        self.pruned(&[(position.clone(), 1)], |pruned, engine| pruned.value(engine, 0))
+    }
+
+    fn pruned<T>(
+        &mut self,
+        parts: &[(Component, u64)],
+        ask: impl FnOnce(&mut Pruned, &mut Engine) -> Result<T>,
+    ) -> Result<T> {
+        let mut pruned = self.spare_pruned.pop().unwrap_or_default();
+        pruned.options.truncate(0);
+        pruned.deepest = 8;
+        for (component, count) in parts {
+            pruned.options.push_part(component, *count)?;
+        }
+        pruned.options.end_option()?;
+        let result = ask(&mut pruned, self).map_err(|error| match parts.last() {
+            Some((component, _)) => error.with_progress(|| self.progress(component)),
+            None => error,
+        });
+        if result.is_ok() && pruned.options.capacity < 1 << 16 {
+            self.spare_pruned.push(pruned);
+        }
+        result
+    }
+}
+
+impl Pruned {
+    fn value(&mut self, engine: &mut Engine, offset: usize) -> Result<u64> {
+        let position = self.position(engine, offset)?;
+        if !engine.prunes_values(&position) {
+            return engine.solve(&position);
+        }
+        let found = match engine
+            .known(&position)
+            .value()
+            .map_or_else(|| engine.value_without_search(&position), |known| Ok(Some(known)))?
+        {
+            None => self.learn(engine, &position, offset, None)?.value(),
+            found => found,
+        };
+        found.map_or_else(|| engine.solve_in_full(&position), Ok)
+    }
+
+    /// The part at `offset`, which is an option of the last position on the path.
+    fn position(&self, engine: &mut Engine, offset: usize) -> Result<Component> {
+        let position = engine.component(self.options.part_at(offset));
+        if let Some(&parent) = self.path.last() {
+            engine.admit(&position, |engine| engine.component(self.options.part_at(parent)))?;
+        }
+        Ok(position)
+    }
+
+    #[inline]
+    fn has_value(&mut self, engine: &mut Engine, offset: usize, target: u64) -> Result<bool> {
+        match engine.known_part(self.options.part_at(offset)).is(target) {
+            Some(answer) => Ok(answer),
+            None => self.find_whether(engine, offset, target),
+        }
+    }
+
+    fn find_whether(&mut self, engine: &mut Engine, offset: usize, target: u64) -> Result<bool> {
+        let position = self.position(engine, offset)?;
+        if let Some(answer) = engine.has_value_without_search(&position, target)? {
+            return Ok(answer);
+        }
+        match self.learn(engine, &position, offset, Some(target))?.is(target) {
+            Some(answer) => Ok(answer),
+            None => Ok(engine.solve_in_full(&position)? == target),
+        }
+    }
+
+    /// Searches the part at `offset` for whether it has the value `target`, or else for its value. It
+    /// learns nothing if that is better left to the full search.
+    fn learn(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        offset: usize,
+        target: Option<u64>,
+    ) -> Result<Knowledge> {
+        if self.path.len() > self.deepest {
+            self.deepest *= 2;
+            cycle::check_path(
+                self.path.iter().map(|&at| engine.component(self.options.part_at(at))),
+                position,
+            )?;
+        }
+        if self.path.len() > DEEPEST
+            || target > Some(Knowledge::GREATEST_EXCLUDED)
+            || position.outline().may_loop
+        {
+            return Ok(Knowledge::default());
+        }
+        limits::check_depth()?;
+        self.path.push(offset);
+        let (start, first) = (self.options.begin(), self.options.listing.candidates.len());
+        engine.crew.iter().for_each(|crew| crew.set_occupied(&position.key, true));
+        let known = self.decide(engine, position, target)?;
+        engine.crew.iter().for_each(|crew| crew.set_occupied(&position.key, false));
+        self.options.truncate(start);
+        self.options.listing.candidates.truncate(first);
+        self.path.pop();
+        engine.learn(position, known).map(|()| known)
+    }
+
+    fn decide(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        target: Option<u64>,
+    ) -> Result<Knowledge> {
+        let (start, first) = (self.options.len, self.options.listing.candidates.len());
+        let (mut known, mut budget) = (engine.known(position), FIRST_LISTING);
+        loop {
+            self.options.watch(target);
+            let complete =
+                limits::within(budget, || engine.expand_unchecked(position, &mut self.options))?.is_some();
+            limits::spend(16 + (self.options.len - start) as u64)?;
+            engine.look_at_rest(&mut self.options);
+            known = known.and(self.options.listing.seen);
+            if known.value().is_some() || target.is_some_and(|target| known.is(target).is_some()) {
+                return Ok(known);
+            }
+            self.options.listing.candidates[first..].sort_unstable();
+            if let Some(target) = target
+                && self.some_option_has_value(engine, first, target)?
+            {
+                return Ok(known.excluding(target));
+            }
+            if complete {
+                break;
+            }
+            self.options.truncate(start);
+            self.options.listing.candidates.truncate(first);
+            budget *= 16;
+        }
+        // No option has the value `target`, so the mex is at most that.
+        for value in 0..=Knowledge::GREATEST_EXCLUDED {
+            let is_option = known.is(value).is_some()
+                || Some(value) != target
+                    && (self.is_witnessed(engine, first, value)
+                        || self.some_option_has_value(engine, first, value)?);
+            if !is_option {
+                return Ok(Knowledge::exactly(value));
+            }
+            known = known.excluding(value);
+        }
+        Ok(known)
+    }
+
+    /// Whether the memo now shows that an option has this value.
+    fn is_witnessed(&self, engine: &Engine, first: usize, target: u64) -> bool {
+        self.options.listing.candidates[first..].iter().any(|candidate| {
+            !candidate.several
+                && engine.known_part(self.options.part_at(candidate.largest)).value()
+                    == Some(target ^ candidate.rest)
+        })
+    }
+
+    fn some_option_has_value(&mut self, engine: &mut Engine, first: usize, target: u64) -> Result<bool> {
+        let end = self.options.listing.candidates.len();
+        limits::spend(4 * (end - first) as u64)?;
+        // An option that another thread is working on is left to the end, when it is probably known.
+        let mut deferred: SmallVec<[Candidate; 4]> = SmallVec::new();
+        for index in first..end {
+            let candidate = self.options.listing.candidates[index];
+            let occupied = |crew: &Crew| crew.is_occupied(self.options.part_at(candidate.largest).key);
+            if index > first && engine.crew.as_ref().is_some_and(occupied) {
+                deferred.push(candidate);
+            } else if self.candidate_has_value(engine, candidate, target)? {
+                return Ok(true);
+            }
+        }
+        for candidate in deferred {
+            if self.candidate_has_value(engine, candidate, target)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn candidate_has_value(
+        &mut self,
+        engine: &mut Engine,
+        candidate: Candidate,
+        target: u64,
+    ) -> Result<bool> {
+        if candidate.several {
+            self.option_has_value(engine, candidate.option, target)
+        } else {
+            self.has_value(engine, candidate.largest, target ^ candidate.rest)
+        }
+    }
+
+    /// Finds the value of every part but the largest, and asks of that only whether it makes up the rest.
+    /// Equal parts cancel.
+    fn option_has_value(&mut self, engine: &mut Engine, option: usize, target: u64) -> Result<bool> {
+        let (mut open, mut rest) = (SmallVec::<[usize; 4]>::new(), 0);
+        let mut parts = self.options.parts_at(option);
+        while let (offset, Some(part)) = (parts.offset, parts.next()) {
+            match engine.known_part(part).value() {
+                _ if part.count % 2 == 0 => {}
+                Some(value) => rest ^= value,
+                None => open.push(offset),
+            }
+        }
+        let identity = |&offset: &usize| {
+            let part = self.options.part_at(offset);
+            (engine.ruleset(part.ruleset).outline.measure.of(part.key), part.ruleset, part.key)
+        };
+        open.sort_unstable_by_key(identity);
+        let uncancelled =
+            open.chunk_by(|a, b| identity(a) == identity(b)).filter(|equal| equal.len() % 2 == 1);
+        let mut open: SmallVec<[usize; 4]> = uncancelled.map(|equal| equal[0]).collect();
+        let largest = open.pop();
+        for offset in open {
+            rest ^= self.value(engine, offset)?;
+        }
+        largest.map_or(Ok(rest == target), |largest| self.has_value(engine, largest, target ^ rest))
+    }
+}

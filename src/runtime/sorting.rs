@@ -1,0 +1,29 @@
+//! Sorting a few numbers without a branch that depends on them.
+
+#[inline]
+pub fn sort_scalars<T: Ord + Copy>(items: &mut [T]) {
+    macro_rules! in_registers {
+        ($($len:literal)*) => {
+            match items.len() {
+                $($len => sort_array::<T, $len>(items.try_into().expect("the length was matched")),)*
+                _ => items.sort_unstable(),
+            }
+        };
+    }
+    in_registers!(2 3 4 5 6 7 8)
+}
+
+/// By odd-even transposition, which unrolls.
+#[inline]
+fn sort_array<T: Ord + Copy, const N: usize>(place: &mut [T; N]) {
+    let mut items = *place;
+    for round in 0..N {
+        for index in 1..N {
+            if (index + round) % 2 == 1 {
+                let (a, b) = (items[index - 1], items[index]);
+                (items[index - 1], items[index]) = (a.min(b), a.max(b));
+            }
+        }
+    }
+    *place = items;
+}
