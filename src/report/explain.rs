@@ -8,7 +8,7 @@ use super::Subject;
 use super::text::{abridged, abridged_to, aligned, counted};
 use super::verdict::{Verdict, Worth, attempt};
 use crate::engine::{Convention, Engine, Method, Sum, Work};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::Sources;
 
@@ -164,20 +164,24 @@ fn methods(mut work: Vec<Work>, convention: Convention, sources: &Sources) -> St
         };
         text += &format!("Method for {}{stored}:\n", work.ruleset.outline.name);
         text.extend(work.methods.iter().map(|method| format!("  {method}\n")));
-        if let Some(obstacle) = work
-            .heaps
-            .obstacle
-            .as_ref()
-            .filter(|_| convention == Convention::Normal && !work.methods.contains(&Method::Claim))
-        {
-            let quoted = obstacle.labels.first().map(|label| {
-                format!(" at `{}` ({})", abridged_to(40, sources.text(label.span)), sources.place(label.span))
-            });
-            text += &format!("  not take-and-break{}: {}\n", quoted.unwrap_or_default(), abridged(obstacle));
+        if convention == Convention::Normal && !work.methods.contains(&Method::Claim) {
+            text.extend(work.heaps.obstacle.iter().map(|obstacle| near_miss(obstacle, sources)));
         }
     }
     if work.len() > MOST_RULESETS {
         text += &format!("And those for {}.\n", counted((work.len() - MOST_RULESETS) as u64, "more ruleset"));
     }
     text
+}
+
+/// Why a rule on one heap gets neither the kernels nor a proved period.
+fn near_miss(obstacle: &Error, sources: &Sources) -> String {
+    let quoted = obstacle.labels.first().map(|label| {
+        format!(
+            " at `{}` ({})",
+            abridged_to(40, sources.text(label.span)),
+            abridged(sources.place(label.span))
+        )
+    });
+    format!("  not take-and-break{}: {}\n", quoted.unwrap_or_default(), abridged_to(300, obstacle))
 }

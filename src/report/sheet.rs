@@ -1,8 +1,14 @@
 //! The values of a family over one range or two, from which tables and plots are made.
 
+use super::verdict::attempt;
+use crate::engine::heap::{Period, observe};
 use crate::engine::{Convention, Ending, Engine, Family, GeneralValue, Sum};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
+
+/// The heaps and the work in which a proof of a period is looked for.
+const PROOF_HEAPS: u64 = 4096;
+const PROOF_BUDGET: u64 = 1 << 24;
 
 pub struct Sheet {
     /// The family with its free parameters by name, as in `Osho(2, n)`. It is inert.
@@ -43,6 +49,10 @@ impl Sheet {
         if let [axis] = sheet.axes.as_slice()
             && let Some(greatest) = family.try_member(engine, &[axis.bounds().1])?
         {
+            if let Some(values) = engine.heap_values(family, axis.points.iter().copied())? {
+                sheet.cells.extend(values.into_iter().map(Cell::Value));
+                return Ok(sheet);
+            }
             engine.prepare_values(&greatest, count)?;
         }
         for index in 0..count as usize {
@@ -57,6 +67,21 @@ impl Sheet {
             family.member(engine, &sheet.arguments(0))?;
         }
         Ok(sheet)
+    }
+
+    /// The period along a lone axis of heaps: one that is quickly proved, or else what the cells show.
+    pub fn period(&self, engine: &mut Engine, family: &dyn Family) -> Result<Option<Period>> {
+        let values: Option<Vec<u64>> = self.cells.iter().map(|cell| cell.value()).collect();
+        let ([axis], Some(values)) = (self.axes.as_slice(), values) else { return Ok(None) };
+        if !axis.is_consecutive() || axis.points[0] < 0 {
+            return Ok(None);
+        }
+        match attempt(PROOF_BUDGET, || engine.period(family, Some(PROOF_HEAPS))) {
+            Ok(Some(proved @ Period::Proved(..))) => Ok(Some(proved)),
+            // A mistake in the rules at a position outside the table is none of its business.
+            Err(error) if error.kind != ErrorKind::Script => Err(error),
+            _ => observe(&values, axis.points[0] as u64).map(Some),
+        }
     }
 
     /// The free arguments of the position in a cell.

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::{Builtin, Group};
-use crate::engine::heap;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::report::graph::{self, Graph};
@@ -106,9 +105,7 @@ fn tabulate(mut call: Call, family: &Family, ranges: &[&List], file: Option<Stri
         return Err(Error::limit(message).hint("add the name of a .csv file to write it to, or use `plot`"));
     }
     let sheet = sheet(&mut call, family, ranges)?;
-    let values: Vec<u64> = sheet.cells.iter().filter_map(|cell| cell.value()).collect();
-    let period = heap::observe(&values, 0)?;
-    call.host.write(&table::text(&sheet, Some(period)))
+    call.host.write(&table::text(&sheet, sheet.period(call.engine, family)?))
 }
 
 fn print_plot(call: Call, family: &Boxed<Family>, range: &List) -> Result<()> {
