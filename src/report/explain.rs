@@ -22,6 +22,12 @@ pub fn explain(engine: &mut Engine, subject: Subject, sources: &Sources) -> Resu
     let started = Instant::now();
     let verdict = Verdict::of(engine, subject, sources)?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
+    // A small heap is searched without a look at its rule's shape, which would say why a large one is slow.
+    for copies in subject.sum.copies().take(MOST_RULESETS) {
+        if copies.component.outline().scalars == Some(1) {
+            engine.heap_shape(copies.component)?;
+        }
+    }
     let method = methods(engine.work_behind(subject.sum), subject.convention, sources);
 
     let advice = verdict.advice().map(|advice| advice + "\n").unwrap_or_default();
