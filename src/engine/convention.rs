@@ -4,7 +4,7 @@ use super::fold::{Kind, Labels};
 use super::loopy::Graphs;
 use super::misere::Misere;
 use super::whole::Wholes;
-use super::{Engine, GeneralValue, Move, Outcome, Sum};
+use super::{Engine, GeneralValue, Move, Outcome, RulesetId, Sum};
 use crate::error::Result;
 
 /// Who wins when the moves run out.
@@ -24,6 +24,13 @@ pub(super) struct Theory {
     pub wholes: Wholes,
     pub misere: Misere,
     pub graphs: Graphs,
+}
+
+impl Theory {
+    /// The most positions of a ruleset that any one question has stored.
+    pub fn positions(&self, ruleset: RulesetId) -> u64 {
+        self.labels.iter().chain(self.graphs.numbers()).map(|labels| labels.count(ruleset)).max().unwrap_or(0)
+    }
 }
 
 impl Engine {

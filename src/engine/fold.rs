@@ -44,6 +44,11 @@ impl Labels {
         self.0.get(ruleset.index())?.as_ref()?.get(key).value()
     }
 
+    /// How many positions of a ruleset have one.
+    pub fn count(&self, ruleset: RulesetId) -> u64 {
+        self.0.get(ruleset.index()).and_then(Option::as_ref).map_or(0, |memo| memo.len())
+    }
+
     pub fn set(&mut self, ruleset: &Ruleset, key: &[u64], label: u64) -> Result<()> {
         if self.0.len() <= ruleset.id.index() {
             self.0.resize_with(ruleset.id.index() + 1, || None);

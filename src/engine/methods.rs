@@ -112,7 +112,7 @@ impl Engine {
             .map(|state| Work {
                 ruleset: Rc::clone(&state.ruleset),
                 methods: state.record.methods.clone(),
-                positions: state.memo.len(),
+                positions: state.memo.len().max(self.theory.positions(state.ruleset.id)),
                 heaps: state.heaps.work(&state.ruleset.outline),
             })
             .collect()

@@ -4,6 +4,7 @@ mod api;
 mod claims;
 #[cfg(unix)]
 mod command;
+mod conventions;
 mod documents;
 mod examples;
 mod heaps;

@@ -44,9 +44,10 @@ pub enum Kind {
 
 pub struct Graph {
     view: View,
-    numbers: Labels,
+    pub numbers: Labels,
     pub kinds: Vec<Kind>,
-    starts: Vec<u32>,
+    /// Where the edges of each vertex are.
+    spans: Vec<Range<u32>>,
     edges: Vec<u32>,
     pub leaves: HashMap<u32, u64>,
     /// Each of these covers the vertices that have been analysed.
@@ -60,6 +61,15 @@ struct Batch<'a> {
     queue: &'a mut Options,
     /// The number of the next.
     next: usize,
+    waiting: Vec<Waiting>,
+}
+
+/// A vertex that has no edges yet.
+struct Waiting {
+    vertex: u32,
+    /// The low bits of the first word of its key.
+    order: u32,
+    offset: usize,
 }
 
 impl Graph {
@@ -68,7 +78,7 @@ impl Graph {
             view,
             numbers: Labels::default(),
             kinds: vec![Kind::Ordinary],
-            starts: vec![0, 0],
+            spans: vec![Range::default()],
             edges: Vec::new(),
             leaves: HashMap::new(),
             remoteness: Vec::new(),
@@ -79,7 +89,8 @@ impl Graph {
 
     #[inline]
     pub fn options(&self, vertex: u32) -> &[u32] {
-        &self.edges[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
+        let span = &self.spans[vertex as usize];
+        &self.edges[span.start as usize..span.end as usize]
     }
 
     /// The vertices from `first` on.
@@ -96,15 +107,23 @@ impl Graph {
     pub fn explore(&mut self, engine: &mut Engine, root: &Component) -> Result<()> {
         let first = self.kinds.len();
         engine.with_buffer(|engine, queue| {
-            let mut batch = Batch { queue, next: first };
+            let mut batch = Batch { queue, next: first, waiting: Vec::new() };
             self.number(engine, &mut batch, root.as_part())?;
             engine.with_buffer(|engine, options| {
-                let mut offset = 0;
-                while self.kinds.len() < batch.next {
-                    let kind = self.link(engine, &mut batch, &mut offset, options)?;
-                    self.kinds.push(kind);
-                    self.starts.push(self.edges.len() as u32);
-                    check_size(batch.next, self.edges.len(), root)?;
+                let mut wave = Vec::new();
+                while !batch.waiting.is_empty() {
+                    std::mem::swap(&mut wave, &mut batch.waiting);
+                    // Rules often index a list by their parameter, and reading it in order spares the cache.
+                    wave.sort_unstable_by_key(|waiting| waiting.order);
+                    self.kinds.resize(batch.next, Kind::Leaf);
+                    self.spans.resize(batch.next, 0..0);
+                    for Waiting { vertex, offset, .. } in wave.drain(..) {
+                        let start = self.edges.len() as u32;
+                        self.kinds[vertex as usize] =
+                            self.link(engine, &mut batch, vertex, offset, options)?;
+                        self.spans[vertex as usize] = start..self.edges.len() as u32;
+                        check_size(batch.next, self.edges.len(), root)?;
+                    }
                 }
                 self.check_cycles(engine, first, batch.queue)
             })
@@ -120,23 +139,26 @@ impl Graph {
         batch.push(std::iter::once(Part { count: 1, ..part }))
     }
 
-    /// Adds the edges of the vertex at `offset` in the queue, and moves past it.
+    /// Adds the edges of a vertex, which is at `offset` in the queue.
     fn link(
         &mut self,
         engine: &mut Engine,
         batch: &mut Batch,
-        offset: &mut usize,
+        vertex: u32,
+        offset: usize,
         buffer: &mut Options,
     ) -> Result<Kind> {
         buffer.truncate(0);
-        let mut parts = batch.queue.parts_at(*offset);
-        if let Some(position) = parts.clone().lone().map(|part| engine.component(part)) {
-            parts.next();
-            *offset = parts.offset + 1;
+        if let Some(position) = batch.queue.parts_at(offset).lone().map(|part| engine.component(part)) {
+            if self.view == View::Components
+                && let Some(value) = engine.leaf_value(&position)?
+            {
+                self.leaves.insert(vertex, value);
+                return Ok(Kind::Leaf);
+            }
             return self.link_position(engine, batch, &position, buffer);
         }
-        parts.try_for_each(|part| buffer.push(part))?;
-        *offset = parts.offset + 1;
+        batch.queue.parts_at(offset).try_for_each(|part| buffer.push(part))?;
         for part in buffer.parts_at(0) {
             let vertex = self.number(engine, batch, part)?;
             // Two more copies change nothing, once there are two.
@@ -154,10 +176,6 @@ impl Graph {
     ) -> Result<Kind> {
         let mut kind = if position.outline().loopy { Kind::Loopy } else { Kind::Ordinary };
         if self.view == View::Components {
-            if let Some(value) = engine.leaf_value(position)? {
-                self.leaves.insert(self.kinds.len() as u32, value);
-                return Ok(Kind::Leaf);
-            }
             engine.expand(position, buffer)?;
         } else {
             engine.expand_joined(position, buffer, Engine::whole)?;
@@ -224,11 +242,13 @@ impl Graph {
 
 impl Batch<'_> {
     fn push<'a>(&mut self, mut parts: impl Iterator<Item = Part<'a>>) -> Result<u32> {
-        self.queue.begin();
+        let (vertex, offset) = (self.next as u32, self.queue.begin());
         parts.try_for_each(|part| self.queue.push(part))?;
         self.queue.end_option()?;
+        let order = self.queue.part_at(offset).key.first().map_or(0, |&word| word as u32);
+        self.waiting.push(Waiting { vertex, order, offset });
         self.next += 1;
-        Ok(self.next as u32 - 1)
+        Ok(vertex)
     }
 }
 

@@ -11,6 +11,7 @@ use std::fmt;
 use graph::{Graph, View};
 use retrograde::ENDLESS;
 
+use super::fold::Labels;
 use super::planner::Question;
 use super::{ClaimKind, Component, Convention, Engine, Method, Outcome, Pace, Sum};
 use crate::error::{Error, Result};
@@ -62,6 +63,12 @@ impl fmt::Display for GeneralValue {
 /// For each view, a stack of graphs: a rule that asks a question while its own graph grows uses the next.
 #[derive(Default)]
 pub(super) struct Graphs([Vec<Graph>; 3]);
+
+impl Graphs {
+    pub fn numbers(&self) -> impl Iterator<Item = &Labels> {
+        self.0.iter().flatten().map(|graph| &graph.numbers)
+    }
+}
 
 impl Engine {
     pub(super) fn loopy_outcome(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {

@@ -19,7 +19,7 @@ use super::interner::Interner;
 use super::options::Part;
 use super::whole::Join;
 use super::{Component, Engine, Method, Outcome, Sum};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// The work that a search gets before a quotient has its turn.
@@ -28,6 +28,9 @@ const FIRST_TURN: u64 = 1 << 20;
 const VAST: u64 = 200;
 /// A Nim heap above this is not searched: it is compared with the value of the rest of its sum.
 const GREATEST_SEARCHED_HEAP: u64 = 8;
+
+const OUT_OF_REACH: &str = "under misère play, large positions need a small quotient with a proved period (see \
+`quotient`), or a `known misere losing` line";
 
 #[derive(Default)]
 pub(super) struct Misere {
@@ -94,12 +97,15 @@ impl Engine {
                 Err(error) if error.kind == ErrorKind::Limit => {
                     self.extend_quotient(parts, wanted)?;
                     self.note_all(parts, Method::Quotient);
-                    return self.answer_from_quotient(parts, wanted).ok_or(error);
+                    return self.answer_from_quotient(parts, wanted).ok_or_else(|| error.hint(OUT_OF_REACH));
                 }
                 Err(error) => return Err(error),
             }
             if limits::within(building, || self.extend_quotient(parts, wanted))? == Some(false) {
-                return self.misere_search(parts, wanted);
+                let explained = |error: Error| {
+                    if error.kind == ErrorKind::Limit { error.hint(OUT_OF_REACH) } else { error }
+                };
+                return self.misere_search(parts, wanted).map_err(explained);
             }
             (searching, building) = (searching.saturating_mul(2), building.saturating_mul(2));
         }

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 
 /// The results that one solution may store. An infinite quotient ends here.
-const MOST_STEPS: usize = 1 << 24;
+const MOST_STEPS: usize = 1 << 23;
 const LONGEST_SEQUENCE: usize = 1 << 10;
 const STEP_COST: u64 = 200;
 

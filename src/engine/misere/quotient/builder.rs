@@ -3,12 +3,11 @@
 //! Most heaps act as a sum of earlier ones does, which a quick test shows. Only the others become
 //! generators, for which the quotient is solved again.
 
-use super::automaton::check;
 use super::monoid::{Element, Monoid};
 use crate::engine::fold::{Fold, Kind, Labels};
 use crate::engine::multiset::{self, Multiset};
 use crate::engine::{Component, Engine, Options, loopy};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 
 const MOST_HEAPS: usize = 20_000;
@@ -64,7 +63,9 @@ impl Builder {
     pub fn add_heap(&mut self, options: Vec<Multiset>) -> Result<u32> {
         let heap = self.options.len();
         if heap >= MOST_HEAPS {
-            return check(false).map(|()| 0);
+            return Err(Error::limit(format!(
+                "a misère quotient holds at most {MOST_HEAPS} heaps, unless a period is proved"
+            )));
         }
         limits::spend((16 * options.len() + 8 * self.monoid.order()) as u64)?;
         let wins = self.monoid.wins(&options, &self.elements);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::builder::Builder;
 use super::monoid::Element;
 use super::series::Series;
-use crate::engine::heap::Family;
+use crate::engine::heap::{Family, Kind};
 use crate::engine::misere::{Parts, Wanted};
 use crate::engine::multiset::{self, Multiset};
 use crate::engine::{Component, Engine, RulesetId};
@@ -94,8 +94,9 @@ impl Engine {
         result.map(|()| has_answer)
     }
 
-    pub(super) fn heap_moves(&mut self, _heap: &Component) -> Result<Option<HeapMoves>> {
-        Ok(None)
+    pub(super) fn heap_moves(&mut self, heap: &Component) -> Result<Option<HeapMoves>> {
+        let Ok(axis) = heap.outline().heap_axis else { return Ok(None) };
+        Ok(self.closed_kind(heap)?.map(|Kind { first, families }| HeapMoves { axis, first, families }))
     }
 }
 
