@@ -26,6 +26,7 @@ pub mod limits;
 pub mod lower;
 #[doc(hidden)]
 pub mod native;
+mod prefetch;
 #[doc(hidden)]
 pub mod repl;
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// A table may have this many cells for each position known, since a hashed one takes as many bytes.
-const CELLS_PER_POSITION: u64 = 64;
+const CELLS_PER_POSITION: u64 = 24;
 /// Fewer positions than this do not repay compiling the rule again.
 const LEAST_POSITIONS: u64 = 24;
 /// A search that needs one position in this many is taken to need them all.
@@ -63,7 +63,7 @@ impl Engine {
         if !self.may_fill(position, goal) {
             return nothing;
         }
-        let state = self.state_mut(position);
+        let (awaited, state) = (self.awaited > 0, self.state_mut(position));
         let (memo, filling) = (&mut state.memo, &mut state.fillings[goal as usize]);
         filling.rest = filling.rest.saturating_sub(1);
         if filling.rest > 0
@@ -72,7 +72,8 @@ impl Engine {
         {
             return nothing;
         }
-        let in_order = filling.expected == position.key && !position.outline().has_claim(ClaimKind::Value);
+        let in_order =
+            filling.expected == position.key && !awaited && !position.outline().has_claim(ClaimKind::Value);
         let lookahead = if in_order { filling.lookahead } else { 0 };
         let (before, mut next) = (limits::spent(), position.clone());
         let cost = self.fill_run(position, 1, goal)?.1;
@@ -122,6 +123,7 @@ impl Engine {
                 table.most_pushed =
                     if first.outline().has_claim(ClaimKind::Value) { 0 } else { MOST_AWAITED * axes as u64 };
             }
+            let count = if table.cells.index(&first.key).is_some() { count } else { 0 };
             let count = count.min(table.cells.extents()[axes - 1].saturating_sub(first.key[axes - 1]));
             let ran = first.rules().fill(self, first, count, &mut table);
             let memo = &mut self.state_mut(first).memo;
@@ -152,7 +154,10 @@ impl Engine {
     fn find_foreign(&mut self) -> Result<bool> {
         let Some(position) = self.foreign.take() else { return Ok(false) };
         limits::check_depth()?;
-        let value = self.component_value(&position)?;
+        self.awaited += 1;
+        let value = self.component_value(&position);
+        self.awaited -= 1;
+        let value = value?;
         let memo = &mut self.state_mut(&position).memo;
         if position.outline().scalars.is_some() {
             memo.cover(Goal::Value, &position.key, CELLS_PER_POSITION * (memo.len() + 4))?;
@@ -185,7 +190,7 @@ impl Engine {
             return self.fill_box(top, goal);
         }
         // Inside the table, the rule finds its own way down, and faster than the search.
-        memo.cover(goal, &top.key, 4 * CELLS_PER_POSITION * entered).map(drop)
+        memo.cover(goal, &top.key, 8 * CELLS_PER_POSITION * entered).map(drop)
     }
 
     /// Fills the cells up to `top` on every axis, unless they would not fit or too many fail.

@@ -80,6 +80,8 @@ pub struct Engine {
     open_questions: Vec<(Component, planner::Question)>,
     /// The position that a rule stopped for while it filled a table.
     foreign: Option<Component>,
+    /// How many rules are waiting for such a position. Looking ahead would need their tables.
+    awaited: usize,
     /// Set while several threads work on one question.
     crew: Option<crew::Crew>,
     spare_searches: Vec<search::Search>,

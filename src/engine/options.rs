@@ -82,6 +82,21 @@ impl<'a> Parts<'a> {
     }
 }
 
+impl Parts<'_> {
+    /// If the option is one position of this ruleset with a key of `N` words, takes that key and stops at the
+    /// option's end. Unlike `next`, it need not wait for the header to know where the next option starts.
+    #[inline(always)]
+    pub fn lone_key<const N: usize>(&mut self, ruleset: RulesetId) -> Option<&[u64; N]> {
+        let words = self.words.get(self.offset..self.offset + N + 2)?;
+        let header = PART | SIMPLIFIED | (N as u64) << KEY_LENGTH_SHIFT | u64::from(ruleset.0);
+        if words[0] | SIMPLIFIED != header || words[N + 1] != END {
+            return None;
+        }
+        self.offset += N + 1;
+        words[1..].first_chunk()
+    }
+}
+
 impl Options {
     /// Adds `count` copies of a component to the option being written.
     pub fn push_part(&mut self, component: &Component, count: u64) -> Result<()> {

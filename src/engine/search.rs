@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::memo::{self, Knowledge};
 use super::options::Parts;
-use super::{Component, Engine, Measure, Method, Options, cycle};
+use super::{Component, Engine, Measure, Method, Options, RulesetId, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -15,7 +15,7 @@ pub struct Search {
     options: Options,
     frames: Vec<Frame>,
     /// The values of the options that are known.
-    values: Vec<u32>,
+    values: Vec<u64>,
     /// The offsets of the options that are not.
     pending: Vec<usize>,
     seen: Vec<bool>,
@@ -104,21 +104,7 @@ impl Search {
         self.frames.push(frame);
         engine.expand_unchecked(position, &mut self.options)?;
         limits::spend(16 + (self.options.len - start) as u64)?;
-        if engine.state(position).memo.is_large() {
-            engine.prefetch(&self.options, start);
-        }
-        let mut parts = self.options.parts_at(start);
-        while parts.offset < self.options.len {
-            let option = parts.offset;
-            match evaluate(engine, &mut parts) {
-                Ok(value) => self.values.push(value),
-                Err(_) => {
-                    self.pending.push(option);
-                    while parts.next().is_some() {}
-                }
-            }
-            parts.offset += 1;
-        }
+        self.look_up(engine, position.ruleset.id, start);
         let pending = &mut self.pending[frame.pending..];
         if pending.is_empty() {
             self.frames.pop();
@@ -140,14 +126,51 @@ impl Search {
         Ok(0)
     }
 
+    /// Sorts the options from `start` on into `values` and `pending`.
+    fn look_up(&mut self, engine: &Engine, own: RulesetId, start: usize) {
+        let (memo, end) = (&engine.states[own.index()].memo, self.options.len);
+        // The slots are asked for first, so that their cache misses overlap.
+        let mut parts = self.options.parts_at(if memo.is_large() { start } else { end });
+        while parts.offset < end {
+            if let Some(key) = parts.lone_key::<1>(own) {
+                memo.prefetch(key);
+            } else if let Some(key) = parts.lone_key::<2>(own) {
+                memo.prefetch(key);
+            } else {
+                for part in parts.by_ref() {
+                    memo.prefetch(part.key);
+                }
+            }
+            parts.offset += 1;
+        }
+        parts.offset = start;
+        while parts.offset < end {
+            let option = parts.offset;
+            let value = if let Some(key) = parts.lone_key::<1>(own) {
+                memo.get(key).value()
+            } else if let Some(key) = parts.lone_key::<2>(own) {
+                memo.get(key).value()
+            } else {
+                evaluate(engine, &mut parts).inspect_err(|_| while parts.next().is_some() {}).ok()
+            };
+            match value {
+                Some(value) => self.values.push(value),
+                None => self.pending.push(option),
+            }
+            parts.offset += 1;
+        }
+    }
+
     fn finish(&mut self, engine: &mut Engine, frame: Frame) -> Result<u64> {
         let values = &self.values[frame.values..];
-        self.seen.clear();
-        self.seen.resize(values.len() + 1, false);
-        for &value in values {
-            self.seen[(value as usize).min(values.len())] = true;
+        let small = values.iter().fold(0u64, |seen, &value| seen | 1 << value.min(63));
+        let mut mex = u64::from(small.trailing_ones());
+        if mex >= 63 {
+            self.seen.clear();
+            self.seen.resize(values.len() + 1, false);
+            values.iter().for_each(|&value| self.seen[(value as usize).min(values.len())] = true);
+            mex = self.seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64;
         }
-        let mex = self.seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64;
         let position = self.options.part_at(frame.position);
         engine.states[position.ruleset.index()].memo.set(position.key, Knowledge::exactly(mex))?;
         self.values.truncate(frame.values);
@@ -156,14 +179,13 @@ impl Search {
     }
 }
 
-/// The value of an option, or else the offset of its first part whose value is not known. A value too
-/// great to affect a mex is capped.
+/// The value of an option, or else the offset of its first part whose value is not known.
 #[inline(always)]
-fn evaluate(engine: &Engine, parts: &mut Parts<'_>) -> Result<u32, usize> {
+fn evaluate(engine: &Engine, parts: &mut Parts<'_>) -> Result<u64, usize> {
     let mut total = 0;
     loop {
         let offset = parts.offset;
-        let Some(part) = parts.next() else { return Ok(u32::try_from(total).unwrap_or(u32::MAX)) };
+        let Some(part) = parts.next() else { return Ok(total) };
         total ^= engine.known_part(part).value().ok_or(offset)? * (part.count & 1);
     }
 }

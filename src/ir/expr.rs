@@ -186,7 +186,7 @@ pub enum Primitive {
 
     /// Calls Rust.
     Native(Native),
-    /// Calls Rust with the address of the first operand, which is a mutable local.
+    /// Calls Rust with the address of the first operand, which is a variable.
     InPlace(Native),
     /// The address of a game's definition.
     Definition(GameId),
@@ -218,6 +218,8 @@ pub enum Primitive {
     TrailingZeros,
     /// Its operand, which is known to lie within these bounds.
     Assume(i64, i64),
+    /// Its operand, the body of a `Loop` that is known to end soon, so that its work is not counted.
+    Brief,
     /// Its operand, a condition that seldom holds.
     Unlikely,
 }

@@ -1,6 +1,6 @@
 //! Visiting the parts of an expression.
 
-use super::{Assign, Expr, ExprKind, Range, Slice, Step};
+use super::{Assign, Expr, ExprKind, LocalId, Range, Slice, Step, Variable};
 
 /// The body of both visitors: `$($mutable)?` is all that differs.
 macro_rules! visit_children {
@@ -90,6 +90,30 @@ impl Expr {
     pub fn rewrite(&mut self, visit: &mut impl FnMut(&mut Expr)) {
         self.for_children_mut(|child| child.rewrite(visit));
         visit(self);
+    }
+
+    /// Changes each local that is read, bound or assigned.
+    pub fn rename_locals(&mut self, rename: impl Fn(LocalId) -> LocalId) {
+        self.rewrite(&mut |expr| match &mut expr.kind {
+            ExprKind::Local(local) | ExprKind::Let(local, _) | ExprKind::For { item: local, .. } => {
+                *local = rename(*local)
+            }
+            ExprKind::Assign(assign) => {
+                if let Variable::Local(local) = &mut assign.variable {
+                    *local = rename(*local);
+                }
+            }
+            _ => {}
+        });
+    }
+
+    /// Whether it is a scalar, a text, or a tuple or list of such.
+    pub fn is_literal(&self) -> bool {
+        match &self.kind {
+            ExprKind::Scalar(_) | ExprKind::Text(_) => true,
+            ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().all(Expr::is_literal),
+            _ => false,
+        }
     }
 
     /// The number of nodes.

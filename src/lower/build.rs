@@ -168,6 +168,18 @@ impl Lowering<'_> {
         source.each(item, body)
     }
 
+    /// As `repeat_while`, for a loop that is known to end soon.
+    pub(super) fn briefly_while(&mut self, condition: Expr, body: Vec<Expr>) -> Expr {
+        let mut labelled = self.repeat_while(condition, body);
+        labelled.for_children_mut(|repeat| {
+            repeat.for_children_mut(|turn| {
+                *turn =
+                    turn.take().wrap(Type::UNIT, |turn| ExprKind::Primitive(Primitive::Brief, vec![*turn]))
+            });
+        });
+        labelled
+    }
+
     /// `while condition { body }`
     pub(super) fn repeat_while(&mut self, condition: Expr, body: Vec<Expr>) -> Expr {
         let (label, span) = (self.scope.add_label(), condition.span);

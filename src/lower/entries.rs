@@ -93,6 +93,7 @@ impl Lowering<'_> {
     /// One of the game's bodies for these arguments, with what depends only on the ruleset kept.
     pub(super) fn game_body(&mut self, subject: &Subject, body: &Body, arguments: Vec<Expr>) -> Expr {
         let mut expr = self.splice(body, arguments);
+        self.unroll(&mut expr);
         self.keep_invariants(&mut expr, &subject.constants(), Some(&subject.ruleset));
         expr
     }

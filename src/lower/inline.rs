@@ -1,7 +1,7 @@
 //! Writing out small functions where they are called, so that later passes see through them.
 
 use super::Lowering;
-use crate::ir::{Body, Expr, ExprKind, FunctionId, LabelId, LocalId, Variable};
+use crate::ir::{Body, Expr, ExprKind, FunctionId, LabelId, LocalId};
 
 /// A function with more nodes than this is called.
 const LARGEST_INLINED: usize = 160;
@@ -60,17 +60,12 @@ impl Lowering<'_> {
         self.scope.locals.extend_from_slice(&body.scope.locals);
         self.scope.labels += body.scope.labels;
         let mut copy = body.expr.clone();
-        copy.rewrite(&mut |expr| match &mut expr.kind {
-            ExprKind::Local(local) | ExprKind::Let(local, _) | ExprKind::For { item: local, .. } => {
-                local.0 += locals
+        copy.rename_locals(|local| LocalId(local.0 + locals));
+        copy.rewrite(&mut |expr| {
+            if let ExprKind::Labelled(LabelId(label), _) | ExprKind::Exit(LabelId(label), _) = &mut expr.kind
+            {
+                *label += labels;
             }
-            ExprKind::Labelled(LabelId(label), _) | ExprKind::Exit(LabelId(label), _) => *label += labels,
-            ExprKind::Assign(assign) => {
-                if let Variable::Local(local) = &mut assign.variable {
-                    local.0 += locals;
-                }
-            }
-            _ => {}
         });
         (
             arguments

@@ -77,6 +77,7 @@ impl Finder<'_, '_> {
         let costly = Needs { costly: true, ..NOTHING };
         let local = |locals: &HashMap<LocalId, Needs>, local| locals.get(local).copied().unwrap_or(CHANGING);
         match &expr.kind {
+            ExprKind::List(_) | ExprKind::Tuple(_) if expr.is_literal() => NOTHING,
             ExprKind::Local(id) => local(&self.locals, id),
             ExprKind::Global(id) if program.global(*id).mutable => CHANGING,
             ExprKind::Assign(assign) => match &assign.variable {

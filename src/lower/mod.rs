@@ -5,6 +5,7 @@
 //! `move` becomes the code that writes its key or reads its table cell. So a rule allocates nothing
 //! that it can do without.
 
+mod appends;
 mod build;
 mod constants;
 mod entries;
@@ -24,6 +25,7 @@ mod shape;
 mod streams;
 pub mod survey;
 mod tidy;
+mod unroll;
 
 pub use facts::Facts;
 
@@ -87,6 +89,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(mut self, parameters: Vec<LocalId>, mut expr: Expr) -> Routine {
+        self.batch_appends(&mut expr);
         self.lower(&mut expr);
         self.split_tuples(&mut expr);
         Routine { parameters, scope: self.scope, expr }

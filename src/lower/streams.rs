@@ -103,7 +103,7 @@ impl Lowering<'_> {
         let digit =
             self.hold(rest.minus(quotient.times(&base)).apply(Primitive::Assume(0, greatest)), &mut body);
         body.extend([rest.set(quotient), yielding(digit)]);
-        self.repeat_while(rest.is(Comparison::NotEqual, 0), body)
+        self.briefly_while(rest.is(Comparison::NotEqual, 0), body)
     }
 
     fn powers(&mut self, base: Expr, limit: Expr, block: &mut Vec<Expr>) -> Expr {
@@ -122,7 +122,7 @@ impl Lowering<'_> {
             next.set(power.is(Comparison::LessOrEqual, last).choose(power.times(base), Expr::int(0, span))),
         );
         body.push(yielding(power));
-        self.repeat_while(next.is(Comparison::NotEqual, 0), body)
+        self.briefly_while(next.is(Comparison::NotEqual, 0), body)
     }
 
     fn cursor(

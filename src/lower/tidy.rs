@@ -10,6 +10,7 @@ impl Lowering<'_> {
     /// Replaces each name for an atom with the atom, folds constants, and drops blocks of one item.
     pub(super) fn propagate(&mut self, expr: &mut Expr) {
         let mut atoms: HashMap<LocalId, ExprKind> = HashMap::new();
+        let mut tuples: HashMap<LocalId, Vec<Expr>> = HashMap::new();
         expr.rewrite(&mut |expr| match &mut expr.kind {
             ExprKind::Local(local) => {
                 if let Some(atom) = atoms.get(local) {
@@ -18,6 +19,16 @@ impl Lowering<'_> {
             }
             ExprKind::Let(local, value) if self.is_atom(value) && !self.scope.local(*local).mutable => {
                 atoms.insert(*local, value.kind.clone());
+            }
+            ExprKind::Let(local, value) if value.is_literal() && !self.scope.local(*local).mutable => {
+                if let ExprKind::Tuple(fields) = &value.kind {
+                    tuples.insert(*local, fields.clone());
+                }
+            }
+            ExprKind::Field(tuple, index) => {
+                if let Some(fields) = tuple.as_local().and_then(|local| tuples.get(&local)) {
+                    expr.kind = fields[*index].kind.clone();
+                }
             }
             ExprKind::Block(items) => {
                 items.retain(

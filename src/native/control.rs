@@ -232,7 +232,7 @@ impl Emitter<'_> {
                 self.insert(set, member, span)
             }
             Primitive::Below => self.truth(expr),
-            Primitive::Unlikely => self.owned(&operands[0]),
+            Primitive::Unlikely | Primitive::Brief => self.owned(&operands[0]),
             _ => {
                 let operands: Vec<Value> = operands.iter().map(|operand| self.owned(operand)).collect();
                 self.instruction(primitive, &operands)
@@ -243,7 +243,8 @@ impl Emitter<'_> {
     fn variable_memory(&mut self, variable: &Expr) -> Memory {
         match variable.kind {
             ExprKind::Local(local) if let Place::Memory(memory) = self.locals[&local] => memory,
-            _ => unreachable!("`lower` changes only its own variables in place"),
+            ExprKind::Global(global) => Memory::At(self.global_place(global).0),
+            _ => unreachable!("`lower` changes only variables in place"),
         }
     }
 

@@ -7,7 +7,7 @@ use super::collections::ints;
 use super::emitter::Emitter;
 use super::ints::Bounds;
 use super::ownership::Needed;
-use crate::ir::{Expr, ExprKind, LocalId, Range};
+use crate::ir::{Expr, ExprKind, LocalId, Primitive, Range};
 use crate::runtime::operators;
 use crate::source::Span;
 use crate::types::Type;
@@ -21,7 +21,9 @@ impl Emitter<'_> {
         self.jump(head);
         self.b.switch_to_block(head);
         self.statement(body);
-        self.spend_constant(1, body.span);
+        if !matches!(body.kind, ExprKind::Primitive(Primitive::Brief, _)) {
+            self.spend_constant(1, body.span);
+        }
         self.jump(head);
         self.unreachable();
     }

@@ -154,6 +154,12 @@ pub fn saturate(seeds: u64, all: u64, grow: impl Fn(u64) -> u64) -> u64 {
     }
 }
 
+/// Runs `work`, which should be inlined, with the processor's instructions for counting and shifting bits.
+#[inline(always)]
+pub fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => work())
+}
+
 /// The bits of `word` that `mask` picks, moved together at the low end.
 #[inline]
 pub fn extract(word: u64, mask: u64) -> u64 {

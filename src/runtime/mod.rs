@@ -1,5 +1,6 @@
 //! Values, and everything that generated code calls to work on them.
 
+pub mod appends;
 mod arithmetic;
 mod bits;
 mod boxed;

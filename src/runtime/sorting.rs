@@ -1,11 +1,12 @@
 //! Sorting a few numbers without a branch that depends on them.
 
+/// They are sorted as whole words, which `narrow` turns back.
 #[inline]
-pub fn sort_scalars<T: Ord + Copy>(items: &mut [T]) {
+pub fn sort_scalars<T: Ord + Copy + Into<i64>>(items: &mut [T], narrow: impl Fn(i64) -> T) {
     macro_rules! in_registers {
         ($($len:literal)*) => {
             match items.len() {
-                $($len => sort_array::<T, $len>(items.try_into().expect("the length was matched")),)*
+                $($len => sort_array::<T, $len>(items.try_into().expect("the length was matched"), narrow),)*
                 _ => items.sort_unstable(),
             }
         };
@@ -15,8 +16,8 @@ pub fn sort_scalars<T: Ord + Copy>(items: &mut [T]) {
 
 /// By odd-even transposition, which unrolls.
 #[inline]
-fn sort_array<T: Ord + Copy, const N: usize>(place: &mut [T; N]) {
-    let mut items = *place;
+fn sort_array<T: Copy + Into<i64>, const N: usize>(place: &mut [T; N], narrow: impl Fn(i64) -> T) {
+    let mut items = place.map(T::into);
     for round in 0..N {
         for index in 1..N {
             if (index + round) % 2 == 1 {
@@ -25,5 +26,5 @@ fn sort_array<T: Ord + Copy, const N: usize>(place: &mut [T; N]) {
             }
         }
     }
-    *place = items;
+    *place = items.map(narrow);
 }

@@ -12,6 +12,7 @@ use super::Knowledge;
 use crate::engine::Key;
 use crate::error::Result;
 use crate::limits;
+use crate::prefetch::prefetch;
 
 /// In a short key's slot, the last word of the key stands above a code of this many bits.
 const CODE_BITS: u32 = 16;
@@ -215,15 +216,22 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn find(&self, key: [u64; N]) -> Option<(&[AtomicU64; N], u64)> {
-        self.probe(hash(key), |slot, last| {
-            (0..N - 1)
-                .fold(last >> CODE_BITS ^ key[N - 1], |differ, at| differ | slot[at].load(Relaxed) ^ key[at])
-                == 0
-        })
+        self.probe(hash(key), |slot, last| matches(slot, last, key))
     }
 
     #[inline(always)]
     fn code(&self, key: [u64; N]) -> u64 {
+        // Most probes end within two slots, and a branch between those would be hard to predict.
+        let start = (hash(key) as usize & self.mask) * N;
+        if let Some(pair) = self.words.get(start..start + 2 * N) {
+            let [(first, ends), (second, then_ends)] = [0, N].map(|at| {
+                let last = pair[at + N - 1].load(Acquire);
+                (last, (last == 0) | matches(&pair[at..], last, key))
+            });
+            if ends | then_ends {
+                return std::hint::select_unpredictable(ends, first, second) & CODE_MASK;
+            }
+        }
         self.find(key).map_or(0, |(_, last)| last & CODE_MASK)
     }
 
@@ -245,14 +253,7 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn prefetch(&self, hash: u64) {
-        let address = self.words.as_ptr().wrapping_add((hash as usize & self.mask) * N);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch reads nothing, whatever the address.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = address;
+        prefetch(self.words.as_ptr().wrapping_add((hash as usize & self.mask) * N));
     }
 
     #[inline]
@@ -287,6 +288,12 @@ impl<const N: usize> Slots<N> {
             }
         })
     }
+}
+
+#[inline(always)]
+fn matches<const N: usize>(slot: &[AtomicU64], last: u64, key: [u64; N]) -> bool {
+    (0..N - 1).fold(last >> CODE_BITS ^ key[N - 1], |differ, at| differ | slot[at].load(Relaxed) ^ key[at])
+        == 0
 }
 
 fn key_in<const N: usize>(slot: &[AtomicU64; N]) -> [u64; N] {

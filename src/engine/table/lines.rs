@@ -7,56 +7,58 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-use smallvec::SmallVec;
+use hashbrown::HashTable;
 
 use super::{GREATEST_VALUE, Table};
+use crate::engine::memo::hash;
 use crate::error::Result;
 use crate::limits;
 
 /// The lines of one loop may take this many words, beyond one for every other cell of the table.
 const SPARE_WORDS: u64 = 1 << 20;
-/// What a line takes before it has any values.
-const WORDS_PER_LINE: u64 = 24;
+/// The most numbers that may identify a line.
+pub const LONGEST_KEY: usize = 16;
 
 #[derive(Default)]
 pub struct Lines {
     loops: Vec<Loop>,
-    /// The loop and the line that are being brought up to date.
-    open: (usize, usize),
-    /// The turn of the open line that is the rule's first.
-    origin: i64,
-    /// The turns still to run: two ranges to add and two to remove.
+    /// The loop whose latest line is being brought up to date.
+    open: usize,
+    /// The turns that it will cover.
+    target: Range<i64>,
+    /// The turns still to run: two ranges to add, then two to remove.
     turns: [Range<i64>; 4],
-    removing: bool,
+    stage: usize,
     /// The values that lines have given the current cell. Every word before `full` is all ones.
     union: Vec<u64>,
     full: usize,
 }
 
-/// One loop in the rule.
+/// One loop in the rule. Each of its lines has an equal share of `keys`, `values` and `counts`.
 #[derive(Default)]
 struct Loop {
-    places: HashMap<SmallVec<[i64; 8]>, usize>,
     lines: Vec<Line>,
-    /// Turns have had to be removed, so its lines count their values.
+    keys: Vec<i64>,
+    values: Vec<u64>,
+    /// How often each value occurs. Kept only once turns have had to be removed.
+    counts: Vec<u32>,
+    words_per_line: usize,
     slides: bool,
+    places: HashTable<u32>,
+    latest: usize,
     /// How many more times a line was started afresh than was reused.
     misses: i64,
-    words: u64,
     abandoned: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Line {
     /// Empty while it is being changed, since the rule may stop at any turn.
     turns: Range<i64>,
-    /// What `turns` will be.
-    target: Range<i64>,
-    values: Vec<u64>,
-    counts: Vec<u32>,
-    /// Every word of `values` before this is all ones.
-    full: usize,
+    /// Every word of its values before this is all ones.
+    full: u32,
+    /// The line that was opened after this one, as it probably will be again.
+    next: u32,
 }
 
 impl Table {
@@ -64,42 +66,36 @@ impl Table {
     /// `others` whatever else the body reads. False if the loop should simply be run.
     #[inline]
     pub fn open_line(&mut self, number: usize, forms: &[[i64; 2]], others: &[i64], count: i64) -> bool {
-        let (cells, lines) = (&self.cells, &mut self.lines);
+        let lines = &mut self.lines;
         if number >= lines.loops.len() {
             lines.loops.resize_with(number + 1, Loop::default);
         }
         let this = &mut lines.loops[number];
         let Some(origin) = origin(forms).filter(|_| !this.abandoned) else { return false };
-        let mut key: SmallVec<[i64; 8]> = SmallVec::from_slice(others);
-        for &[first, second] in forms {
+        let mut key = [0; LONGEST_KEY];
+        for (pair, &[first, second]) in key.as_chunks_mut().0.iter_mut().zip(forms) {
             let slope = second.wrapping_sub(first);
-            key.push(slope);
-            key.push(first.wrapping_sub(origin.wrapping_mul(slope)));
+            *pair = [slope, first.wrapping_sub(origin.wrapping_mul(slope))];
         }
-        let index = match this.places.get(&key) {
-            Some(&index) => index,
-            None => this.add_line(key),
-        };
-        let (line, new) = (&mut this.lines[index], origin..origin + count);
-        let mut old = std::mem::take(&mut line.turns);
+        key[2 * forms.len()..].iter_mut().zip(others).for_each(|(word, &other)| *word = other);
+        this.find(&key[..2 * forms.len() + others.len()]);
+
+        let (mut old, new) = (std::mem::take(&mut this.lines[this.latest].turns), origin..origin + count);
+        let near =
+            !old.is_empty() && new.start.abs_diff(old.start) + new.end.abs_diff(old.end) <= count as u64 / 2;
         let shrinks = new.start > old.start || new.end < old.end;
-        let changes = new.start.abs_diff(old.start) + new.end.abs_diff(old.end);
-        let near = !old.is_empty() && changes <= count as u64 / 2;
         this.misses += if near { -1 } else { 1 };
-        if !near || shrinks && line.counts.is_empty() {
-            this.slides |= near;
-            line.values.fill(0);
-            line.counts.fill(0);
-            line.counts.resize(line.counts.len().max(this.slides.into()), 0);
-            (line.full, old) = (0, new.start..new.start);
+        if !near || shrinks && !this.slides {
+            let patience = if self.cells.extents().len() == 1 { 64 } else { 64 + self.cells.count() / 16 };
+            if this.misses > patience as i64 || this.words() > SPARE_WORDS + self.cells.count() / 2 {
+                *this = Loop { abandoned: true, ..Loop::default() };
+                return false;
+            }
+            this.restart(near);
+            old = new.start..new.start;
         }
-        let patience = if cells.extents().len() == 1 { 64 } else { 64 + cells.count() / 16 };
-        if this.misses > patience as i64 || this.words > SPARE_WORDS + cells.count() / 2 {
-            *this = Loop { abandoned: true, ..Loop::default() };
-            return false;
-        }
-        lines.turns = [new.start..old.start, old.end..new.end, old.start..new.start, new.end..old.end];
-        (line.target, lines.open, lines.origin) = (new, (number, index), origin);
+        lines.turns = [old.end..new.end, new.start..old.start, old.start..new.start, new.end..old.end];
+        (lines.target, lines.open, lines.stage) = (new, number, 0);
         true
     }
 
@@ -107,42 +103,39 @@ impl Table {
     #[inline]
     pub fn next_turn(&mut self) -> Option<i64> {
         let lines = &mut self.lines;
-        for (which, turns) in lines.turns.iter_mut().enumerate() {
-            if let Some(turn) = turns.next() {
-                lines.removing = which >= 2;
-                return Some(turn - lines.origin);
+        while let Some(turns) = lines.turns.get_mut(lines.stage) {
+            match turns.next() {
+                Some(turn) => return Some(turn - lines.target.start),
+                None => lines.stage += 1,
             }
         }
-        let line = &mut lines.loops[lines.open.0].lines[lines.open.1];
-        line.turns = line.target.clone();
+        let this = &mut lines.loops[lines.open];
+        let (line, values) =
+            (&mut this.lines[this.latest], share(&mut this.values, this.latest, this.words_per_line));
+        line.turns = lines.target.clone();
         if self.cells.width.marks_in_register() {
-            self.swept |= line.values.first().map_or(0, |values| values << 1);
+            self.swept |= values.first().map_or(0, |values| values << 1);
             return None;
         }
-        while line.values.get(line.full) == Some(&u64::MAX) {
+        while values.get(line.full as usize) == Some(&u64::MAX) {
             line.full += 1;
         }
         let words = self.bound as usize / 64 + 1;
         lines.union.resize(words, 0);
-        if std::mem::replace(&mut self.swept, 1) == 0 {
-            lines.full = line.full.min(words);
-            lines.union[lines.full..].fill(0);
+        let first = std::mem::replace(&mut self.swept, 1) == 0;
+        lines.full = if first { line.full as usize } else { lines.full.max(line.full as usize) }.min(words);
+        let kept = if first { 0 } else { u64::MAX };
+        for word in lines.full..words {
+            lines.union[word] = lines.union[word] & kept | values.get(word).unwrap_or(&0);
         }
-        lines.full = lines.full.max(line.full).min(words);
-        lines
-            .union
-            .iter_mut()
-            .zip(&line.values)
-            .skip(lines.full)
-            .for_each(|(union, values)| *union |= values);
         None
     }
 
     /// The mex of the values that lines have given and those that the rule has marked, or else the bound.
     #[inline]
     pub fn swept_mex(&self) -> u64 {
-        for (word, &values) in self.lines.union.iter().enumerate().skip(self.lines.full) {
-            let mut missing = !values;
+        for word in self.lines.full..self.lines.union.len() {
+            let mut missing = !self.lines.union[word];
             while missing != 0 {
                 let value = 64 * word as u64 + u64::from(missing.trailing_zeros());
                 if value >= self.bound || self.mark_bytes[value as usize + 1] != self.stamp as u8 {
@@ -162,50 +155,98 @@ impl Lines {
         if value > GREATEST_VALUE {
             return Ok(());
         }
-        let this = &mut self.loops[self.open.0];
-        let (line, value) = (&mut this.lines[self.open.1], value as usize);
-        let counted = !line.counts.is_empty();
-        if value / 64 >= line.values.len() || counted && value >= line.counts.len() {
-            this.words += line.make_room(value)?;
+        let (this, word, bit) = (&mut self.loops[self.open], value as usize / 64, 1 << (value % 64));
+        if word >= this.words_per_line {
+            this.widen(word + 1)?;
         }
-        if self.removing {
-            line.counts[value] -= 1;
-            if line.counts[value] == 0 {
-                line.values[value / 64] &= !(1 << (value % 64));
-                line.full = line.full.min(value / 64);
-            }
+        let start = this.latest * this.words_per_line;
+        if self.stage < 2 {
+            this.values[start + word] |= bit;
+            this.counts.get_mut(64 * start + value as usize).into_iter().for_each(|count| *count += 1);
             return Ok(());
         }
-        if counted {
-            line.counts[value] += 1;
+        let (count, line) = (&mut this.counts[64 * start + value as usize], &mut this.lines[this.latest]);
+        *count -= 1;
+        if *count == 0 {
+            this.values[start + word] &= !bit;
+            line.full = line.full.min(word as u32);
         }
-        line.values[value / 64] |= 1 << (value % 64);
         Ok(())
     }
 }
 
 impl Loop {
+    /// Makes the line with this key the latest.
+    #[inline]
+    fn find(&mut self, key: &[i64]) {
+        let predicted = self.lines.get(self.latest).map(|line| line.next as usize);
+        match predicted.filter(|&line| self.keys[line * key.len()..].iter().zip(key).all(|(a, b)| a == b)) {
+            Some(line) => self.latest = line,
+            None => self.look_up(key),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, key: &[i64]) {
+        let key_of = |&line: &u32| &self.keys[line as usize * key.len()..][..key.len()];
+        let hash = |key: &[i64]| hash(key.iter().map(|&word| word as u64));
+        let found = self.places.entry(hash(key), |line| key_of(line) == key, |line| hash(key_of(line)));
+        let line = *found.or_insert(self.lines.len() as u32).get();
+        if line as usize == self.lines.len() {
+            self.lines.push(Line::default());
+            self.keys.extend_from_slice(key);
+            self.size_shares();
+        }
+        self.lines[self.latest].next = line;
+        self.latest = line as usize;
+    }
+
+    fn size_shares(&mut self) {
+        self.values.resize(self.lines.len() * self.words_per_line, 0);
+        self.counts.resize(if self.slides { 64 * self.values.len() } else { 0 }, 0);
+    }
+
+    /// Empties the latest line. To start counting, it has to empty them all.
     #[cold]
-    fn add_line(&mut self, key: SmallVec<[i64; 8]>) -> usize {
-        self.words += WORDS_PER_LINE;
-        self.places.insert(key, self.lines.len());
-        self.lines.push(Line::default());
-        self.lines.len() - 1
+    fn restart(&mut self, start_counting: bool) {
+        if start_counting {
+            self.slides = true;
+            self.lines.iter_mut().for_each(|line| line.turns = 0..0);
+            self.size_shares();
+        }
+        self.lines[self.latest].full = 0;
+        share(&mut self.values, self.latest, self.words_per_line).fill(0);
+        share(&mut self.counts, self.latest, if self.slides { 64 * self.words_per_line } else { 0 }).fill(0);
+    }
+
+    #[cold]
+    fn widen(&mut self, words: usize) -> Result<()> {
+        let (old, new) = (self.words_per_line, words.max(self.words_per_line * 5 / 4));
+        limits::reserve((self.lines.len() * new * if self.slides { 8 + 256 } else { 8 }) as u64)?;
+        let (values, counts) = (std::mem::take(&mut self.values), std::mem::take(&mut self.counts));
+        self.words_per_line = new;
+        self.size_shares();
+        spread(&values, old, &mut self.values, new);
+        spread(&counts, 64 * old, &mut self.counts, 64 * new);
+        Ok(())
+    }
+
+    fn words(&self) -> u64 {
+        (4 * self.lines.len() + self.keys.len() + self.values.len() + self.counts.len() / 2) as u64
     }
 }
 
-impl Line {
-    /// Returns how many words it added.
-    #[cold]
-    fn make_room(&mut self, value: usize) -> Result<u64> {
-        let before = self.values.len() + self.counts.len() / 2;
-        let words = self.values.len().max(value / 64 + 1);
-        let counts = if self.counts.is_empty() { 0 } else { 64 * words };
-        limits::reserve(8 * (words + counts / 2 - before) as u64)?;
-        self.values.resize(words, 0);
-        self.counts.resize(counts, 0);
-        Ok((words + counts / 2 - before) as u64)
-    }
+#[inline]
+fn share<T>(all: &mut [T], line: usize, size: usize) -> &mut [T] {
+    &mut all[line * size..][..size]
+}
+
+/// Copies each share of `narrow` to the start of a larger share of `wide`.
+fn spread<T: Copy>(narrow: &[T], size: usize, wide: &mut [T], wider: usize) {
+    narrow
+        .chunks(size.max(1))
+        .zip(wide.chunks_mut(wider))
+        .for_each(|(old, new)| new[..size].copy_from_slice(old));
 }
 
 /// Where the first turn lies on its line, by the first form that varies.

@@ -7,7 +7,7 @@ mod offsets;
 mod splits;
 
 pub use cells::{Cells, Layout, MAX_AXES, Width, next_row};
-pub use lines::Lines;
+pub use lines::{LONGEST_KEY, Lines};
 pub use offsets::Offsets;
 pub use splits::{Run, Strands};
 

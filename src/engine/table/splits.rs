@@ -83,7 +83,11 @@ impl Table {
             Some(place) => &self.strands.copies[place].as_chunks::<BYTES>().0[side.start..][..count],
             None => &self.cells.as_chunks::<BYTES>()[side.start..][..count],
         };
-        let (left, right, opposed) = (cells(a), cells(b), a.descends != b.descends);
+        let (mut left, mut right, opposed) = (cells(a), cells(b), a.descends != b.descends);
+        if opposed && (a.strand, a.start) == (b.strand, b.start) {
+            // The second half of the cuts mirrors the first.
+            (left, right) = (&left[..count.div_ceil(2)], &right[count / 2..]);
+        }
         let (small, marks, stamp) =
             (self.cells.width.marks_in_register(), &mut self.mark_bytes, self.stamp as u8);
         let seen = dispatch!(Level::new(), _simd => {
@@ -91,9 +95,9 @@ impl Table {
             if any_empty(left) || any_empty(right) {
                 None
             } else if opposed {
-                Some(mark_pairs(left.iter().zip(right.iter().rev()), small, marks, stamp))
+                Some(mark_pairs::<BYTES, true>(left, right, small, marks, stamp))
             } else {
-                Some(mark_pairs(left.iter().zip(right), small, marks, stamp))
+                Some(mark_pairs::<BYTES, false>(left, right, small, marks, stamp))
             }
         });
         self.swept |= seen.unwrap_or(0);
@@ -103,18 +107,44 @@ impl Table {
 
 /// Returns the marks of small values, and writes those of others.
 #[inline(always)]
-fn mark_pairs<'a, const BYTES: usize>(
-    pairs: impl Iterator<Item = (&'a [u8; BYTES], &'a [u8; BYTES])>,
+fn mark_pairs<const BYTES: usize, const OPPOSED: bool>(
+    left: &[[u8; BYTES]],
+    right: &[[u8; BYTES]],
     small: bool,
     marks: &mut [u8],
     stamp: u8,
 ) -> u64 {
-    let values = pairs.map(|(&a, &b)| number(a).wrapping_sub(1) ^ number(b).wrapping_sub(1));
-    let mut seen = 0u32;
-    for value in values {
-        if small { seen |= 1u32.wrapping_shl(value.into()) } else { marks[usize::from(value) + 1] = stamp }
+    const BATCH: usize = 32;
+    let xor = |a: [u8; BYTES], b: [u8; BYTES]| number(a).wrapping_sub(1) ^ number(b).wrapping_sub(1);
+    let (count, mut seen) = (left.len(), [0u32; BATCH]);
+    let mask = if small { 0 } else { (1 << marks.len().ilog2()) - 1 };
+    assert!(small || mask + 1 < marks.len());
+    let mut mark = |values: &[u16]| {
+        if small {
+            seen.iter_mut().zip(values).for_each(|(seen, &value)| *seen |= 1u32.wrapping_shl(value.into()));
+        } else {
+            // SAFETY: the index is at most `mask + 1`.
+            values.iter().for_each(|&value| unsafe {
+                *marks.get_unchecked_mut((usize::from(value) & mask) + 1) = stamp
+            });
+        }
+    };
+    if count < BATCH {
+        (0..count).for_each(|at| mark(&[xor(left[at], right[if OPPOSED { count - 1 - at } else { at }])]));
+    } else {
+        // The last batch overlaps the one before it.
+        for start in (0..count).step_by(BATCH).map(|start| start.min(count - BATCH)) {
+            let batch = |cells: &[[u8; BYTES]], start: usize| {
+                *cells[start..].first_chunk::<BATCH>().expect("it ends within the run")
+            };
+            let (a, b) =
+                (batch(left, start), batch(right, if OPPOSED { count - BATCH - start } else { start }));
+            mark(&std::array::from_fn::<_, BATCH, _>(|at| {
+                xor(a[at], b[if OPPOSED { BATCH - 1 - at } else { at }])
+            }));
+        }
     }
-    u64::from(seen) << 1
+    u64::from(seen.into_iter().fold(0, |all, some| all | some)) << 1
 }
 
 #[inline(always)]

@@ -224,7 +224,7 @@ impl Lowering<'_> {
         let stamps = self.hold(cell.seen.times(0x0101_0101_0101_0101), &mut block);
         let value = self.variable(Expr::int(0, stamps.span), &mut block);
         let unmarked = cell.marks.plus(&value).word_at(1).wrapping(BinaryOp::Xor, stamps);
-        block.push(self.repeat_while(unmarked.is(Comparison::Equal, 0), vec![value.set(value.plus(8))]));
+        block.push(self.briefly_while(unmarked.is(Comparison::Equal, 0), vec![value.set(value.plus(8))]));
         block.push(value.plus(unmarked.apply(Primitive::TrailingZeros).wrapping(BinaryOp::ShiftRight, 3)));
         Expr::block(block, value.span)
     }

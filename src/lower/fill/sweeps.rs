@@ -4,7 +4,7 @@
 use super::Cell;
 use super::affine::{Turns, same};
 use super::options::IfEmpty;
-use crate::engine::table::Width;
+use crate::engine::table::{LONGEST_KEY, Width};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LocalId, Primitive};
 use crate::lower::Lowering;
 use crate::lower::build::{native, only, primitive, statements, up_to};
@@ -97,8 +97,11 @@ impl Lowering<'_> {
             items,
             span,
         };
-        let swept = self
-            .amounts(cell, &sweep, source)
+        let mut forms = Vec::new();
+        sweep.turns.dependencies(body, &mut forms, &mut Vec::new());
+        // A body that is a function of one form is sure to recur, and then a line does least work.
+        let swept = if forms.len() == 1 { self.line(cell, &sweep) } else { None };
+        let swept = (swept.or_else(|| self.amounts(cell, &sweep, source)))
             .or_else(|| self.splits(cell, &sweep))
             .or_else(|| self.line(cell, &sweep))?;
         let long = sweep.count.minus(FEWEST_TURNS).with(Primitive::Below, MOST_TURNS);
@@ -243,7 +246,11 @@ impl Lowering<'_> {
         let own = cell.subject.arguments.iter().filter_map(Expr::as_local);
         let only_this_cell =
             own.into_iter().all(|local| constants.contains(&local) || others.contains(&local));
-        if only_this_cell || forms.is_empty() || !matches!(sweep.items, Items::Range { .. }) {
+        if only_this_cell
+            || forms.is_empty()
+            || 2 * forms.len() + others.len() > LONGEST_KEY
+            || !matches!(sweep.items, Items::Range { .. })
+        {
             return None;
         }
         let first_two = [0, 1].map(|turn| sweep.item(&Expr::int(turn, span)));

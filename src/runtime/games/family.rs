@@ -7,8 +7,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Definition;
-use crate::engine::{self, Component, Engine};
+use crate::engine::{self, Component, Engine, RulesetId};
 use crate::error::Result;
+use crate::limits;
 use crate::runtime::{Opaque, Value};
 
 pub struct Family {
@@ -38,6 +39,38 @@ impl Family {
     fn complete(&self, free: &[i64]) -> SmallVec<[Value; 4]> {
         let mut free = free.iter().map(|&n| Value::int(n));
         self.arguments.iter().filter_map(|fixed| fixed.clone().or_else(|| free.next())).collect()
+    }
+}
+
+/// Finds the values of many members of a family.
+pub struct Members<'a> {
+    family: &'a Family,
+    /// The free parameters are the whole key, so that a member which is known need not be built.
+    are_keys: bool,
+    ruleset: Option<RulesetId>,
+}
+
+impl Members<'_> {
+    pub fn new(family: &Family) -> Members<'_> {
+        let are_keys = family
+            .arguments
+            .iter()
+            .zip(&family.definition.constant)
+            .all(|(fixed, &constant)| fixed.is_some() == constant);
+        Members { family, are_keys, ruleset: None }
+    }
+
+    #[inline]
+    pub fn value(&mut self, engine: &mut Engine, free: &[i64]) -> Result<Value> {
+        limits::spend(4)?;
+        if let Some(value) =
+            self.ruleset.and_then(|ruleset| engine.known_value(ruleset, bytemuck::cast_slice(free)))
+        {
+            return Ok(Value::int(value as i64));
+        }
+        let position = engine::Family::member(self.family, engine, free)?;
+        self.ruleset = self.are_keys.then_some(position.ruleset.id);
+        Ok(Value::int(engine.component_value(&position)? as i64))
     }
 }
 

@@ -13,7 +13,7 @@ pub mod sweeps;
 
 pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
-pub use family::Family;
+pub use family::{Family, Members};
 pub use game::{Game, Move};
 pub use rules::{COPIED_BYTES, CompiledRules};
 pub use samples::Survey;

@@ -198,7 +198,7 @@ fn grid_key(grid: &Grid) -> i64 {
 
 fn sort_bytes(start: NonNull<u8>, len: i64) -> Result<()> {
     // SAFETY: generated code has just written these bytes.
-    sort_scalars(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len as usize) });
+    sort_scalars(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len as usize) }, |word| word as u8);
     crate::limits::spend(len as u64)
 }
 

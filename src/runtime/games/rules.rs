@@ -74,7 +74,7 @@ impl CompiledRules {
             unpacked = self.arguments(&position.key)?;
             words.extend(unpacked.iter().map(|argument| argument.view().word()));
         }
-        words.extend_from_slice(&rest);
+        rest.into_iter().for_each(|word| words.push(word));
         // SAFETY: these are the position's arguments, which live until this returns.
         unsafe { self.definition.call(engine, entry, &words) }
     }
@@ -169,9 +169,12 @@ impl Rules for CompiledRules {
     }
 
     fn fill(&self, engine: &mut Engine, first: &Component, count: u64, table: &mut Table) -> Result<()> {
-        let mut last = first.key.clone();
-        last.last_mut().into_iter().for_each(|index| *index += count.max(1) - 1);
-        assert!(count == 0 || table.cells.index(&last).is_some());
+        let inside = |(last, extent): (&u64, &u64)| last + count <= *extent;
+        assert!(
+            count == 0
+                || table.cells.index(&first.key).is_some()
+                    && first.key.last().zip(table.cells.extents().last()).is_some_and(inside)
+        );
         // SAFETY: the entry is the one for this table's width, and the cells are in the table.
         unsafe { self.run(engine, Entry::Fill(table.cells.width), first, table, count) }.map(drop)
     }

@@ -19,7 +19,13 @@ impl Grid {
             return Ok(Grid::EMPTY);
         }
         limits::spend(20)?;
-        match self.small().or_else(|| raised(self.bitmap())).and_then(least_in_word) {
+        let in_word = self.small().or_else(|| raised(self.bitmap()));
+        match in_word.and_then(|shape| {
+            bits::with_bit_instructions(
+                #[inline(always)]
+                || least_in_word(shape),
+            )
+        }) {
             Some(least) if least.cells >> small::CAPACITY == 0 => Ok(least.grid()),
             Some(Small { cells, stride }) => Bitmap { stride, skip: 0, words: &[cells][..] }.grid(),
             None => least_image(self.bitmap()),
@@ -35,9 +41,12 @@ fn raised(bitmap: Bitmap<Held>) -> Option<Small> {
 }
 
 /// `None` if the rectangle around the cells has more than 64.
-#[inline]
+#[inline(always)]
 fn least_in_word(shape: Small) -> Option<Small> {
     let Small { cells, stride } = shape;
+    if cells.is_power_of_two() {
+        return Some(Small { cells: 1, stride: 1 });
+    }
     let columns = shape.columns();
     let (top, bottom) = (cells.trailing_zeros() / stride as u32, cells.ilog2() / stride as u32);
     let (height, width) = ((bottom - top + 1) as usize, columns.len());

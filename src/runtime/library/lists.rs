@@ -79,7 +79,7 @@ fn sorted(xs: &List) -> Result<List> {
         return List::of_refs(xs.item_type(), items.iter().copied());
     }
     let mut list = xs.copied()?;
-    sort_scalars(bytemuck::cast_slice_mut::<Word, i64>(list.words_mut()?));
+    sort_scalars(bytemuck::cast_slice_mut::<Word, i64>(list.words_mut()?), |word| word);
     Ok(list)
 }
 

@@ -5,7 +5,7 @@ use crate::engine::{self, Family as _, Outcome};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::report::verdict::Verdict;
-use crate::runtime::games::{Family, Game, Move};
+use crate::runtime::games::{Family, Game, Members, Move};
 use crate::runtime::{Boxed, Call, List, Native, Shown, Value, ValueRef, boxed, display, native};
 use crate::types::Type;
 
@@ -162,25 +162,19 @@ fn values(call: Call, family: &Boxed<Family>, range: &List) -> Result<List> {
     if let Some(greatest) = greatest.map(|n| family.try_member(call.engine, &[n])).transpose()?.flatten() {
         call.engine.prepare_values(&greatest, range.len() as u64)?;
     }
-    for n in range.iter() {
-        values.push(member_value(call.engine, family, &[n.scalar()])?)?;
-    }
+    let mut members = Members::new(family);
+    range.iter().try_for_each(|n| values.push(members.value(call.engine, &[n.scalar()])?))?;
     Ok(values)
 }
 
 fn value_rows(call: Call, family: &Boxed<Family>, rows: &List, columns: &List) -> Result<List> {
     limits::reserve((rows.len() as u64).saturating_mul(columns.len() as u64).saturating_mul(8))?;
+    let mut members = Members::new(family);
     let row = |a: ValueRef| {
-        let values = columns.iter().map(|b| member_value(call.engine, family, &[a.scalar(), b.scalar()]));
+        let values = columns.iter().map(|b| members.value(call.engine, &[a.scalar(), b.scalar()]));
         Ok(Value::new(List::of_values(Type::INT, values)?, Type::INTS))
     };
     List::of_values(Type::INTS, rows.iter().map(row))
-}
-
-fn member_value(engine: &mut engine::Engine, family: &Family, arguments: &[i64]) -> Result<Value> {
-    limits::spend(16)?;
-    let position = family.member(engine, arguments)?;
-    Ok(Value::int(engine.component_value(&position)? as i64))
 }
 
 fn index(made: &Boxed<Move>) -> i64 {
