@@ -85,6 +85,11 @@ pub trait Rules: Any {
         Ok(())
     }
 
+    /// As `options`, for a caller that needs only a few, so that starting quickly matters most.
+    fn sampled_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.options(engine, position, out)
+    }
+
     /// Tells `recorder` the moves of all heaps of the kind of `heap`. An error is the obstacle.
     fn record(&self, _: &mut Engine, _heap: &Component, _recorder: &mut Recorder) -> Result<()> {
         Err(not_heaps())

@@ -75,7 +75,7 @@ impl Unit<'_> {
             Entry::OffersWin => {
                 super::outright::position_offers_win(self.program, id, &subject.arguments, game.span)
             }
-            Entry::Options => Some(this.write_options(&subject, false)),
+            Entry::Options | Entry::SampledOptions => Some(this.write_options(&subject, false)),
             Entry::SearchedOptions => Some(this.write_options(&subject, true)),
             Entry::Simplify => Some(this.write_simplified(&subject)),
             Entry::Moves => Some(this.list_moves(&subject)),

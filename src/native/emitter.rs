@@ -321,7 +321,7 @@ impl<'a> Emitter<'a> {
                 self.b.inst_results(call)[0]
             }
             None => {
-                let address = self.compiler.functions.borrow()[&id];
+                let address = self.compiler.functions.borrow()[&(id, super::module::Effort::of(self.jit))];
                 self.call_address(address as i64, &words)
             }
         };

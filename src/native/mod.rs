@@ -22,7 +22,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use hashbrown::HashMap;
 
 pub use globals::Globals;
-use module::{Module, Passing};
+use module::{Effort, Module, Passing};
 
 use crate::engine::{Engine, Twin};
 use crate::error::Result;
@@ -45,7 +45,7 @@ pub struct Compiler {
     detour: detour::Detour,
     facts: Facts,
     definitions: RefCell<HashMap<GameId, Rc<Definition>>>,
-    functions: RefCell<HashMap<FunctionId, *const u8>>,
+    functions: RefCell<HashMap<(FunctionId, Effort), *const u8>>,
     entries: RefCell<HashMap<(GameId, Entry), EntryPoint>>,
     /// The code of functions and games.
     modules: RefCell<Vec<Module>>,
@@ -53,7 +53,7 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn new(host: Rc<Host>) -> Result<Rc<Compiler>> {
-        let isa = module::host_isa()?;
+        let isa = module::host_isa(Effort::Full)?;
         let detour = detour::Detour::new(&isa)?;
         Ok(Rc::new_cyclic(|this| Compiler {
             program: RefCell::default(),
@@ -81,7 +81,7 @@ impl Compiler {
         for batch in
             statements.chunk_by(|_, next| straight(next)).flat_map(|run| run.chunks(MOST_STATEMENTS_TOGETHER))
         {
-            let (_module, entry) = self.compile(&self.lower(|unit| unit.statements(batch)))?;
+            let (_module, entry) = self.compile(&self.lower(|unit| unit.statements(batch)), Effort::Full)?;
             // SAFETY: the module outlives the call, and statements take no arguments.
             unsafe { entry.call(engine, &self.host, &[]) }?;
         }
@@ -128,9 +128,16 @@ impl Compiler {
         work(Unit { program: &program, facts: &self.facts, scalar: &scalar })
     }
 
-    fn compile(&self, routine: &Routine) -> Result<(Module, EntryPoint)> {
-        self.compile_functions_called_by(routine)?;
-        let mut module = Module::new(&self.isa);
+    fn module(&self, effort: Effort) -> Result<Module> {
+        Ok(match effort {
+            Effort::Full => Module::new(&self.isa),
+            Effort::Least => Module::new(&module::host_isa(effort)?),
+        })
+    }
+
+    fn compile(&self, routine: &Routine, effort: Effort) -> Result<(Module, EntryPoint)> {
+        self.compile_functions_called_by(routine, effort)?;
+        let mut module = self.module(effort)?;
         let id = module.declare(routine, Passing::InMemory)?;
         module.define(self, id, routine, Passing::InMemory, &HashMap::new())?;
         module.finish()?;
@@ -139,12 +146,12 @@ impl Compiler {
         Ok((module, entry))
     }
 
-    fn compile_functions_called_by(&self, routine: &Routine) -> Result<()> {
+    fn compile_functions_called_by(&self, routine: &Routine, effort: Effort) -> Result<()> {
         let mut pending = calls(routine);
         let mut routines: Vec<(FunctionId, Routine)> = Vec::new();
         let mut seen = hashbrown::HashSet::new();
         while let Some(id) = pending.pop() {
-            if !self.functions.borrow().contains_key(&id) && seen.insert(id) {
+            if !self.functions.borrow().contains_key(&(id, effort)) && seen.insert(id) {
                 let routine = self.lower(|unit| unit.function(id));
                 pending.extend(calls(&routine));
                 routines.push((id, routine));
@@ -153,7 +160,7 @@ impl Compiler {
         if routines.is_empty() {
             return Ok(());
         }
-        let mut module = Module::new(&self.isa);
+        let mut module = self.module(effort)?;
         let declare =
             |(id, routine): &(FunctionId, Routine)| Ok((*id, module.declare(routine, Passing::InRegisters)?));
         let declared: HashMap<_, _> = routines.iter().map(declare).collect::<Result<_>>()?;
@@ -163,7 +170,7 @@ impl Compiler {
         module.finish()?;
         self.functions
             .borrow_mut()
-            .extend(declared.iter().map(|(&id, &declared)| (id, module.address(declared))));
+            .extend(declared.iter().map(|(&id, &declared)| ((id, effort), module.address(declared))));
         self.modules.borrow_mut().push(module);
         Ok(())
     }
@@ -192,8 +199,10 @@ impl Code for Compiler {
         if let Some(&point) = self.entries.borrow().get(&(game, entry)) {
             return Ok(point);
         }
+        let is_seldom_run = matches!(entry, Entry::Shape(_) | Entry::SampledOptions);
+        let effort = if is_seldom_run { Effort::Least } else { Effort::Full };
         let (module, point) =
-            crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry))))?;
+            crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry)), effort))?;
         self.modules.borrow_mut().push(module);
         self.entries.borrow_mut().insert((game, entry), point);
         Ok(point)

@@ -32,12 +32,32 @@ pub enum Passing {
     InMemory,
 }
 
-pub fn host_isa() -> Result<OwnedTargetIsa> {
+/// How hard Cranelift works on a routine and the functions that it calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effort {
+    Full,
+    /// For code that runs too seldom to repay being optimised.
+    Least,
+}
+
+impl Effort {
+    pub fn of(jit: &JITModule) -> Effort {
+        if jit.isa().flags().opt_level() == settings::OptLevel::None { Effort::Least } else { Effort::Full }
+    }
+}
+
+pub fn host_isa(effort: Effort) -> Result<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", "speed"), ("is_pic", "false"), ("enable_verifier", verify), ("unwind_info", "false")]
-    {
+    let (level, allocator) =
+        if effort == Effort::Full { ("speed", "backtracking") } else { ("none", "single_pass") };
+    for (name, value) in [
+        ("opt_level", level),
+        ("regalloc_algorithm", allocator),
+        ("is_pic", "false"),
+        ("enable_verifier", verify),
+        ("unwind_info", "false"),
+    ] {
         flags.set(name, value).map_err(failure)?;
     }
     cranelift_native::builder().map_err(failure)?.finish(settings::Flags::new(flags)).map_err(failure)

@@ -36,6 +36,8 @@ const MOVES: &[&str] = &[
     "move @(n - 1) for i in #..n if ?",
     "move @(a) + @(a) + @(n - 1 - 2 * a) for a in 0..(n - 1) / 2",
     "move @(a) + @(b) + @(n - 1 - a - b) for a in 1..n / 3, b in a..(n - 1 - a) / 2 if n < 40",
+    "move @(left) for left in [n - k for k in [$, 3, 5] if k <= n and ?]",
+    "move @(a) + @(n - 1 - a) for a in reversed(#..<n)",
     "if ? { return }",
     "for k in [1, 3, 4] { if k > n { break }; if ? { continue }; move @(n - k) }",
     "for left in [n - $, n - 5] if left in #..n { move @(left) }",

@@ -15,7 +15,7 @@ const FIRST_ATTEMPT: u64 = 128;
 /// The work spent looking for a period when no limit is given: about a second.
 pub(super) const PERIOD_WORK: u64 = 1_000_000_000;
 /// The work spent looking for a period before a heap that is out of reach is refused.
-const SEARCH_WORK: u64 = 3_000_000_000;
+const SEARCH_WORK: u64 = 2_000_000_000;
 /// Neither search goes beyond this many heaps.
 const SEARCH_HEAPS: u64 = 1 << 25;
 /// A heap is out of reach if its table would take more work than this: about a day.

@@ -5,6 +5,7 @@ use crate::engine::heap::{MOST_LOOPS, Recorder};
 use crate::error::{Error, Result};
 use crate::ir::{Assign, Comparison, Expr, ExprKind, LabelId, LocalId, Range, Variable};
 use crate::lower::build::statements;
+use crate::lower::free::Free;
 use crate::runtime::games::recording;
 use crate::runtime::library::Inline;
 use crate::source::Span;
@@ -68,6 +69,9 @@ impl Stager<'_, '_> {
     /// A loop over a range is recorded once if it can be; otherwise its turns are run one by one.
     pub(super) fn each(&mut self, item: LocalId, source: &Expr, body: &Expr) -> Result<Expr> {
         let span = source.span;
+        if let Some(fused) = self.fused(item, source, body) {
+            return self.stage(&fused);
+        }
         let obstacle = match &source.kind {
             ExprKind::Range(range) if self.at.loops < MOST_LOOPS => {
                 match self.each_at_once(item, range, body, span) {
@@ -89,6 +93,31 @@ impl Stager<'_, '_> {
             self.without_limit(item, source, body).unwrap_or_else(|| (source.clone(), body.clone()));
         let source = self.fixed(&source).map_err(|error| obstacle.unwrap_or(error))?;
         Ok(unvalued(source.each(item, self.turn(&body)?)))
+    }
+
+    /// A loop over a list that depends on the heap, as the loops that make that list.
+    fn fused(&self, item: LocalId, source: &Expr, body: &Expr) -> Option<Expr> {
+        let free = Free::of(body);
+        if free.assigns || !self.is_dynamic(source) {
+            return None;
+        }
+        match &source.kind {
+            ExprKind::Block(items) => {
+                let (list, before) = items.split_last()?;
+                Some(Expr::block([before, &[list.clone().each(item, body.clone())]].concat(), source.span))
+            }
+            ExprKind::Comprehension { body: maker, .. } => {
+                let mut maker = (**maker).clone();
+                replace_yield(&mut maker, &|value| {
+                    statements(vec![value.bind(item), body.clone()], body.span)
+                });
+                Some(maker)
+            }
+            ExprKind::Builtin(builtin, lists) if builtin.name() == "reversed" && free.labels.is_empty() => {
+                Some(lists[0].clone().each(item, body.clone()))
+            }
+            _ => None,
+        }
     }
 
     /// The body of a loop that is run.
@@ -151,6 +180,14 @@ impl Stager<'_, '_> {
         }
         self.names.guarded.insert(label);
         Ok(self.call(recording::EXIT, [number(self.at.blocks - blocks, span), value], span))
+    }
+}
+
+fn replace_yield(expr: &mut Expr, statement: &impl Fn(Expr) -> Expr) {
+    match &mut expr.kind {
+        ExprKind::Yield(value) => *expr = statement(value.take()),
+        ExprKind::Comprehension { .. } => {}
+        _ => expr.for_children_mut(|child| replace_yield(child, statement)),
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Entry {
     /// Writes to the target, an [`Options`](crate::engine::Options). The extent is the address of the bytes of
     /// the position's first list, if it has one byte for each item, or else 0.
     Options,
+    /// The same, for only a few calls.
+    SampledOptions,
     /// Applies `simplify` if the game has one, and otherwise leaves out its `where`.
     SearchedOptions,
     Simplify,
@@ -49,7 +51,9 @@ impl Entry {
             Entry::Moves => 4,
             Entry::Claim(kind) => 5 + kind as usize,
             Entry::Fill(width) => 8 + width as usize,
-            Entry::OffersWin | Entry::Shape(_) | Entry::Label(_) | Entry::Data(_) => return None,
+            Entry::OffersWin | Entry::SampledOptions | Entry::Shape(_) | Entry::Label(_) | Entry::Data(_) => {
+                return None;
+            }
         })
     }
 }

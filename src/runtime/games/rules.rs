@@ -179,6 +179,10 @@ impl Rules for CompiledRules {
         unsafe { self.run(engine, Entry::Fill(table.cells.width), first, table, count) }.map(drop)
     }
 
+    fn sampled_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        self.write(engine, Entry::SampledOptions, position, out)
+    }
+
     fn record(&self, engine: &mut Engine, heap: &Component, recorder: &mut Recorder) -> Result<()> {
         let entry = Entry::Shape(self.definition.heap_parameter()?);
         // SAFETY: this entry takes a recorder.

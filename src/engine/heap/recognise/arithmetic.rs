@@ -71,9 +71,11 @@ pub fn arithmetic(operation: Operation, left: Quotient, right: Quotient) -> Opti
         Operation::Remainder | Operation::BitAnd => {
             let modulus = right.as_constant()? + i128::from(operation == Operation::BitAnd);
             let is_residue = operation == Operation::Remainder || modulus.count_ones() == 1;
-            let residue = |residue| (left, Progression::congruent(residue, modulus), Quotient::of(residue));
-            (is_residue && (1..=GREATEST_MODULUS).contains(&modulus))
-                .then(|| (0..modulus).map(residue).collect())
+            let (whole, divisor) = (Quotient(left.0, 1), i128::from(left.1));
+            let cycle = modulus.saturating_mul(divisor);
+            let residue =
+                |residue| (whole, Progression::congruent(residue, cycle), Quotient::of(residue / divisor));
+            (is_residue && (1..=GREATEST_MODULUS).contains(&cycle)).then(|| (0..cycle).map(residue).collect())
         }
         Operation::Min => by_sign(left, right, right),
         Operation::Max => by_sign(right, left, left),

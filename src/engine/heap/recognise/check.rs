@@ -40,9 +40,14 @@ pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Component]) ->
 
 fn agrees(engine: &mut Engine, shape: &Shape, kinds: &[Component], heap: Heap) -> Result<bool> {
     let (mut written, mut described) = (BTreeSet::new(), BTreeSet::new());
-    for option in engine.options(&resized(&kinds[heap.kind], heap.size)?)? {
-        written.insert(summary(0, option.components().cloned())?);
-    }
+    let position = resized(&kinds[heap.kind], heap.size)?;
+    engine.with_buffer(|engine, buffer| {
+        position.rules().sampled_options(engine, &position, buffer)?;
+        buffer.iter_from(0).try_for_each(|option| {
+            written.insert(summary(0, engine.sum_of(option)?.components().cloned())?);
+            Ok::<_, Error>(())
+        })
+    })?;
     for family in &shape.kinds()[heap.kind].families {
         family.each_option(heap.size, &mut |heaps| {
             let parts =
