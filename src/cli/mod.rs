@@ -29,6 +29,7 @@ const TIME_TO_STOP: Duration = Duration::from_millis(300);
 ///
 /// With no FILE or CODE, opens the REPL, or runs standard input if that is not a terminal.
 #[derive(Parser)]
+#[command(override_usage = "grundy [OPTIONS] [FILE [ARG]...]\n       grundy [OPTIONS] check FILE...")]
 #[command(version, disable_help_subcommand = true)]
 struct Arguments {
     #[command(subcommand)]

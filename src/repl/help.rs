@@ -149,26 +149,36 @@ fn reference_sections(word: &str) -> impl Iterator<Item = String> {
     sections.filter(is_about).filter(|section| section.contains('\n')).map(plain_text)
 }
 
-/// Markdown for a terminal: paragraphs are wrapped, and fenced text is indented.
+/// Markdown for a terminal: paragraphs are wrapped, tables aligned and fenced text indented.
 fn plain_text(markdown: &str) -> String {
-    let (mut text, mut fenced) = (String::new(), false);
-    for line in markdown.lines() {
-        match line.strip_prefix("```") {
-            Some(kind) => {
-                fenced = !fenced;
-                text += match kind {
-                    "input" => "given\n",
-                    "output" => "prints\n",
-                    "error" => "is an error about\n",
-                    _ => "",
-                };
-            }
-            None if fenced => text += &format!("    {line}\n"),
-            None if line.is_empty() || line.starts_with('|') => text += &format!("{line}\n"),
-            None => text += &wrapped(&without_links(line), ""),
+    let mut text = String::new();
+    for (index, piece) in markdown.split("```").enumerate() {
+        if index % 2 == 0 {
+            let paragraphs = piece.split("\n\n").map(str::trim).filter(|paragraph| !paragraph.is_empty());
+            text.extend(paragraphs.map(|paragraph| plain_paragraph(&without_links(paragraph)) + "\n"));
+        } else if let Some((kind, code)) = piece.split_once('\n') {
+            text += match kind {
+                "input" => "given the input\n\n",
+                "output" => "prints\n\n",
+                "error" => "is an error about\n\n",
+                _ => "",
+            };
+            text += &(textwrap::indent(code, "    ") + "\n");
         }
     }
+    text.pop();
     text
+}
+
+fn plain_paragraph(paragraph: &str) -> String {
+    if !paragraph.starts_with('|') {
+        return wrapped(paragraph, "");
+    }
+    columns(paragraph.lines().skip(2).map(|row| {
+        let cells = row.trim_matches('|').split(" | ").map(|cell| cell.trim().replace("\\|", "|"));
+        let cells: Vec<String> = cells.filter(|cell| !cell.is_empty()).collect();
+        (cells[0].replace('`', ""), cells[1..].join(": "))
+    }))
 }
 
 /// Turns each `[words](target)` into its words.

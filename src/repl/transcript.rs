@@ -72,7 +72,7 @@ impl Transcript {
                 ast::Item::Declaration(declaration) => Some(declaration.name.text.clone()),
                 ast::Item::Statement { statement, .. } => match statement.kind {
                     ast::StatementKind::Let(ast::Let { mutable: false, .. }) => None,
-                    _ if used => continue,
+                    _ if used || self.is_play(&text[start..end], items) => continue,
                     _ => None,
                 },
                 ast::Item::Use { path, .. } => {
@@ -89,6 +89,12 @@ impl Transcript {
             items.push(Item { text: doc + &text[start..end], declares });
         }
         Ok(())
+    }
+
+    /// A game against the user is not replayed, since their moves are not kept.
+    fn is_play(&self, statement: &str, new_items: &[Item]) -> bool {
+        let declares_play = |item: &Item| item.declares.as_deref() == Some("play");
+        statement.starts_with("play(") && !self.items.iter().chain(new_items).any(declares_play)
     }
 
     /// Frees these names for new declarations.

@@ -14,6 +14,7 @@ mod pictures;
 mod planner;
 #[cfg(unix)]
 mod play;
+mod reference;
 #[cfg(unix)]
 mod repl;
 mod support;

@@ -164,6 +164,7 @@ fn a_saved_script_replays_the_answers_though_names_were_declared_again() {
         entries.iter().map(|entry| repl.enter(entry)).filter(|said| !said.is_empty()).collect();
     assert_eq!(said, ["0 1", "0 3 0 [3, 0] 2"]);
     repl.enter("1 / 0");
+    repl.enter("play(Nim(0))");
     repl.assert_says(":save pile.game", "was not written by `:save`");
     for _ in 0..2 {
         assert_eq!(repl.enter(":save saved.game"), "Saved saved.game.");
