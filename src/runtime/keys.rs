@@ -107,8 +107,9 @@ impl Keys {
 
     fn intern(&self, value: ValueRef) -> Result<u64> {
         limits::spend(100)?;
-        let mut values = self.values.borrow_mut();
+        // Comparing two games unpacks their arguments, so `values` must stay readable meanwhile.
         Ok(*self.indices.borrow_mut().entry(value.to_value()).or_insert_with(|| {
+            let mut values = self.values.borrow_mut();
             values.push(value.to_value());
             values.len() as u64 - 1
         }))

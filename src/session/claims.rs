@@ -20,7 +20,7 @@ use crate::lower::survey::{mentioned, texts};
 use crate::runtime::games::Definition;
 
 /// The work that `grundy check` gives each game: about a second's.
-const CHECKING_WORK: u64 = 800_000_000;
+const CHECKING_WORK: u64 = 400_000_000;
 
 impl Session {
     /// Checks a file, and prints how each of its claims was tested.

@@ -105,11 +105,12 @@ impl Trial<'_> {
     pub fn step(&mut self, position: &Component, budget: u64) -> Result<bool> {
         let mut settled = false;
         attempt(budget, || {
-            let mut claims = Vec::new();
+            let (mut claims, started) = (Vec::new(), limits::spent());
             for kind in KINDS {
-                claims.extend(self.claim(position, kind)?.map(|claimed| (kind, claimed)));
+                let claimed = limits::within(budget / 3, || self.claim(position, kind))?;
+                claims.extend(claimed.flatten().map(|claimed| (kind, claimed)));
             }
-            for (claimed, step) in self.steps(position, claims, budget)? {
+            for (claimed, step) in self.steps(position, claims, limits::spent() - started, budget)? {
                 settled |= !matches!(step, Step::Open);
                 match step {
                     Step::Open => {}
@@ -127,6 +128,7 @@ impl Trial<'_> {
         &mut self,
         position: &Component,
         mut claims: Vec<(ClaimKind, Claimed)>,
+        claim_cost: u64,
         budget: u64,
     ) -> Result<Vec<(Claimed, Step)>> {
         let outline = position.outline();
@@ -134,7 +136,8 @@ impl Trial<'_> {
             return Ok(Vec::new());
         }
         self.engine.with_buffer(|engine, options| {
-            let Some(mut listing) = Listing::new(engine, position, options, &claims, budget)? else {
+            let Some(mut listing) = Listing::new(engine, position, options, &claims, claim_cost, budget)?
+            else {
                 return Ok(Vec::new());
             };
             // `simplify` claims a value too: that of its result.

@@ -41,12 +41,13 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    /// `None` if the rules fail at `position`.
+    /// `None` if the rules fail at `position`. `claim_cost` is the work that its own `claims` took.
     pub fn new(
         engine: &mut Engine,
         position: &'a Component,
         options: &'a mut Options,
         claims: &[(ClaimKind, Claimed)],
+        claim_cost: u64,
         budget: u64,
     ) -> Result<Option<Listing<'a>>> {
         let list = || limits::within(budget / 6, || position.rules().options(engine, position, options));
@@ -64,9 +65,12 @@ impl<'a> Listing<'a> {
             return Ok(None);
         }
         let mut chosen: Vec<usize> = options.iter_from(0).map(|option| option.offset).collect();
-        let complete = finished.is_some() && chosen.len() as u64 * CLAIM_COST <= budget;
-        if !complete && chosen.len() > 2 * GLIMPSE {
-            chosen.drain(GLIMPSE..chosen.len() - GLIMPSE);
+        // An option's claim is taken to be somewhat cheaper than the position's own.
+        let affordable = (budget / (claim_cost / 2).max(CLAIM_COST)) as usize;
+        let complete = finished.is_some() && chosen.len() <= affordable;
+        let glimpse = GLIMPSE.min(affordable / 32);
+        if !complete && chosen.len() > 2 * glimpse {
+            chosen.drain(glimpse..chosen.len() - glimpse);
         }
         Ok(Some(Listing {
             position,
