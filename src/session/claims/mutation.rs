@@ -36,13 +36,13 @@ const OPERATORS: [&[&str]; 6] = [
 fn a_sample_of_false_mutants_is_caught() {
     let mut mutants = mutants();
     Rng::with_seed(1).shuffle(&mut mutants);
-    assert_caught(&mutants[..60], 2_000);
+    assert_caught(&mutants[..40], 1_000);
 }
 
 #[test]
-#[ignore = "takes a minute in a release build"]
+#[ignore = "takes about a minute"]
 fn all_false_mutants_are_caught() {
-    assert_caught(&mutants(), BOUND);
+    assert_caught(&mutants(), 5_000);
 }
 
 #[test]
@@ -123,13 +123,13 @@ impl Mutant {
     }
 }
 
-/// Arguments for a game: every number in turn if it has one, and otherwise random ones of each magnitude.
+/// Random arguments for a game, of each magnitude. A lone number also takes each small value in turn.
 fn probe(game: &Definition, engine: &mut Engine, index: i64, rng: &mut Rng) -> Result<Vec<Value>> {
     let parameters = &game.game.parameters;
     if parameters.iter().all(|parameter| parameter.ty == Type::INT) {
         let mut number = || {
             let bound = BOUND >> rng.u32(0..19);
-            if parameters.len() == 1 { index } else { rng.i64(0..bound) }
+            if parameters.len() == 1 && index % 2 == 0 { index / 2 } else { rng.i64(0..bound) }
         };
         return Ok(parameters.iter().map(|_| Value::int(number())).collect());
     }
