@@ -138,6 +138,7 @@ impl Engine {
     fn parts_value(&mut self, parts: &[(Component, u64)]) -> Result<(GeneralValue, u64)> {
         let (mut total, mut delays) = (GeneralValue::Finite(0), 0u64);
         for (part, count) in parts {
+            self.test_claims(part)?;
             let (value, delay) = match self.leaf_value(part)? {
                 Some(value) => (GeneralValue::Finite(value), 0),
                 None => {

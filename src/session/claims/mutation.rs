@@ -11,7 +11,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use crate::check::Origin;
-use crate::engine::{ClaimKind, Component, Convention, Engine, Outcome, Settings, Sum};
+use crate::engine::{ClaimKind, Component, Convention, Ending, Engine, Outcome, Settings, Sum};
 use crate::error::{ErrorKind, Result};
 use crate::limits::{self, Limits};
 use crate::runtime::Value;
@@ -104,7 +104,12 @@ impl Mutant {
         let (original, mutant, rng) = (named(&self.game), named("Mutant"), &mut Rng::with_seed(0));
         let is_caught = |result: Result<()>| result.is_err_and(|error| error.kind == ErrorKind::FalseClaim);
         let engine = &mut session.engine;
-        let invented = (0..1000).filter_map(|_| mutant.invent(engine, rng).ok().flatten()).take(20);
+        let mut invent = || {
+            let position = mutant.invent(engine, rng).ok()??;
+            // One that offers a win has no value to ask for.
+            (engine.ending(&position.clone().into()).ok()? == Ending::Open).then_some(position)
+        };
+        let invented = (0..1000).filter_map(|_| invent()).take(20);
         let queried = invented.max_by_key(|position| position.to_string().len()).unwrap();
         if is_caught(limits::within(1000, || engine.component_value(&queried)).map(drop)) {
             return Ok(Fate::CaughtAtFirstUse);
