@@ -40,7 +40,7 @@ fn a_sample_of_false_mutants_is_caught() {
 }
 
 #[test]
-#[ignore = "takes about a minute"]
+#[ignore = "takes a few minutes"]
 fn all_false_mutants_are_caught() {
     assert_caught(&mutants(), 5_000);
 }
