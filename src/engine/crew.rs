@@ -93,7 +93,7 @@ impl Engine {
         self.state_mut(position).memo.leave();
         // Which mistake a search meets depends on its order, so one thread decides.
         if failed.into_inner() || answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Script) {
-            self.state_mut(position).memo = Memo::default();
+            self.state_mut(position).memo = Memo::new(position.outline().is_list);
             return ask(self, position);
         }
         answer

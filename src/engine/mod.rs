@@ -101,9 +101,10 @@ struct State {
 
 impl State {
     fn new(ruleset: Rc<Ruleset>) -> State {
+        let memo = Memo::new(ruleset.outline.is_list);
         State {
             ruleset,
-            memo: Memo::default(),
+            memo,
             fillings: Default::default(),
             heaps: heap::Heaps::default(),
             record: methods::Record::default(),
@@ -146,7 +147,9 @@ impl Engine {
     /// Whether the player to move loses, if that has been found already.
     #[inline]
     pub fn known_to_lose(&self, ruleset: RulesetId, key: &[u64]) -> Option<bool> {
-        self.states[ruleset.index()].memo.get(key).is(0)
+        let memo = &self.states[ruleset.index()].memo;
+        let outcome = memo.table(Goal::Outcome).and_then(|table| table.get(key));
+        outcome.map(|won| won == 0).or_else(|| memo.get(key).is(0))
     }
 
     /// Where the cells of a ruleset's table of values are, until the engine next does any work.

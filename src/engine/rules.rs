@@ -164,6 +164,8 @@ pub struct Outline {
     pub simplify: Option<Span>,
     /// A key is this many Ints, Bools or Chars, one word each.
     pub scalars: Option<usize>,
+    /// A key is one list of scalars: a byte above 0 for each small item, then zeros to the end of a word.
+    pub is_list: bool,
     pub measure: Measure,
     /// It implements [`Rules::unchecked_options`] and [`Rules::exists`], and has nothing to simplify.
     pub defers_condition: bool,
@@ -199,6 +201,7 @@ impl Outline {
             claims: Vec::new(),
             simplify: None,
             scalars: None,
+            is_list: false,
             measure: Measure::Numbers,
             defers_condition: false,
             fills: false,

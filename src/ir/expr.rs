@@ -207,6 +207,10 @@ pub enum Primitive {
     Store(u8),
     /// `to, from`: copies 16 bytes.
     Copy16,
+    /// `to, from, limit`: the same, with each byte lowered to the limit, or else raised to it.
+    Clamp16 {
+        lower: bool,
+    },
     /// Arithmetic on 64 bits without a sign, and without checks.
     Wrapping(BinaryOp),
     /// `<` without a sign.
@@ -218,8 +222,14 @@ pub enum Primitive {
     TrailingZeros,
     /// Its operand, which is known to lie within these bounds.
     Assume(i64, i64),
-    /// Its operand, the body of a `Loop` that is known to end soon, so that its work is not counted.
+    /// States that an immutable list is not a range that has yet to be built.
+    Built,
+    /// Its operand, whose work need not be counted: the body of a `Loop` that ends soon, or loops over
+    /// [`Primitive::Built`] lists that something else pays for.
     Brief,
+    /// Its operand. A local that is bound to this is read from the stack at each use, which costs a hot loop
+    /// less than what the register allocator does with a value that lives long.
+    Parked,
     /// Its operand, a condition that seldom holds.
     Unlikely,
 }

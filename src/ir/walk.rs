@@ -116,6 +116,10 @@ impl Expr {
         }
     }
 
+    pub fn as_scalar(&self) -> Option<i64> {
+        if let ExprKind::Scalar(n) = self.kind { Some(n) } else { None }
+    }
+
     /// The number of nodes.
     pub fn size(&self) -> usize {
         let mut size = 0;

@@ -50,6 +50,10 @@ pub fn only(expr: &Expr) -> &Expr {
     if let (Some(statement), None) = (statements.next(), statements.next()) { only(statement) } else { expr }
 }
 
+pub fn brief(statement: Expr) -> Expr {
+    statement.wrap(Type::UNIT, |statement| ExprKind::Primitive(Primitive::Brief, vec![*statement]))
+}
+
 /// `start..<end`
 pub fn up_to(start: Expr, end: Expr) -> Expr {
     let span = start.span;
@@ -131,10 +135,6 @@ impl Expr {
     pub(super) fn as_local(&self) -> Option<LocalId> {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
     }
-
-    pub(super) fn as_scalar(&self) -> Option<i64> {
-        if let ExprKind::Scalar(n) = self.kind { Some(n) } else { None }
-    }
 }
 
 impl Lowering<'_> {
@@ -146,6 +146,11 @@ impl Lowering<'_> {
     /// Evaluates `value` at the end of `block`, and gives an atom that stands for it.
     pub(super) fn hold(&mut self, value: Expr, block: &mut Vec<Expr>) -> Expr {
         if self.is_atom(&value) { value } else { self.declare(value, false, block) }
+    }
+
+    /// As `hold`, for an Int that is needed throughout a routine.
+    pub(super) fn park(&mut self, value: Expr, block: &mut Vec<Expr>) -> Expr {
+        self.declare(value.apply(Primitive::Parked), false, block)
     }
 
     /// Adds `var x = initial` to `block`, and gives `x`.
@@ -168,16 +173,12 @@ impl Lowering<'_> {
         source.each(item, body)
     }
 
-    /// As `repeat_while`, for a loop that is known to end soon.
-    pub(super) fn briefly_while(&mut self, condition: Expr, body: Vec<Expr>) -> Expr {
-        let mut labelled = self.repeat_while(condition, body);
-        labelled.for_children_mut(|repeat| {
-            repeat.for_children_mut(|turn| {
-                *turn =
-                    turn.take().wrap(Type::UNIT, |turn| ExprKind::Primitive(Primitive::Brief, vec![*turn]))
-            });
-        });
-        labelled
+    /// As `repeat_while`, for a loop that is known to end soon. Its condition is written twice, so that a
+    /// turn takes one jump.
+    pub(super) fn briefly_while(&mut self, condition: Expr, mut body: Vec<Expr>) -> Expr {
+        let (label, span) = (self.scope.add_label(), condition.span);
+        body.push(condition.clone().negated().then(Expr::unit(span).exit(label)));
+        condition.then(brief(statements(body, span)).wrap(Type::UNIT, ExprKind::Loop).labelled(label))
     }
 
     /// `while condition { body }`

@@ -8,7 +8,7 @@ use super::positions::Known;
 use super::{Lowering, Routine, Unit};
 use crate::ir::{Body, ClaimKind, Expr, ExprKind, Game, GameId, LocalId, Primitive, Scope};
 use crate::runtime::games::Entry;
-use crate::types::Type;
+use crate::types::{Type, TypeKind};
 
 /// The position that a routine is run for, and what else it is given.
 pub struct Subject<'a> {
@@ -58,16 +58,18 @@ impl Unit<'_> {
             };
             this.hold(known, &mut block)
         });
-        let (ruleset, target, extent) = (ruleset.clone(), target.clone(), extent.clone());
-        let subject = Subject {
-            id,
-            game,
-            constant: &constant,
-            arguments: arguments.collect(),
-            ruleset,
-            target,
-            extent,
-        };
+        let arguments = arguments.collect();
+        let [ruleset, target, extent] =
+            [ruleset, target, extent].map(|word| this.park(word.clone(), &mut block));
+        let subject = Subject { id, game, constant: &constant, arguments, ruleset, target, extent };
+        // Only a condition is given arguments that did not come out of a key.
+        let unpacked = subject
+            .arguments
+            .iter()
+            .zip(subject.constant)
+            .filter(|(_, constant)| !**constant && entry != Entry::Condition);
+        let lists = unpacked.filter(|(argument, _)| matches!(argument.ty.kind(), TypeKind::List(_)));
+        block.extend(lists.map(|(list, _)| Expr { ty: Type::UNIT, ..list.apply(Primitive::Built) }));
         let body = match entry {
             Entry::Condition => {
                 game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone()))

@@ -69,6 +69,7 @@ impl Unit<'_> {
             claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             scalars,
+            is_list: matches!(varying[..], [only] if only.is_list_of_scalars()),
             measure: match varying.iter().find(|ty| ty.is_counted()) {
                 None => Measure::Numbers,
                 Some(&Type::SET) => Measure::Bits(1),

@@ -164,7 +164,7 @@ impl Lowering<'_> {
     }
 
     /// Evaluates the arguments of a position at the end of `block`, and fails there unless it exists.
-    pub(super) fn checked(
+    fn checked(
         &mut self,
         game: GameId,
         arguments: Vec<Expr>,

@@ -148,7 +148,17 @@ impl Emitter<'_> {
 
     /// The number of words in use, which is 0 for a range that has not been built.
     pub fn built_len(&mut self, object: Value) -> Value {
-        self.half_word(object, offset_of!(Header, len))
+        self.lengths.get(&object).copied().unwrap_or_else(|| self.half_word(object, offset_of!(Header, len)))
+    }
+
+    /// `list` must be built, and must not change while it lives. This must come where it is defined.
+    pub fn note_built(&mut self, list: Value) {
+        let len = self.built_len(list);
+        self.lengths.insert(list, len);
+    }
+
+    pub fn may_be_range(&self, list: Value, item: Option<Type>) -> bool {
+        item == Some(Type::INT) && !self.lengths.contains_key(&list)
     }
 
     fn set_built_len(&mut self, object: Value, len: Value) {
@@ -156,7 +166,7 @@ impl Emitter<'_> {
     }
 
     pub fn length(&mut self, list: Value, ty: Type) -> Value {
-        if ty != Type::INTS {
+        if !self.may_be_range(list, ty.item()) {
             return self.built_len(list);
         }
         let contents = self.half_word(list, offset_of!(Header, contents));
@@ -195,7 +205,7 @@ impl Emitter<'_> {
             });
         };
         let built = self.built_len(list);
-        if item != Type::INT {
+        if !self.may_be_range(list, Some(item)) {
             require_below(self, built);
             return self.built_item(list, index);
         }

@@ -35,8 +35,8 @@ impl Emitter<'_> {
         let (ty, span) = (expr.ty, expr.span);
         match &expr.kind {
             ExprKind::Block(items) => return self.block(items),
-            ExprKind::If(condition, then, otherwise) => return self.choice(condition, then, otherwise),
-            ExprKind::Labelled(label, body) => return self.labelled(*label, body),
+            ExprKind::If(condition, then, otherwise) => return self.choice(condition, then, otherwise, ty),
+            ExprKind::Labelled(label, body) => return self.labelled(*label, body, ty),
             ExprKind::Exit(label, value) => return self.exit(*label, value),
             ExprKind::Fail { message, hint } => return self.fail(message, *hint, span),
             ExprKind::Compare(..) | ExprKind::Contains { .. } | ExprKind::Unary(UnaryOp::Not, _) => {
@@ -87,8 +87,8 @@ impl Emitter<'_> {
         result.unwrap_or_else(|| self.int(0))
     }
 
-    fn choice(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Value {
-        let (yes, no, join) = (self.b.create_block(), self.b.create_block(), self.join());
+    fn choice(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr, ty: Type) -> Value {
+        let (yes, no, join) = (self.b.create_block(), self.b.create_block(), self.join_for(ty));
         let unlikely = matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _));
         if unlikely || matches!(then.kind, ExprKind::Fail { .. }) {
             self.b.set_cold_block(yes);
@@ -110,6 +110,14 @@ impl Emitter<'_> {
             &ExprKind::Scalar(truth) => self.jump(if truth != 0 { yes } else { no }),
             ExprKind::Unary(UnaryOp::Not, operand) => self.branch(operand, no, yes),
             ExprKind::Primitive(Primitive::Unlikely, operand) => self.branch(&operand[0], yes, no),
+            ExprKind::If(first, then, otherwise)
+                if otherwise.as_scalar() == Some(0) || then.as_scalar() == Some(1) =>
+            {
+                let (second, is_and) = (self.b.create_block(), otherwise.as_scalar() == Some(0));
+                self.branch(first, if is_and { second } else { yes }, if is_and { no } else { second });
+                self.b.switch_to_block(second);
+                self.branch(if is_and { then } else { otherwise }, yes, no);
+            }
             ExprKind::If(first, then, otherwise) => {
                 let blocks = [self.b.create_block(), self.b.create_block()];
                 self.branch(first, blocks[0], blocks[1]);
@@ -149,8 +157,8 @@ impl Emitter<'_> {
         self.bounded(word, Bounds { least: 0, greatest: 1 })
     }
 
-    fn labelled(&mut self, id: LabelId, body: &Expr) -> Value {
-        let end = self.join();
+    fn labelled(&mut self, id: LabelId, body: &Expr, ty: Type) -> Value {
+        let end = self.join_for(ty);
         self.labels.push(Label { id, end, owned: self.owned.len() });
         let value = self.owned(body);
         self.labels.pop();
@@ -227,12 +235,23 @@ impl Emitter<'_> {
                 let list = self.borrowed(&operands[0], Needed::Briefly);
                 self.length(list, operands[0].ty)
             }
+            Primitive::Built => {
+                let list = self.borrowed(&operands[0], Needed::Briefly);
+                self.note_built(list);
+                self.int(0)
+            }
             Primitive::Insert => {
                 let (set, member) = (self.variable_memory(&operands[0]), self.owned(&operands[1]));
                 self.insert(set, member, span)
             }
             Primitive::Below => self.truth(expr),
-            Primitive::Unlikely | Primitive::Brief => self.owned(&operands[0]),
+            Primitive::Unlikely | Primitive::Parked => self.owned(&operands[0]),
+            Primitive::Brief => {
+                let outer = std::mem::replace(&mut self.brief, true);
+                let value = self.owned(&operands[0]);
+                self.brief = outer;
+                value
+            }
             _ => {
                 let operands: Vec<Value> = operands.iter().map(|operand| self.owned(operand)).collect();
                 self.instruction(primitive, &operands)

@@ -10,7 +10,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module as _};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::ints::Bounds;
 use super::module::{Passing, signature};
@@ -39,10 +39,16 @@ pub struct Emitter<'a> {
     /// Returns after an error.
     pub way_out: Block,
     pub bounds: HashMap<Value, Bounds>,
+    /// The lists that are known to be built and never to change, with their lengths.
+    pub lengths: HashMap<Value, Value>,
+    /// Loops over such lists are not counted as work.
+    pub brief: bool,
     jit: &'a mut JITModule,
     data: &'a mut Vec<Box<dyn Any>>,
     siblings: &'a HashMap<FunctionId, FuncId>,
     signatures: HashMap<usize, SigRef>,
+    /// The blocks that take a word.
+    joins: HashSet<Block>,
     detour_frame: Option<Memory>,
     context: Value,
     /// The code being written is seldom run, and then goes back to the usual path.
@@ -99,10 +105,13 @@ impl<'a> Emitter<'a> {
             pads: Vec::new(),
             way_out,
             bounds: HashMap::new(),
+            lengths: HashMap::new(),
+            brief: false,
             jit,
             data,
             siblings,
             signatures: HashMap::new(),
+            joins: HashSet::new(),
             detour_frame: None,
             context,
             cold: false,
@@ -202,17 +211,24 @@ impl<'a> Emitter<'a> {
     pub fn join(&mut self) -> Block {
         let block = self.b.create_block();
         self.b.append_block_param(block, types::I64);
+        self.joins.insert(block);
         block
     }
 
+    /// A block that takes a value of this type, which for `()` is nothing.
+    pub fn join_for(&mut self, ty: Type) -> Block {
+        if ty == Type::UNIT { self.b.create_block() } else { self.join() }
+    }
+
     pub fn jump_with(&mut self, join: Block, value: Value) {
-        self.b.ins().jump(join, &[BlockArg::Value(value)]);
+        let taken = usize::from(self.joins.contains(&join));
+        self.b.ins().jump(join, &[BlockArg::Value(value)][..taken]);
     }
 
     /// Goes on in a block made by `join`, and gives its word.
     pub fn joined(&mut self, join: Block) -> Value {
         self.b.switch_to_block(join);
-        self.b.block_params(join)[0]
+        if self.joins.contains(&join) { self.b.block_params(join)[0] } else { self.int(0) }
     }
 
     pub fn jump(&mut self, block: Block) {

@@ -271,8 +271,17 @@ impl Emitter<'_> {
                 let narrow = self.b.ins().load(integer(bytes), flags, a, 0);
                 (self.b.ins().uextend(types::I64, narrow), Bounds::up_to((1 << (8 * bytes)) - 1))
             }
-            Primitive::Copy16 => {
-                let bytes = self.b.ins().load(types::I8X16, flags, b, 0);
+            Primitive::Copy16 | Primitive::Clamp16 { .. } => {
+                let mut bytes = self.b.ins().load(types::I8X16, flags, operands[1], 0);
+                if let Primitive::Clamp16 { lower } = primitive {
+                    let limit = self.b.ins().ireduce(types::I8, b);
+                    let limits = self.b.ins().splat(types::I8X16, limit);
+                    bytes = if lower {
+                        self.b.ins().umin(bytes, limits)
+                    } else {
+                        self.b.ins().umax(bytes, limits)
+                    };
+                }
                 self.b.ins().store(flags, bytes, a, 0);
                 return self.int(0);
             }

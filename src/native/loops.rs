@@ -133,25 +133,37 @@ impl Emitter<'_> {
     ) {
         let [head, beyond, done] = [(); 3].map(|()| self.b.create_block());
         let (body, next) = (self.join(), self.register(start));
-        let may_be_range = source.ty == Type::INTS;
+        let may_be_range = self.may_be_range(list, source.ty.item());
         let built = self.built_len(list);
-        let built_end = self.b.ins().umin(built, end);
-        let (turns, none) = (self.b.ins().isub(built_end, start), self.int(0));
-        let turns = self.b.ins().smax(turns, none);
-        self.spend(turns, source.span);
-        self.jump(head);
+        let built_end = if may_be_range { self.b.ins().umin(built, end) } else { end };
+        if !self.brief || !self.lengths.contains_key(&list) {
+            let (turns, none) = (self.b.ins().isub(built_end, start), self.int(0));
+            let turns = if may_be_range { self.b.ins().smax(turns, none) } else { turns };
+            self.spend(turns, source.span);
+        }
+        // The test is made before the loop and at its foot, so that a turn takes one jump.
+        let go_on = |this: &mut Self, index: Value| {
+            let more = this.b.ins().icmp(IntCC::UnsignedLessThan, index, built_end);
+            this.b.ins().brif(more, head, &[], if may_be_range { beyond } else { done }, &[]);
+        };
+        go_on(self, start);
 
         self.b.switch_to_block(head);
         let index = self.b.use_var(next);
-        let past = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, built_end);
-        self.branch_off(past, if may_be_range { beyond } else { done });
         let item = self.built_item(list, index);
         self.jump_with(body, item);
 
+        let item = self.joined(body);
+        turn(self, item);
+        let index = self.b.use_var(next);
+        let following = self.b.ins().iadd_imm_s(index, 1);
+        self.b.def_var(next, following);
+        go_on(self, following);
+
         if may_be_range {
             self.b.switch_to_block(beyond);
-            let (more, of_range) =
-                (self.b.ins().icmp(IntCC::UnsignedLessThan, index, end), self.b.create_block());
+            let (index, of_range) = (self.b.use_var(next), self.b.create_block());
+            let more = self.b.ins().icmp(IntCC::UnsignedLessThan, index, end);
             self.b.set_cold_block(of_range);
             self.b.ins().brif(more, of_range, &[], done, &[]);
             self.b.switch_to_block(of_range);
@@ -159,12 +171,6 @@ impl Emitter<'_> {
             let item = self.range_item(list, index);
             self.jump_with(body, item);
         }
-
-        let item = self.joined(body);
-        turn(self, item);
-        let following = self.b.ins().iadd_imm_s(index, 1);
-        self.b.def_var(next, following);
-        self.jump(head);
         self.b.switch_to_block(done);
     }
 

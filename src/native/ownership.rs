@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::emitter::{Emitter, Place, Typed};
-use crate::ir::{Expr, ExprKind, LocalId};
+use crate::ir::{Expr, ExprKind, LocalId, Primitive};
 use crate::runtime::object::{self, Header};
 use crate::types::Type;
 
@@ -199,8 +199,15 @@ impl Emitter<'_> {
         if self.scope.local(local).mutable {
             let word = self.owned(value);
             self.bind_variable(local, word);
+        } else if matches!(value.kind, ExprKind::Primitive(Primitive::Parked, _)) {
+            let (word, place) = (self.owned(value), Place::Memory(self.stack_words(1)));
+            self.write(place, word);
+            self.locals.insert(local, place);
         } else {
             let word = self.borrowed(value, Needed::ThroughScope);
+            if matches!(value.kind, ExprKind::Comprehension { .. } | ExprKind::List(_)) {
+                self.note_built(word);
+            }
             self.locals.insert(local, Place::Fixed(word));
         }
     }

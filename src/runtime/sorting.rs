@@ -17,7 +17,8 @@ pub fn sort_scalars<T: Ord + Copy + Into<i64>>(items: &mut [T], narrow: impl Fn(
 /// By odd-even transposition, which unrolls.
 #[inline]
 fn sort_array<T: Copy + Into<i64>, const N: usize>(place: &mut [T; N], narrow: impl Fn(i64) -> T) {
-    let mut items = place.map(T::into);
+    let mut items = [0; N];
+    items.iter_mut().zip(&*place).for_each(|(word, &item)| *word = item.into());
     for round in 0..N {
         for index in 1..N {
             if (index + round) % 2 == 1 {
@@ -26,5 +27,5 @@ fn sort_array<T: Copy + Into<i64>, const N: usize>(place: &mut [T; N], narrow: i
             }
         }
     }
-    *place = items.map(narrow);
+    place.iter_mut().zip(items).for_each(|(item, word)| *item = narrow(word));
 }

@@ -85,9 +85,9 @@ fn tables_of_games_that_move_to_each_other() {
 
 #[test]
 fn lists_written_straight_into_keys() {
-    let after = "‹xs[..<i] + xs[i + 1..]¦remove(xs, i)¦xs[i + 1..] + xs[..<i]¦sorted(remove(xs, i))¦remove(replace(xs, 0, xs[i]), len(xs) - 1)¦xs[..i][1..] + [min(x, ‹1:260›) for x in xs[i + 1..] if x > 0]¦if i > 1 { xs[..i - 1] } else { xs[1..] }¦replace(xs[1..], i - int(i > 0 or len(xs) == ‹1:3›), ‹249:251›)›";
+    let after = "‹xs[..<i] + xs[i + 1..]¦remove(xs, i)¦xs[i + 1..] + xs[..<i]¦sorted(remove(xs, i))¦remove(replace(xs, 0, xs[i]), len(xs) - 1)¦xs[..i][1..] + [min(x, ‹1:260›) for x in xs[i + 1..] if x > 0]¦xs[..<i] + [‹min(x, i)¦max(cap, x)¦min(cap, x)› for x in xs[i + 1..]‹¦ if i > 0¦ if x > 0›]¦if i > 1 { xs[..i - 1] } else { xs[1..] }¦replace(xs[1..], i - int(i > 0 or len(xs) == ‹1:3›), ‹249:251›)›";
     let rule = format!(
-        "for i in 0..<len(xs) if len(xs) > 1 {{ move G({after}); move G({after}) + G(xs[..<i / 2]) if xs[i] > ‹0:3› }}"
+        "for i in 0..<len(xs) if len(xs) > 1 {{ let cap = ‹2¦250¦251¦-1› + i % 2; move G({after}); move G({after}) + G(xs[..<i / 2]) if xs[i] > ‹0:3› }}"
     );
     let start = "‹[3, 0, 2, 250, 1, 7]¦[251, -1, 3, 70_000, 2]¦list(1..7)›";
     let shown = "print(value(g), wins(g + *1), winning_moves(g))";

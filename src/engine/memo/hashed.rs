@@ -224,10 +224,9 @@ impl<const N: usize> Slots<N> {
         // Most probes end within two slots, and a branch between those would be hard to predict.
         let start = (hash(key) as usize & self.mask) * N;
         if let Some(pair) = self.words.get(start..start + 2 * N) {
-            let [(first, ends), (second, then_ends)] = [0, N].map(|at| {
-                let last = pair[at + N - 1].load(Acquire);
-                (last, (last == 0) | matches(&pair[at..], last, key))
-            });
+            let (first, second) = (pair[N - 1].load(Acquire), pair[2 * N - 1].load(Acquire));
+            let ends = (first == 0) | matches(pair, first, key);
+            let then_ends = (second == 0) | matches(&pair[N..], second, key);
             if ends | then_ends {
                 return std::hint::select_unpredictable(ends, first, second) & CODE_MASK;
             }

@@ -1,11 +1,13 @@
 //! What is known of the positions of one ruleset.
 
 mod hashed;
+mod ranked;
+mod store;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashed::Hashed;
 pub use hashed::hash;
+use store::Store;
 
 use super::table::{MAX_AXES, Table, Width};
 use crate::error::Result;
@@ -83,15 +85,20 @@ impl Goal {
 pub struct Memo {
     /// For each goal, the positions whose keys are a few small numbers.
     tables: [Option<Box<Table>>; 2],
-    hashed: Hashed,
-    /// While threads share the memo, the one copy that is written to. `hashed` is a view of it.
+    store: Store,
+    /// While threads share the memo, the one copy that is written to. `store` is a view of it.
     shared: Option<Shared>,
 }
 
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Hashed>>);
+pub struct Shared(Arc<Mutex<Store>>);
 
 impl Memo {
+    /// With `lists`, each key is one list with a byte for each small item.
+    pub fn new(lists: bool) -> Memo {
+        Memo { store: Store::new(lists), ..Memo::default() }
+    }
+
     #[inline(always)]
     pub fn get(&self, key: &[u64]) -> Knowledge {
         if let Some(value) = self.table(Goal::Value).and_then(|table| table.get(key)) {
@@ -101,7 +108,7 @@ impl Memo {
         if lost == Some(true) {
             return Knowledge::exactly(0);
         }
-        let known = self.hashed.get(key);
+        let known = self.store.get(key);
         if lost.is_some() { known.excluding(0) } else { known }
     }
 
@@ -117,13 +124,13 @@ impl Memo {
     /// Starts to fetch the slot that `get` will read.
     #[inline(always)]
     pub fn prefetch(&self, key: &[u64]) {
-        self.hashed.prefetch(key);
+        self.store.prefetch(key);
     }
 
     /// Whether the slots are too many to stay in the processor's cache.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.hashed.len() > 1 << 14
+        self.store.hashed() > 1 << 14
     }
 
     /// Adds to what is known.
@@ -136,12 +143,12 @@ impl Memo {
         }
         match &self.shared {
             _ if stored => Ok(()),
-            None => self.hashed.add(key, knowledge),
+            None => self.store.add(key, knowledge),
             Some(Shared(shared)) => {
                 let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 shared.add(key, knowledge)?;
-                if !shared.shares_tables(&self.hashed) {
-                    self.hashed = shared.clone();
+                if !shared.shares_tables(&self.store) {
+                    self.store = shared.clone();
                 }
                 Ok(())
             }
@@ -149,11 +156,11 @@ impl Memo {
     }
 
     pub fn share(&mut self) -> Shared {
-        self.shared.insert(Shared(Arc::new(Mutex::new(self.hashed.clone())))).clone()
+        self.shared.insert(Shared(Arc::new(Mutex::new(self.store.clone())))).clone()
     }
 
     pub fn join(&mut self, shared: Shared) {
-        self.hashed = shared.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.store = shared.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.shared = Some(shared);
     }
 
@@ -167,7 +174,7 @@ impl Memo {
 
     /// The number of positions of which something is known.
     pub fn len(&self) -> u64 {
-        self.hashed.len() as u64 + self.tables.iter().flatten().map(|table| table.filled).sum::<u64>()
+        self.store.len() as u64 + self.tables.iter().flatten().map(|table| table.filled).sum::<u64>()
     }
 
     /// Makes a table hold `key`, if it would then have at most `most_cells` cells. Returns whether it does.
@@ -185,7 +192,7 @@ impl Memo {
         if !table.grow(key, most_cells)? {
             return Ok(false);
         }
-        self.hashed.for_each(|key, known| {
+        self.store.for_each(|key, known| {
             goal.entry(known).map_or(Ok(()), |entry| table.set(key, entry).map(drop))
         })?;
         Ok(true)

@@ -39,8 +39,8 @@ struct Sieve {
     /// The heaps below this have been looked at.
     next: usize,
     lost: Vec<usize>,
-    /// A bit for each heap that has a move to one of those.
-    won: Vec<u64>,
+    /// For each heap, whether it has a move to one of those.
+    won: Vec<bool>,
 }
 
 impl Table {
@@ -67,7 +67,7 @@ impl Table {
             offsets.amounts.insert(place, amount);
             offsets.block.take_if(|block| place < block.amounts.end);
             let Sieve { lost, won, .. } = &mut offsets.sieve;
-            set_bits(won, amount, lost);
+            set_won(won, amount, lost);
         }
         Ok(())
     }
@@ -163,27 +163,34 @@ impl Sieve {
     /// `None` unless the cells below `heap` are all filled.
     #[inline]
     fn is_won(&mut self, heap: usize, cells: &[[u8; 1]], amounts: &[usize]) -> Result<Option<bool>> {
-        if 64 * self.won.len() < cells.len() {
-            limits::reserve(cells.len() as u64 / 8)?;
-            *self = Sieve { won: vec![0; cells.len().div_ceil(64)], ..Sieve::default() };
+        if self.won.len() < cells.len() {
+            limits::reserve(cells.len() as u64)?;
+            let known = self.won.len();
+            self.won.resize(cells.len(), false);
+            for &lost in &self.lost {
+                let beyond =
+                    &amounts[amounts.partition_point(|&amount| lost.saturating_add(amount) < known)..];
+                limits::spend(beyond.len() as u64)?;
+                set_won(&mut self.won, lost, beyond);
+            }
         }
         while self.next < heap && cells[self.next] != [0] {
             if cells[self.next] == [1] {
                 limits::spend(amounts.len() as u64)?;
                 self.lost.push(self.next);
-                set_bits(&mut self.won, self.next, amounts);
+                set_won(&mut self.won, self.next, amounts);
             }
             self.next += 1;
         }
-        Ok((self.next == heap).then(|| self.won[heap / 64] >> (heap % 64) & 1 == 1))
+        Ok((self.next == heap).then(|| self.won[heap]))
     }
 }
 
-/// Sets the bit `base + x` for each x, as far as there are bits. The xs ascend.
-fn set_bits(bits: &mut [u64], base: usize, xs: &[usize]) {
+/// Marks `base + x` for each x, as far as there are heaps. The xs ascend.
+fn set_won(won: &mut [bool], base: usize, xs: &[usize]) {
+    let won = won.get_mut(base..).unwrap_or_default();
     for &x in xs {
-        let bit = base.saturating_add(x);
-        let Some(word) = bits.get_mut(bit / 64) else { return };
-        *word |= 1 << (bit % 64);
+        let Some(won) = won.get_mut(x) else { return };
+        *won = true;
     }
 }

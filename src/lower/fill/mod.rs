@@ -39,6 +39,7 @@ struct Cell<'a> {
     cells: &'a Cells,
     bound: &'a Expr,
     marks: &'a Expr,
+    one: &'a Expr,
     /// For small values, a variable with bit v + 1 set for each value v seen. Otherwise the cell's stamp.
     seen: Expr,
     /// The depth of the stack with this cell on top.
@@ -57,14 +58,14 @@ impl Lowering<'_> {
         let axes = first.indices(&first.arguments).len();
         let mut prelude = Vec::new();
         let cells = self.cells_at(table, axes, Some(width), &mut prelude);
-        let bound = self.hold(table.word_at(offset_of!(Table, bound)), &mut prelude);
-        let marks = self.hold(table.word_at(offset_of!(Table, marks)), &mut prelude);
-        let stop = self.scope.add_label();
+        let bound = self.park(table.word_at(offset_of!(Table, bound)), &mut prelude);
+        let marks = self.park(table.word_at(offset_of!(Table, marks)), &mut prelude);
+        let (stop, one) = (self.scope.add_label(), self.park(Expr::int(1, span), &mut prelude));
 
         let mut turn = vec![self.begin_next(first, stop)];
-        let depth = self.hold(table.word_at(offset_of!(Table, depth)), &mut turn);
+        let depth = self.park(table.word_at(offset_of!(Table, depth)), &mut turn);
         let subject = self.top_of_stack(first, &depth, &mut turn);
-        let address = self.hold(cells.address(&subject.indices(&subject.arguments)), &mut turn);
+        let address = self.park(cells.address(&subject.indices(&subject.arguments)), &mut turn);
         let pop = table.set_word_at(offset_of!(Table, depth), depth.minus(axes as i64));
 
         let mut work = Vec::new();
@@ -76,6 +77,7 @@ impl Lowering<'_> {
             cells: &cells,
             bound: &bound,
             marks: &marks,
+            one: &one,
             seen,
             depth: &depth,
             stop,
@@ -108,7 +110,7 @@ impl Lowering<'_> {
     /// The cells that a [`Layout`] describes. They are read through a mask unless their width is given.
     fn cells_at(&mut self, layout: &Expr, axes: usize, width: Option<Width>, block: &mut Vec<Expr>) -> Cells {
         const { assert!(offset_of!(Table, cells.layout) == 0) };
-        let mut field = |offset: usize| self.hold(layout.word_at(offset), block);
+        let mut field = |offset: usize| self.park(layout.word_at(offset), block);
         Cells {
             start: field(offset_of!(Layout, start)),
             extents: (0..axes).map(|axis| field(offset_of!(Layout, extents) + 8 * axis)).collect(),

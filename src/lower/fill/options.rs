@@ -9,7 +9,7 @@ use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, Primitive
 use crate::lower::Lowering;
 use crate::lower::build::{native, statements};
 use crate::lower::parts::{Part, Term};
-use crate::lower::positions::{if_odd, on_position, unless_zero};
+use crate::lower::positions::{Known, if_odd, on_position, unless_zero};
 use crate::runtime::games::sweeps as natives;
 use crate::source::Span;
 use crate::types::Type;
@@ -36,7 +36,7 @@ impl Lowering<'_> {
                     statements(vec![see(Expr::int(2, span)), Expr::unit(span).exit(cell.decided)], span);
                 marked.is(Comparison::Equal, 1).then(win)
             }
-            Width::Small => see(Expr::int(1, span).wrapping(BinaryOp::ShiftLeft, marked)),
+            Width::Small => see(cell.one.wrapping(BinaryOp::ShiftLeft, marked)),
             _ => cell.marks.plus(marked).with(Primitive::Store(1), &cell.seen),
         });
         statements(block, span).labelled(next)
@@ -129,12 +129,15 @@ impl Lowering<'_> {
         span: Span,
         block: &mut Vec<Expr>,
     ) -> Expr {
-        let arguments = self.checked(game, arguments, span, block);
+        let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
+        let check = self.require_position(game, &arguments, Known::Nothing, span);
         if self.unit.is_nim(game) {
+            block.push(check);
             return arguments[0].plus(1);
         }
         let asked = self
             .known(cell, on_position(natives::FOREIGN_POSITION, game, arguments.clone(), Type::INT, span));
+        let asked = Expr::block(vec![check, asked], span);
         let constant = self.unit.facts.constants(self.unit, game);
         let key = indices(&constant, &arguments);
         let fixed = |argument: &Expr| {
@@ -152,10 +155,13 @@ impl Lowering<'_> {
         let layout = self.hold(native(natives::LAYOUT, vec![ruleset], Type::INT, span), prelude);
         let (cells, mask) = (
             self.cells_at(&layout, key.len(), None, prelude),
-            self.hold(layout.word_at(offset_of!(Layout, mask)), prelude),
+            self.park(layout.word_at(offset_of!(Layout, mask)), prelude),
         );
         let stored = cells.address(&key).apply(Primitive::Load(4)).wrapping(BinaryOp::And, mask);
-        let stored = self.hold(cells.holds(&key).choose(stored, Expr::int(0, span)), block);
+        let stored = self.hold(
+            cells.holds(&key).negated().apply(Primitive::Unlikely).choose(Expr::int(0, span), stored),
+            block,
+        );
         stored.is(Comparison::Equal, 0).apply(Primitive::Unlikely).choose(asked, stored)
     }
 
