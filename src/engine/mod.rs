@@ -7,6 +7,7 @@ mod crew;
 mod cycle;
 mod dense;
 mod fold;
+pub mod guess;
 pub mod heap;
 mod interner;
 mod length;

@@ -243,4 +243,7 @@ pub trait Family: fmt::Display {
 
     /// As `member`, but `None` if the position does not exist.
     fn try_member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Option<Component>>;
+
+    /// The free arguments of `position`, the second 0 if there is only one. `None` if it is not a member.
+    fn arguments_of(&self, position: &Component) -> Result<Option<[i64; 2]>>;
 }

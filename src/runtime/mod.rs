@@ -1,7 +1,7 @@
 //! Values, and everything that generated code calls to work on them.
 
 pub mod appends;
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod bits;
 mod boxed;
 mod call;

@@ -7,6 +7,7 @@ mod command;
 mod conventions;
 mod documents;
 mod examples;
+mod guess;
 mod heaps;
 mod library;
 mod outright;

@@ -3,11 +3,13 @@
 mod factoring;
 mod gcd;
 mod nim_product;
+mod roots;
 mod sieve;
 
 pub use factoring::Factors;
 pub use gcd::gcd;
 pub use nim_product::nim_product;
+pub use roots::{mul_sqrt, root};
 pub use sieve::{factors, is_prime, prime_count, primes};
 
 /// `base` to the power `exponent`, by squaring, under any `product` whose identity is `one`.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Definition;
+use super::{CompiledRules, Definition};
 use crate::engine::{self, Component, Engine, RulesetId};
 use crate::error::Result;
 use crate::limits;
@@ -81,6 +81,21 @@ impl engine::Family for Family {
 
     fn try_member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Option<Component>> {
         self.definition.try_position(engine, &self.complete(arguments))
+    }
+
+    fn arguments_of(&self, position: &Component) -> Result<Option<[i64; 2]>> {
+        let rules =
+            CompiledRules::of(position).filter(|rules| Rc::ptr_eq(&rules.definition, &self.definition));
+        let Some(rules) = rules else { return Ok(None) };
+        let (mut free, mut count) = ([0; 2], 0);
+        for (argument, fixed) in rules.arguments(&position.key)?.iter().zip(&self.arguments) {
+            match fixed {
+                Some(fixed) if fixed != argument => return Ok(None),
+                Some(_) => {}
+                None => (free[count], count) = (argument.view().scalar(), count + 1),
+            }
+        }
+        Ok(Some(free))
     }
 }
 

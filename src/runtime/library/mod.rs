@@ -5,6 +5,7 @@ mod choices;
 mod conventions;
 mod folds;
 mod grids;
+mod guess;
 mod io;
 mod lists;
 mod number_lists;
@@ -34,6 +35,7 @@ pub static GROUPS: &[Group] = &[
     conventions::GROUP,
     play::GROUP,
     pictures::GROUP,
+    guess::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

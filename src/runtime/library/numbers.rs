@@ -39,6 +39,9 @@ pub const GROUP: Group = Group {
         Builtin::native("mul_mod(a, b, m) -> Int", native!(mul_mod(a, b, m)))
             .doc("`a * b % m` for a positive m, even if the product is too large for an Int.")
             .example("mul_mod(10**18, 10**18, 10**18 + 9)", "81"),
+        Builtin::native("mul_sqrt(n, k) -> Int", native!(mul_sqrt(n, k)))
+            .doc("n times the square root of k, rounded down. Exact, even if `k * n * n` is too large for an Int.")
+            .example("mul_sqrt(10**18, 2)", "1414213562373095048"),
         Builtin::native("pow_mod(a, e, m) -> Int", native!(pow_mod(a, e, m)))
             .doc("`a ** e % m` for a positive m, even if the power is too large for an Int.")
             .example("pow_mod(2, 100, 1000)", "376"),
@@ -67,25 +70,15 @@ fn lcm(a: i64, b: i64) -> Result<i64> {
 
 #[inline]
 fn isqrt(n: i64) -> Result<i64> {
-    let n = at_least(0, n, "the number in `isqrt`")?;
-    // Rounding can put the estimate on the next whole number, and no further off.
-    let estimate = (n as i64 as f64).sqrt() as i64;
-    Ok(estimate - i64::from((estimate as u64).pow(2) > n))
+    Ok(arithmetic::root(at_least(0, n, "the number in `isqrt`")?, 2) as i64)
 }
 
 fn iroot(n: i64, k: i64) -> Result<i64> {
-    at_least(0, n, "the number in a root")?;
-    match at_least(1, k, "the degree of a root")? {
-        1 => Ok(n),
-        2 => isqrt(n),
-        4 => isqrt(isqrt(n)?),
-        k => {
-            limits::spend(30)?;
-            let nearest = (n as f64).powf(1.0 / k as f64).round() as i64;
-            let exceeds = nearest.checked_pow(k.min(64) as u32).is_none_or(|power| power > n);
-            Ok(nearest - i64::from(exceeds))
-        }
+    let (n, k) = (at_least(0, n, "the number in a root")?, at_least(1, k, "the degree of a root")?);
+    if k > 2 && k != 4 {
+        limits::spend(30)?;
     }
+    Ok(arithmetic::root(n, k) as i64)
 }
 
 fn iroot_up(n: i64, k: i64) -> Result<i64> {
@@ -98,6 +91,12 @@ fn mul_mod(a: i64, b: i64, m: i64) -> Result<i64> {
         || (i128::from(a) * i128::from(b)).rem_euclid(m.into()) as i64,
         |product| product.rem_euclid(m),
     ))
+}
+
+fn mul_sqrt(n: i64, k: i64) -> Result<i64> {
+    limits::spend(30)?;
+    arithmetic::mul_sqrt(n, at_least(0, k, "the number under the root in `mul_sqrt`")?)
+        .ok_or_else(|| overflow(format_args!("mul_sqrt({n}, {k})")))
 }
 
 fn pow_mod(a: i64, e: i64, m: i64) -> Result<i64> {
