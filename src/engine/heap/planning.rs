@@ -208,12 +208,6 @@ impl Engine {
         Ok(())
     }
 
-    /// The moves of all heaps like `position`, if they lead only to others like it and to fixed Nim heaps.
-    pub(in crate::engine) fn closed_kind(&mut self, position: &Component) -> Result<Option<super::Kind>> {
-        let Some((table, _)) = self.heap_table(position, true)? else { return Ok(None) };
-        Ok(if let [kind] = table.borrow().shape().kinds() { Some(kind.clone()) } else { None })
-    }
-
     /// The table that serves a position. It is made only if that is likely to pay, or if one `insists`.
     fn heap_table(&mut self, position: &Component, insists: bool) -> Result<Option<Found>> {
         let (&Ok(axis), heaps) = (&position.outline().heap_axis, &self.state(position).heaps) else {

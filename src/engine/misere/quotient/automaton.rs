@@ -15,6 +15,7 @@ use crate::limits;
 /// The results that one solution may store. An infinite quotient ends here.
 const MOST_STEPS: usize = 1 << 23;
 const LONGEST_SEQUENCE: usize = 1 << 10;
+const LOOK_UP_COST: u64 = 30;
 const STEP_COST: u64 = 200;
 
 /// The number of a set of sums. Equal sets have equal numbers.
@@ -120,6 +121,7 @@ impl Automaton<'_> {
                 {
                     return this.set(level, start, lost);
                 }
+                limits::spend(count as u64)?;
                 check(count < LONGEST_SEQUENCE)?;
                 lost.push(next);
             }
@@ -131,7 +133,7 @@ impl Automaton<'_> {
         self.once(Step::Reaching(set, heap), |this| {
             let mut ends = Vec::new();
             for option in &this.heaps[heap as usize] {
-                limits::spend(STEP_COST / 4 * option.iter().map(|&term| multiset::count(term)).sum::<u64>())?;
+                limits::spend(option.iter().map(|&term| multiset::count(term)).sum())?;
                 let mut parts =
                     option.iter().rev().flat_map(|&term| (0..multiset::count(term)).map(move |_| term));
                 ends.push(parts.try_fold(set, |set, term| this.shift(set, multiset::atom(term)))?);
@@ -162,6 +164,7 @@ impl Automaton<'_> {
 
     #[inline]
     fn once(&mut self, step: Step, work: impl FnOnce(&mut Self) -> Result<Set>) -> Result<Set> {
+        limits::spend(LOOK_UP_COST)?;
         if let Some(&set) = self.steps.get(&step) {
             return Ok(set);
         }
@@ -188,6 +191,7 @@ impl Automaton<'_> {
 
     /// The set of a sequence, which is first given its least period and start.
     fn set(&mut self, level: u32, mut start: usize, mut items: Items) -> Result<Set> {
+        limits::spend(8 * items.len() as u64)?;
         let cycle = &items[start..];
         let is_period = |&period: &usize| {
             cycle.len().is_multiple_of(period) && cycle[period..] == cycle[..cycle.len() - period]

@@ -96,6 +96,7 @@ impl Builder {
                 generators.push(heap as u32);
             }
             generators.sort_unstable();
+            limits::spend(32 * self.options.iter().map(Vec::len).sum::<usize>() as u64)?;
             let in_generators = |sum: &Multiset| substitute(sum, &stand_ins, &generators);
             let options_of = |&heap: &u32| distinct(self.options[heap as usize].iter().map(in_generators));
             let monoid = Monoid::solve(&generators.iter().map(options_of).collect::<Result<Vec<_>>>()?)?;

@@ -96,7 +96,10 @@ impl Engine {
 
     pub(super) fn heap_moves(&mut self, heap: &Component) -> Result<Option<HeapMoves>> {
         let Ok(axis) = heap.outline().heap_axis else { return Ok(None) };
-        Ok(self.closed_kind(heap)?.map(|Kind { first, families }| HeapMoves { axis, first, families }))
+        let Some((shape, _)) = self.heap_shape(heap)? else { return Ok(None) };
+        // A family's `nimber` is only right for normal play, but the proof needs only that it is constant.
+        let [Kind { first, families }] = shape.kinds() else { return Ok(None) };
+        Ok(Some(HeapMoves { axis, first: *first, families: families.clone() }))
     }
 }
 
