@@ -93,6 +93,10 @@ impl Graph {
         &self.edges[span.start as usize..span.end as usize]
     }
 
+    pub fn moves_from(&self, vertices: impl Iterator<Item = u32>) -> usize {
+        vertices.map(|vertex| self.options(vertex).len()).sum()
+    }
+
     /// The vertices from `first` on.
     pub fn since(&self, first: usize) -> Range<u32> {
         first as u32..self.kinds.len() as u32
@@ -189,6 +193,7 @@ impl Graph {
         if position.outline().loopy && position.outline().splits {
             check_moves_are_lone(engine, position)?;
         }
+        self.numbers.prefetch(buffer.iter_from(0).flatten());
         for option in buffer.iter_from(0) {
             let vertex = match option.clone().lone() {
                 Some(part) => self.number(engine, batch, part)?,

@@ -27,10 +27,10 @@ struct State {
 }
 
 impl Retrograde {
-    pub fn new(vertices: usize) -> Result<Retrograde> {
-        limits::reserve(24 * vertices as u64)?;
+    pub fn new(vertices: usize, most_moves: usize) -> Result<Retrograde> {
+        limits::reserve(24 * vertices as u64 + 8 * most_moves as u64)?;
         Ok(Retrograde {
-            edges: Vec::new(),
+            edges: Vec::with_capacity(most_moves),
             states: vec![State { length: ENDLESS, waiting: 0 }; vertices],
             exits: Vec::new(),
         })
@@ -136,7 +136,7 @@ impl Graph {
         allowed: F,
     ) -> Result<impl Iterator<Item = u32> + use<F>> {
         let (vertices, first) = (self.since(known.len()), known.len() as u32);
-        let mut analysis = Retrograde::new(vertices.len())?;
+        let mut analysis = Retrograde::new(vertices.len(), self.moves_from(vertices.clone()))?;
         for vertex in vertices {
             if let Kind::Leaf | Kind::Sum = self.kinds[vertex as usize] {
                 match self

@@ -138,7 +138,7 @@ impl Values {
                 vertices.push(option);
             }
         }
-        let mut analysis = Retrograde::new(vertices.len())?;
+        let mut analysis = Retrograde::new(vertices.len(), graph.moves_from(vertices.iter().copied()))?;
         for (place, &vertex) in (0..).zip(&vertices) {
             limits::spend(16 + 8 * graph.options(vertex).len() as u64)?;
             let is_open = (place as usize) < open.len();
