@@ -44,17 +44,6 @@ impl Labels {
         self.0.get(ruleset.index())?.as_ref()?.get(key).value()
     }
 
-    /// Reads the cells of some parts without a branch on what they hold, so that their cache misses overlap.
-    #[inline]
-    pub fn prefetch<'a>(&self, parts: impl Iterator<Item = Part<'a>>) {
-        for part in parts {
-            let memo = self.0.get(part.ruleset.index()).and_then(Option::as_ref);
-            if let Some(table) = memo.and_then(|memo| memo.table(Goal::Value)) {
-                std::hint::black_box(table.get(part.key));
-            }
-        }
-    }
-
     /// How many positions of a ruleset have one.
     pub fn count(&self, ruleset: RulesetId) -> u64 {
         self.0.get(ruleset.index()).and_then(Option::as_ref).map_or(0, |memo| memo.len())

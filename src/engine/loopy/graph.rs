@@ -193,7 +193,6 @@ impl Graph {
         if position.outline().loopy && position.outline().splits {
             check_moves_are_lone(engine, position)?;
         }
-        self.numbers.prefetch(buffer.iter_from(0).flatten());
         for option in buffer.iter_from(0) {
             let vertex = match option.clone().lone() {
                 Some(part) => self.number(engine, batch, part)?,
