@@ -5,6 +5,7 @@
 //! either known to be no option, thanks to the sparse space, or is settled by an exact scan.
 
 mod block;
+mod crew;
 mod finish;
 mod mask;
 mod odds;
@@ -14,9 +15,8 @@ mod sieve;
 mod sparse;
 mod sweep;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use self::block::Sets;
+use self::crew::Crew;
 use self::mask::Census;
 use self::odds::Odds;
 use self::positions::Positions;
@@ -37,8 +37,6 @@ const MOST_ROWS: usize = 1 << 14;
 const MOST_REACHED: usize = 1 << 28;
 /// Heaps up to this size are plenty to sample.
 const SAMPLED: usize = 1 << 14;
-/// The work of a block from which it pays to share it among threads.
-const SHARED_WORK: u64 = 100_000;
 /// The work between two looks at the limits.
 const TURN_WORK: u64 = 5_000_000;
 
@@ -66,20 +64,20 @@ pub(super) struct Splitter {
     /// Whether a value has outgrown `rows`.
     overflowed: bool,
     block_work: u64,
-    pool: Option<ThreadPool>,
+    crew: Crew,
 }
 
 impl Splitter {
     /// Tunes the kernel, reusing what `old` has counted. `None` if the values are too large for it.
     pub fn new(rule: Steady, values: &[u16], old: Option<&mut Splitter>) -> Result<Option<Splitter>> {
-        let (mut census, least_rows, old_sparse, pool, block_work) =
+        let (mut census, least_rows, old_sparse, crew, block_work) =
             old.map_or_else(Default::default, |old| {
                 old.rows.clear();
                 (
                     std::mem::take(&mut old.census),
                     old.sums.len() + usize::from(old.overflowed),
                     old.sparse.take(),
-                    old.pool.take(),
+                    std::mem::take(&mut old.crew),
                     old.block_work,
                 )
             });
@@ -122,7 +120,7 @@ impl Splitter {
             ),
             overflowed: false,
             block_work,
-            pool,
+            crew,
             pages,
             rule,
             census,
@@ -146,16 +144,9 @@ impl Splitter {
                 };
                 *self = tuned;
             }
-            if self.pool.is_none() && threads > 1 && self.block_work >= SHARED_WORK {
-                // If no threads can be had, this one does the work alone.
-                self.pool = ThreadPoolBuilder::new().num_threads(threads).build().ok();
-            }
-            let pool = self.pool.take().filter(|_| self.block_work >= SHARED_WORK / 2);
-            let work = match &pool {
-                Some(pool) => pool.install(|| self.turn(values, end, true)),
-                None => self.turn(values, end, false),
-            };
-            self.pool = pool;
+            let mut crew = std::mem::take(&mut self.crew);
+            let work = crew.run(threads, self.block_work, |shared| self.turn(values, end, shared));
+            self.crew = crew;
             limits::spend(work)?;
         }
         Ok(true)
