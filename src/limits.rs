@@ -4,10 +4,16 @@
 //! cold path looks at the clock, the memory in use, Ctrl-C and the current budget. Work is counted
 //! rather than timed, so that what a budget allows is the same on every machine.
 
+mod machine;
+mod progress;
+
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+
+use progress::Gauge;
+pub use progress::{Count, Progress, Reporter, count};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -20,24 +26,18 @@ const POLL_INTERVAL: u64 = 1 << 17;
 const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// A smaller allocation is left to the periodic look at the memory in use.
 const LARGE_ALLOCATION: u64 = 4 << 20;
-const DEFAULT_MEMORY: u64 = 8 << 30;
 
 /// What a run may use.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Limits {
-    /// Bytes of resident memory, for the whole process.
-    pub memory: u64,
+    /// Bytes of resident memory, for the whole process. By default, a share of what the machine allows.
+    pub memory: Option<u64>,
     pub time: Option<Duration>,
     /// When `time` began to count, if that was before the run.
     pub started: Option<Instant>,
     /// Setting this stops the run. It is cleared when the run stops.
     pub interrupt: Arc<AtomicBool>,
-}
-
-impl Default for Limits {
-    fn default() -> Limits {
-        Limits { memory: DEFAULT_MEMORY, time: None, started: None, interrupt: Arc::default() }
-    }
+    pub reporter: Option<Reporter>,
 }
 
 /// The counters of one thread. Generated code reads and writes the first two directly.
@@ -57,6 +57,7 @@ struct Watch {
     limits: Limits,
     started: Instant,
     memory_polled: Instant,
+    gauge: Option<Gauge>,
 }
 
 thread_local! {
@@ -71,7 +72,9 @@ pub fn run<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
     stacker::grow(STACK_BYTES, || {
         let now = Instant::now();
         let started = limits.started.unwrap_or(now);
-        let outer_watch = WATCH.replace(Some(Watch { limits: limits.clone(), started, memory_polled: now }));
+        let gauge = limits.reporter.map(|reporter| Gauge::new(reporter, now));
+        let outer_watch =
+            WATCH.replace(Some(Watch { limits: limits.clone(), started, memory_polled: now, gauge }));
         let outer_stack =
             METER.with(|meter| meter.stack_limit.replace(stack_pointer() - (STACK_BYTES - STACK_RESERVE)));
         let result = work();
@@ -117,7 +120,7 @@ pub fn has_budget() -> bool {
 
 /// The limits of a thread that helps this one, which stops it when it is done.
 pub fn for_helper() -> Limits {
-    Limits { memory: memory_limit(), ..Limits::default() }
+    Limits { memory: Some(memory_limit()), ..Limits::default() }
 }
 
 /// Runs `work` outside any budget, and does not count it. For compiling, which happens only once.
@@ -158,7 +161,9 @@ pub fn memory_left() -> u64 {
 }
 
 fn memory_limit() -> u64 {
-    WATCH.with_borrow(|watch| watch.as_ref().map_or(DEFAULT_MEMORY, |watch| watch.limits.memory))
+    WATCH
+        .with_borrow(|watch| watch.as_ref().and_then(|watch| watch.limits.memory))
+        .unwrap_or_else(machine::default_memory)
 }
 
 fn memory_in_use() -> u64 {
@@ -219,11 +224,13 @@ impl Watch {
             return Err(Error::limit(message).hint("ask about something smaller, or raise --time-limit"));
         }
         if now - self.memory_polled > MEMORY_POLL_INTERVAL {
-            if memory_in_use() > self.limits.memory {
-                let message = format!("the memory limit of {} ran out", size(self.limits.memory));
+            let limit = self.limits.memory.unwrap_or_else(machine::default_memory);
+            if memory_in_use() > limit {
+                let message = format!("the memory limit of {} ran out", size(limit));
                 return Err(Error::limit(message).hint(MEMORY_HINT));
             }
             self.memory_polled = now;
+            self.gauge.iter_mut().for_each(|gauge| gauge.look(now));
         }
         Ok(())
     }

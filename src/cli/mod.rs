@@ -1,6 +1,7 @@
 //! The command line: options, what to run, and the exit status.
 
 mod json;
+mod status;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZero;
@@ -20,6 +21,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::repl::{Keyboard, Repl};
 use crate::session::Session;
+use status::Sharing;
 
 const INTERRUPTED: u8 = 130;
 /// How long a script has to stop by itself after Ctrl-C. One that waits for input never does.
@@ -52,7 +54,7 @@ struct Arguments {
     /// Use this many threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
-    /// Stop at this much memory, such as 500M or 2G
+    /// Stop at this much memory, such as 500M or 2G [default: 3/4 of what the machine allows]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
     /// Stop after this many seconds
@@ -117,21 +119,27 @@ impl Arguments {
     }
 
     fn session(&self) -> Result<Session> {
-        let (defaults, limits) = (Settings::default(), Limits::default());
+        let defaults = Settings::default();
         let settings =
             Settings { plain: self.plain, threads: self.threads.map_or(defaults.threads, NonZero::get) };
-        let memory = self.memory.unwrap_or(limits.memory);
-        let limits = Limits { memory, time: self.time_limit, started: Some(Instant::now()), ..limits };
+        let limits = Limits {
+            memory: self.memory,
+            time: self.time_limit,
+            started: Some(Instant::now()),
+            interrupt: Arc::default(),
+            reporter: (!self.json && status::is_wanted()).then_some(status::report),
+        };
         stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl())?;
         let input: Box<dyn Read> = if self.opens_repl() {
             Box::new(Keyboard::new(Arc::clone(&limits.interrupt))?)
         } else {
             Box::new(io::stdin())
         };
+        let input = Box::new(Sharing(input));
         let session = if self.json {
             api::session_with_listener(settings, limits, input, json::write_outputs)?
         } else {
-            Session::new(settings, limits, input, Box::new(io::stdout()))?
+            Session::new(settings, limits, input, Box::new(Sharing(io::stdout())))?
         };
         session.set_arguments(self.words.clone());
         if io::stdout().is_terminal() {
@@ -146,6 +154,7 @@ fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool) -> Result<()> {
         interrupt.store(true, Ordering::Relaxed);
         if then_exit {
             std::thread::sleep(TIME_TO_STOP);
+            status::erase();
             std::process::exit(INTERRUPTED.into());
         }
     };

@@ -38,6 +38,8 @@ pub struct Filling {
     lookahead: u64,
     /// The rule is waiting for another ruleset, and its stack is in use.
     busy: bool,
+    /// How much of a box has been passed, while one is being filled.
+    pub share: Option<f64>,
 }
 
 impl Engine {
@@ -95,6 +97,7 @@ impl Engine {
     /// Fills up to `count` cells from `first` on along the last axis, and the cells that they need. Returns
     /// how many it passed, and what the failure of the last of them cost, or 0.
     fn fill_run(&mut self, first: &Component, count: u64, goal: Goal) -> Result<(u64, u64)> {
+        self.pulse(first)?;
         let busy = std::mem::replace(&mut self.filling(first, goal).busy, true);
         if busy {
             return Ok((0, 1));
@@ -139,6 +142,7 @@ impl Engine {
             if !mended {
                 break;
             }
+            self.pulse(first)?;
         }
         Ok(false)
     }
@@ -215,11 +219,13 @@ impl Engine {
         first.key[0] = if last == 0 { done.first().map_or(0, |done| done + 1) } else { 0 };
         loop {
             let count = (ends[last] - first.key[last]).min(LONGEST_RUN);
+            self.filling(top, goal).share = Some(first.key[0] as f64 / ends[0] as f64);
             let run = limits::within(LEAST_PATIENCE + 4 * (limits::spent() - started), || {
                 self.fill_run(&first, count, goal)
-            })?;
-            let (passed, cost) = run.unwrap_or((0, u64::MAX / 4));
+            });
             let filling = self.filling(top, goal);
+            filling.share = None;
+            let (passed, cost) = run?.unwrap_or((0, u64::MAX / 4));
             filling.credit += 8 * passed as i64 - cost as i64;
             first.key[last] += passed.max(1);
             if filling.credit < -4096 {

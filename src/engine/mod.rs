@@ -22,6 +22,7 @@ mod outright;
 mod planner;
 mod position;
 mod pruned;
+mod pulse;
 mod rules;
 mod search;
 mod sum;
@@ -85,6 +86,7 @@ pub struct Engine {
     awaited: usize,
     /// Set while several threads work on one question.
     crew: Option<crew::Crew>,
+    pulse: pulse::Pulse,
     spare_searches: Vec<search::Search>,
     spare_pruned: Vec<pruned::Pruned>,
     spare_options: Vec<Options>,

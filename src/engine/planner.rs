@@ -110,6 +110,7 @@ impl Engine {
 
     /// The value, if a claim or the shape of the rule gives it.
     fn value_by_theory(&mut self, position: &Component) -> Result<Option<u64>> {
+        self.pulse(position)?;
         if self.settings.plain {
             return Ok(None);
         }

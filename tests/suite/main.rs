@@ -15,6 +15,8 @@ mod pictures;
 mod planner;
 #[cfg(unix)]
 mod play;
+#[cfg(unix)]
+mod progress;
 mod reference;
 #[cfg(unix)]
 mod repl;

@@ -13,6 +13,8 @@ const PATIENCE_MS: u64 = 60_000;
 /// The line editor turns bracketed paste on when it is ready for keys, and off when it has a line.
 const READY: &str = "\x1b[?2004h";
 const ACCEPTED: &str = "\x1b[?2004l";
+pub const PROGRESS_START: &str = "\x1b[?7l\r\x1b[K";
+pub const PROGRESS_END: &str = "\x1b[?7h";
 pub const UP: &str = "\x1b[A";
 
 /// A folder to work in, which also stands for the user's home.
@@ -58,11 +60,15 @@ impl Terminal {
         self.0.flush().unwrap();
     }
 
-    /// Waits for `text`, and gives what came before it.
+    /// Waits for `text`, and gives what came before it, less any progress that was shown.
     pub fn expect(&mut self, text: &str) -> String {
         // rexpect makes a character of each byte.
         let before = self.0.exp_string(&text.bytes().map(char::from).collect::<String>()).unwrap();
-        String::from_utf8(before.chars().map(|byte| byte as u8).collect()).unwrap().replace('\r', "")
+        let before = String::from_utf8(before.chars().map(|byte| byte as u8).collect()).unwrap();
+        let pieces = before
+            .split(PROGRESS_START)
+            .map(|piece| piece.split_once(PROGRESS_END).map_or(piece, |halves| halves.1));
+        pieces.collect::<String>().replace('\r', "")
     }
 
     /// Presses these keys and Enter, and waits until the line has been taken.

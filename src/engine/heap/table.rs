@@ -6,7 +6,7 @@ use super::split::{LEAST_TOTAL, Splitter};
 use super::steady::Steady;
 use super::{Heap, Pattern, Period, Proof, Shape, observe, subtract};
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::limits::{self, Count};
 
 /// No table holds more heaps than this.
 const MOST_HEAPS: u64 = 4_000_000_000;
@@ -20,6 +20,9 @@ const SEARCH_WORK: u64 = 2_000_000_000;
 const SEARCH_HEAPS: u64 = 1 << 25;
 /// A heap is out of reach if its table would take more work than this: about a day.
 const MOST_WORK: f64 = 1e14;
+/// The work between two counts of the progress.
+const STRIDE_WORK: u64 = 1 << 26;
+const LEAST_STRIDE: u64 = 256;
 
 pub struct Table {
     shape: Shape,
@@ -35,6 +38,8 @@ pub struct Table {
     /// The work that the table has taken, and the work for each of its latest heaps.
     work: u64,
     work_per_heap: f64,
+    /// How many heaps to compute between two counts of the progress.
+    stride: u64,
 }
 
 /// One column of values for each kind, indexed by size.
@@ -69,6 +74,7 @@ impl Table {
             proved: None,
             work: 0,
             work_per_heap: 0.0,
+            stride: LEAST_STRIDE,
             threads,
             shape,
         }
@@ -189,22 +195,41 @@ impl Table {
         self.shape.kinds().len() as u64 * if matches!(self.columns, Columns::Narrow(_)) { 2 } else { 4 }
     }
 
-    /// Moves towards `end` heaps, as far as the next look for a proof, or until the work passes `pause`.
-    fn step(&mut self, end: u64, pause: u64) -> Result<()> {
+    /// Moves towards `goal` heaps, as far as the next look for a proof, or until the work passes `pause`.
+    fn step(&mut self, goal: u64, pause: u64) -> Result<()> {
         let (before, spent) = (self.heaps(), limits::spent());
-        let mut end = end.min(self.next_attempt).min((2 * before).max(FIRST_ATTEMPT));
+        let mut end = goal.min(self.next_attempt).min((2 * before).max(FIRST_ATTEMPT));
         if self.work < pause {
             let affordable = (pause - self.work) as f64 / self.work_per_heap.max(1.0) / 2.0;
             end = end.min(before.saturating_add(affordable as u64).saturating_add(1 + before / 16));
         }
         let end = end.max(before + 1);
         limits::reserve((end - before) * self.bytes_per_heap())?;
-        let extended = self.extend(end as usize);
+        let extended = self.extend_in_strides(end, goal);
         self.work += limits::spent() - spent;
         extended?;
         self.work_per_heap = (limits::spent() - spent) as f64 / (self.heaps() - before) as f64;
         if self.heaps() >= self.next_attempt {
             self.attempt(self.heaps())?;
+        }
+        Ok(())
+    }
+
+    fn extend_in_strides(&mut self, end: u64, goal: u64) -> Result<()> {
+        while self.heaps() < end {
+            let (spent, is_whole) = (limits::spent(), self.heaps() + self.stride <= end);
+            self.extend(end.min(self.heaps() + self.stride) as usize)?;
+            if limits::spent() - spent > STRIDE_WORK {
+                self.stride = LEAST_STRIDE.max(self.stride / 2);
+            } else if is_whole {
+                self.stride *= 2;
+            }
+            let share = (self.heaps() as f64 / goal as f64).powi(1 + i32::from(self.is_quadratic()));
+            limits::count(Count {
+                things: "heaps",
+                done: self.heaps(),
+                share: (goal < MOST_HEAPS).then_some(share),
+            });
         }
         Ok(())
     }
