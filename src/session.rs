@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use crate::check::{self, Checker, Name, Origin};
-use crate::engine::{Engine, Settings};
+use crate::engine::{Archive, Engine, Settings};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{Body, GameId, Program};
 use crate::limits::{self, Limits};
@@ -84,6 +84,11 @@ impl Session {
         self.host.viewer.replace(Some(viewer));
     }
 
+    /// Keeps results in `archive`, and uses those that are there.
+    pub fn use_cache(&mut self, archive: Rc<dyn Archive>) {
+        self.engine.use_cache(archive);
+    }
+
     /// Sets what `arguments()` gives.
     pub fn set_arguments(&self, arguments: Vec<String>) {
         self.host.arguments.replace(arguments);
@@ -147,7 +152,7 @@ impl Session {
         if result.as_ref().is_err_and(|error| error.kind == ErrorKind::FalseClaim) {
             self.compiler.forget_kept_values();
         }
-        let flushed = self.host.flush();
+        let flushed = self.host.flush().and(self.engine.save_results());
         let replaced = if result.is_ok() {
             before
         } else {

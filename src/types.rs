@@ -110,7 +110,7 @@ impl Type {
     /// Whether its values may hold positions, directly or in a record.
     pub fn holds_games(self) -> bool {
         match *self.kind() {
-            TypeKind::Game | TypeKind::Record(_) => true,
+            TypeKind::Game | TypeKind::Family | TypeKind::Record(_) => true,
             TypeKind::List(item) => item.holds_games(),
             TypeKind::Map(key, value) => key.holds_games() || value.holds_games(),
             _ => self.fields().iter().any(|field| field.holds_games()),

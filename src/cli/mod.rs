@@ -1,5 +1,6 @@
 //! The command line: options, what to run, and the exit status.
 
+mod cache;
 mod json;
 mod status;
 
@@ -7,6 +8,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -60,6 +62,9 @@ struct Arguments {
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     time_limit: Option<Duration>,
+    /// Save long computations in this folder as they go, and reuse what is there
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    cache: Option<PathBuf>,
     /// Use memoised mex over the move rules, and no claim, period, kernel or pruning
     #[arg(long)]
     plain: bool,
@@ -129,18 +134,21 @@ impl Arguments {
             interrupt: Arc::default(),
             reporter: (!self.json && status::is_wanted()).then_some(status::report),
         };
-        stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl())?;
+        stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl(), self.cache.is_some())?;
         let input: Box<dyn Read> = if self.opens_repl() {
             Box::new(Keyboard::new(Arc::clone(&limits.interrupt))?)
         } else {
             Box::new(io::stdin())
         };
         let input = Box::new(Sharing(input));
-        let session = if self.json {
+        let mut session = if self.json {
             api::session_with_listener(settings, limits, input, json::write_outputs)?
         } else {
             Session::new(settings, limits, input, Box::new(Sharing(io::stdout())))?
         };
+        if let Some(path) = self.cache.as_ref().filter(|_| !self.plain) {
+            session.use_cache(Rc::new(cache::Folder::new(path)));
+        }
         session.set_arguments(self.words.clone());
         if io::stdout().is_terminal() {
             session.flush_each_line();
@@ -149,11 +157,18 @@ impl Arguments {
     }
 }
 
-fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool) -> Result<()> {
+fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool, saves: bool) -> Result<()> {
     let handler = move || {
         interrupt.store(true, Ordering::Relaxed);
         if then_exit {
             std::thread::sleep(TIME_TO_STOP);
+            while cache::is_writing() {
+                std::thread::sleep(TIME_TO_STOP);
+            }
+            // A run that has taken the signal is on its way to save its results.
+            if saves && !interrupt.load(Ordering::Relaxed) {
+                return;
+            }
             status::erase();
             std::process::exit(INTERRUPTED.into());
         }

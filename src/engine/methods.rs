@@ -25,6 +25,8 @@ pub enum Method {
     OutcomeTable,
     HeapTable,
     Threads,
+    Cache,
+    CacheWithClaims,
 }
 
 /// What the method does, and why it is chosen.
@@ -46,6 +48,10 @@ impl fmt::Display for Method {
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",
+            Method::Cache => "results that an earlier run left in the cache",
+            Method::CacheWithClaims => {
+                "results that an earlier run left in the cache, which may rest on claims"
+            }
             Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
         })
     }
@@ -69,6 +75,16 @@ pub(super) struct Record {
     methods: Vec<Method>,
 }
 
+impl Record {
+    #[inline]
+    pub fn note(&mut self, method: Method) {
+        if self.seen & 1 << method as u32 == 0 {
+            self.seen |= 1 << method as u32;
+            self.methods.push(method);
+        }
+    }
+}
+
 /// What has been done for one ruleset so far.
 pub struct Work {
     pub ruleset: Rc<Ruleset>,
@@ -82,11 +98,7 @@ impl Engine {
     /// Records that `method` was chosen for `position`. Cheap enough to call for each position.
     #[inline]
     pub(super) fn note(&mut self, position: &Component, method: Method) {
-        let record = &mut self.state_mut(position).record;
-        if record.seen & 1 << method as u32 == 0 {
-            record.seen |= 1 << method as u32;
-            record.methods.push(method);
-        }
+        self.state_mut(position).record.note(method);
     }
 
     pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {

@@ -1,5 +1,6 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
+mod cache;
 mod claims;
 mod compound;
 mod convention;
@@ -34,6 +35,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub use cache::{Archive, Blocks, Digest, Edition, Fingerprint};
 pub use claims::{Constants, Sampler, TestedClaim};
 pub use compound::Compound;
 pub use convention::Convention;
@@ -87,6 +89,7 @@ pub struct Engine {
     /// Set while several threads work on one question.
     crew: Option<crew::Crew>,
     pulse: pulse::Pulse,
+    cache: Option<cache::Cache>,
     spare_searches: Vec<search::Search>,
     spare_pruned: Vec<pruned::Pruned>,
     spare_options: Vec<Options>,
@@ -100,6 +103,7 @@ struct State {
     fillings: [dense::Filling; 2],
     heaps: heap::Heaps,
     record: methods::Record,
+    saved: cache::Saved,
 }
 
 impl State {
@@ -111,6 +115,7 @@ impl State {
             fillings: Default::default(),
             heaps: heap::Heaps::default(),
             record: methods::Record::default(),
+            saved: cache::Saved::default(),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{self, AtomicU64};
 
 use super::heap::Recorder;
 use super::table::Stop;
-use super::{Component, Ending, Engine, Focus, Options, Ruleset, Sampler, Sum, Table};
+use super::{Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Ruleset, Sampler, Sum, Table};
 use crate::error::{Error, Result};
 use crate::source::Span;
 
@@ -37,6 +37,16 @@ pub trait Rules: Any {
 
     /// A copy of these rules for another thread, with the same keys.
     fn twin(&self) -> Option<Twin> {
+        None
+    }
+
+    /// What names this ruleset in a cache. Without it, nothing of it is saved.
+    fn fingerprint(&self) -> Result<Option<Fingerprint>> {
+        Ok(None)
+    }
+
+    /// A digest of the game and all that it reaches, whatever its constants.
+    fn text_digest(&self) -> Option<Digest> {
         None
     }
 

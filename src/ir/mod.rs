@@ -4,6 +4,7 @@
 //! `break`, `continue` and `return` are all [`ExprKind::Exit`].
 
 mod build;
+mod digest;
 mod expr;
 mod walk;
 

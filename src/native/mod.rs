@@ -8,6 +8,7 @@ mod collections;
 mod control;
 mod detour;
 mod emitter;
+mod fingerprint;
 mod globals;
 mod ints;
 mod loops;
@@ -24,7 +25,7 @@ use hashbrown::HashMap;
 pub use globals::Globals;
 use module::{Effort, Module, Passing};
 
-use crate::engine::{Engine, Twin};
+use crate::engine::{Digest, Engine, Fingerprint, Twin};
 use crate::error::Result;
 use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
 use crate::lower::{Facts, Routine, Unit};
@@ -189,6 +190,14 @@ fn calls(routine: &Routine) -> Vec<FunctionId> {
 impl Code for Compiler {
     fn twin(&self, game: GameId, constants: &[Value]) -> Option<Twin> {
         self.copy_ruleset(game, constants)
+    }
+
+    fn fingerprint(&self, game: GameId, constants: &[Value]) -> Result<Option<Fingerprint>> {
+        self.fingerprint_ruleset(game, constants)
+    }
+
+    fn text_digest(&self, game: GameId) -> Option<Digest> {
+        Some(self.program.borrow().reach(game)?.digest)
     }
 
     fn survey(&self, game: GameId) -> Survey {

@@ -16,6 +16,8 @@ pub enum Ground {
     Claim { claim: TestedClaim, place: String },
     /// A proved period of a game, and its pattern if all its heaps have the same.
     Period { game: String, pattern: Option<Pattern>, proof: Proof },
+    /// Saved results of a game whose rules reach claims, which this run may not have met.
+    Cache { game: String },
 }
 
 pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Ground> {
@@ -26,6 +28,9 @@ pub fn behind(engine: &Engine, subject: Subject, sources: &Sources) -> Vec<Groun
         if let Some((pattern, proof)) = work.heaps.period.filter(|_| subject.convention == Convention::Normal)
         {
             grounds.push(Ground::Period { game: work.ruleset.outline.name.clone(), pattern, proof });
+        }
+        if subject.convention == Convention::Normal && work.methods.contains(&Method::CacheWithClaims) {
+            grounds.push(Ground::Cache { game: work.ruleset.outline.name.clone() });
         }
         for claim in engine.tested_claims(&work.ruleset.outline) {
             let misere = subject.convention == Convention::Misere;
@@ -53,6 +58,9 @@ impl fmt::Display for Ground {
             }
             Ground::Period { game, pattern: None, proof } => {
                 write!(f, "{game} has a period, proved {proof}.")
+            }
+            Ground::Cache { game } => {
+                write!(f, "Uses cached results of {game}, which may rest on any claim that its rules reach.")
             }
             Ground::Claim { claim, place } => {
                 let words = match claim.kind {

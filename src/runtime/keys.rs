@@ -23,6 +23,8 @@ use crate::error::Result;
 use crate::limits;
 use crate::types::{Type, TypeKind};
 
+/// Raise this with any change to the words of a value, so that no key in a cache is misread.
+pub const FORMAT: u8 = 1;
 /// The greatest scalar that takes one byte.
 pub const GREATEST_NARROW: u64 = 250;
 const FIRST_TAG: u8 = 252;

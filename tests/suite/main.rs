@@ -1,6 +1,8 @@
 //! Tests of the product as a whole. They are one program, so that it is linked once.
 
 mod api;
+#[cfg(unix)]
+mod cache;
 mod claims;
 #[cfg(unix)]
 mod command;

@@ -220,6 +220,7 @@ impl Engine {
             }
             Ok((Some(refutation), _)) => {
                 self.ledger.record(position).refutation = Some(refutation.clone());
+                self.withdraw_saved_results(position);
                 self.distrust_everything();
                 Err(refutation)
             }
@@ -259,6 +260,10 @@ impl Gate {
 }
 
 impl Ledger {
+    pub(super) fn is_in_trial(&self) -> bool {
+        !self.on_trial.is_empty()
+    }
+
     fn record(&mut self, position: &Component) -> &mut Record {
         self.games.entry(position.outline().serial).or_insert_with(|| Record {
             tested: lines(position.outline()).map(|_| HashSet::new()).collect(),

@@ -48,6 +48,10 @@ pub struct HeapWork {
 }
 
 impl Heaps {
+    pub fn save(&self) -> Result<()> {
+        self.kinds.values().flatten().try_for_each(|(table, _)| table.borrow_mut().save())
+    }
+
     pub fn work(&self, outline: &Outline) -> HeapWork {
         let obstacle = outline.heap_axis.clone().err().filter(|_| outline.scalars == Some(1));
         let mut work = HeapWork { obstacle, ..HeapWork::default() };
@@ -173,6 +177,7 @@ impl Engine {
         let Some((first, member)) = (0..MOST_MISSING).find_map(exists).transpose()? else {
             return Err(Error::new(format!("{family} has no position below {MOST_MISSING}")));
         };
+        self.pulse(&member)?;
         if let Some((table, heap)) = self.family_table(family, first, &member, true)? {
             return table.borrow_mut().period(heap.kind, limit);
         }
@@ -250,6 +255,9 @@ impl Engine {
                 // A kind that cannot reach the root may have a period that the whole table lacks.
                 let sharing = shape.kinds_reaching(0);
                 let table = Rc::new(RefCell::new(Table::new(shape, self.settings.threads)));
+                if let Some(cache) = &self.cache {
+                    table.borrow_mut().use_cache(Rc::clone(&cache.archive));
+                }
                 for (kind, heap) in sharing.into_iter().map(|kind| (kind, &kinds[kind])) {
                     self.state_mut(heap).heaps.kinds.insert(heap.key.clone(), Ok((Rc::clone(&table), kind)));
                 }

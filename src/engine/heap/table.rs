@@ -40,6 +40,7 @@ pub struct Table {
     work_per_heap: f64,
     /// How many heaps to compute between two counts of the progress.
     stride: u64,
+    saved: saved::Saved,
 }
 
 /// One column of values for each kind, indexed by size.
@@ -64,6 +65,8 @@ macro_rules! with_columns {
     };
 }
 
+mod saved;
+
 impl Table {
     pub fn new(shape: Shape, threads: usize) -> Table {
         Table {
@@ -75,6 +78,7 @@ impl Table {
             work: 0,
             work_per_heap: 0.0,
             stride: LEAST_STRIDE,
+            saved: saved::Saved::default(),
             threads,
             shape,
         }
@@ -124,7 +128,7 @@ impl Table {
         while self.proved.is_none() && self.heaps() < end {
             if limit.is_none() && self.has_searched(PERIOD_WORK) {
                 end = self.heaps().max(first);
-            } else {
+            } else if limit.is_none() || !self.resume()? {
                 self.check_reach(limit.map_or(0, |_| end - 1))?;
                 self.step(end, if limit.is_none() { PERIOD_WORK } else { u64::MAX })?;
             }
@@ -150,6 +154,9 @@ impl Table {
     /// Extends the table until it holds `size` or a period is proved.
     fn reach(&mut self, size: u64) -> Result<()> {
         while self.proved.is_none() && self.heaps() <= size {
+            if self.resume()? {
+                continue;
+            }
             self.check_reach(size)?;
             // A little ahead, so that a run of questions about growing heaps shares its overheads.
             let end = size.saturating_add(1).max(self.heaps() + (self.heaps() / 16).min(1024));
@@ -219,11 +226,13 @@ impl Table {
         while self.heaps() < end {
             let (spent, is_whole) = (limits::spent(), self.heaps() + self.stride <= end);
             self.extend(end.min(self.heaps() + self.stride) as usize)?;
-            if limits::spent() - spent > STRIDE_WORK {
+            let work = limits::spent() - spent;
+            if work > STRIDE_WORK {
                 self.stride = LEAST_STRIDE.max(self.stride / 2);
             } else if is_whole {
                 self.stride *= 2;
             }
+            self.tend_cache(work)?;
             let share = (self.heaps() as f64 / goal as f64).powi(1 + i32::from(self.is_quadratic()));
             limits::count(Count {
                 things: "heaps",

@@ -149,7 +149,7 @@ impl Hashed {
         self.one.for_each(&mut visit)?;
         self.two.for_each(&mut visit)?;
         self.three.for_each(&mut visit)?;
-        self.long.used().try_for_each(|[reference, known]| {
+        self.long.scattered().try_for_each(|[reference, known]| {
             let key: Key = stored(&self.arena, reference.load(Relaxed)).collect();
             visit(&key, Knowledge(known.load(Relaxed)))
         })
@@ -277,8 +277,15 @@ impl<const N: usize> Slots<N> {
         self.words.as_chunks().0.iter().filter(|slot| slot[N - 1].load(Relaxed) != 0)
     }
 
+    /// As `used`, in several passes. Keys in the order of their slots would pile up in a table that is growing.
+    fn scattered(&self) -> impl Iterator<Item = &[AtomicU64; N]> {
+        const PASSES: usize = 7;
+        let pass = |first| self.words.as_chunks().0.chunks(32).skip(first).step_by(PASSES).flatten();
+        (0..PASSES).flat_map(pass).filter(|slot| slot[N - 1].load(Relaxed) != 0)
+    }
+
     fn for_each(&self, visit: &mut impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
-        self.used().try_for_each(|slot| {
+        self.scattered().try_for_each(|slot| {
             let (key, code) = (key_in(slot), slot[N - 1].load(Relaxed) & CODE_MASK);
             if code == ELSEWHERE {
                 Ok(())

@@ -2,6 +2,7 @@
 
 mod hashed;
 mod ranked;
+mod saved;
 mod store;
 
 use std::sync::{Arc, Mutex, PoisonError};

@@ -45,10 +45,15 @@ fn descending(key: &[u64], ascending: bool) -> Option<u128> {
         _ => return None,
     };
     if ascending {
-        bytes = bytes.swap_bytes().unbounded_shr(bytes.leading_zeros() & !7);
+        bytes = reversed(bytes);
     }
     let sorted = (bytes | HIGH_BITS).wrapping_sub(bytes >> 8) & HIGH_BITS == HIGH_BITS;
     (sorted && bytes & HIGH_BITS == 0).then_some(bytes)
+}
+
+#[inline(always)]
+fn reversed(bytes: u128) -> u128 {
+    bytes.swap_bytes().unbounded_shr(bytes.leading_zeros() & !7)
 }
 
 impl Extent {
@@ -143,17 +148,32 @@ impl Ranked {
 
     /// Takes over the values of a table whose extent lies within this one's.
     pub fn absorb(&mut self, smaller: &Ranked) {
-        let mut list = [0; 16];
-        // The lists in the order of their ranks: the last item that can grow does, and those after it start again.
-        for cell in smaller.cells.iter().map(|cell| cell.load(Relaxed)) {
-            self.cell_of(u128::from_le_bytes(list), PAIRS)
-                .filter(|_| cell != 0)
-                .inspect(|place| place.store(cell, Relaxed));
-            let place =
-                (1..smaller.extent.len as usize).rfind(|&place| list[place] < list[place - 1]).unwrap_or(0);
-            list[place] += 1;
-            list[place + 1..].fill(0);
+        for (bytes, cell) in smaller.used() {
+            self.cell_of(bytes, PAIRS).inspect(|place| place.store(cell, Relaxed));
         }
         self.filled += smaller.filled;
+    }
+
+    /// Visits each key that has a value.
+    pub fn for_each(&self, mut visit: impl FnMut(&[u64], u64) -> Result<()>) -> Result<()> {
+        self.used().try_for_each(|(bytes, cell)| {
+            let len = 16 - bytes.leading_zeros() as usize / 8;
+            let bytes = if self.extent.ascending { reversed(bytes) } else { bytes };
+            visit(&[bytes as u64, (bytes >> 64) as u64, 0][..=len / 8], u64::from(cell) - 1)
+        })
+    }
+
+    /// The cells that are filled, each after its list's bytes from the greatest down.
+    fn used(&self) -> impl Iterator<Item = (u128, u8)> {
+        let mut list = [0; 16];
+        // The lists in the order of their ranks: the last item that can grow does, and those after it start again.
+        self.cells.iter().filter_map(move |cell| {
+            let (bytes, cell) = (u128::from_le_bytes(list), cell.load(Relaxed));
+            let place =
+                (1..self.extent.len as usize).rfind(|&place| list[place] < list[place - 1]).unwrap_or(0);
+            list[place] += 1;
+            list[place + 1..].fill(0);
+            (cell != 0).then_some((bytes, cell))
+        })
     }
 }

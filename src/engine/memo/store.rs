@@ -105,6 +105,14 @@ impl Store {
         self.generation == other.generation && self.hashed.shares_tables(&other.hashed)
     }
 
+    /// Visits every position.
+    pub fn for_all(&self, mut visit: impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
+        if let Some(ranked) = &self.ranked {
+            ranked.for_each(|key, value| visit(key, Knowledge::exactly(value)))?;
+        }
+        self.for_each(visit)
+    }
+
     /// Visits the positions that are hashed.
     pub fn for_each(&self, visit: impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
         self.hashed.for_each(visit)

@@ -209,7 +209,7 @@ impl Definition {
     }
 
     #[inline]
-    fn code(&self) -> Result<Rc<dyn Code>> {
+    pub(super) fn code(&self) -> Result<Rc<dyn Code>> {
         self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))
     }
 

@@ -1,7 +1,7 @@
 //! The ways into a game's generated code. Each is compiled when it is first needed.
 
 use crate::engine::table::Width;
-use crate::engine::{ClaimKind, Engine, Twin};
+use crate::engine::{ClaimKind, Digest, Engine, Fingerprint, Twin};
 use crate::error::Result;
 use crate::ir::GameId;
 use crate::runtime::{Context, Host, Value, Word};
@@ -61,6 +61,10 @@ impl Entry {
 /// Whatever compiles games.
 pub trait Code {
     fn twin(&self, game: GameId, constants: &[Value]) -> Option<Twin>;
+
+    fn fingerprint(&self, game: GameId, constants: &[Value]) -> Result<Option<Fingerprint>>;
+
+    fn text_digest(&self, game: GameId) -> Option<Digest>;
 
     /// The result stays valid as long as `self` lives.
     fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint>;

@@ -12,7 +12,8 @@ use super::samples::Model;
 use super::{Definition, Entry};
 use crate::engine::heap::Recorder;
 use crate::engine::{
-    ClaimKind, Claimed, Component, Ending, Engine, Focus, Options, Rules, Sampler, Table, Twin, Visit,
+    ClaimKind, Claimed, Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Rules, Sampler,
+    Table, Twin, Visit,
 };
 use crate::error::Result;
 use crate::runtime::keys::GREATEST_NARROW;
@@ -129,6 +130,14 @@ impl Rules for CompiledRules {
 
     fn twin(&self) -> Option<Twin> {
         self.definition.twin(&self.constants)
+    }
+
+    fn fingerprint(&self) -> Result<Option<Fingerprint>> {
+        self.definition.code()?.fingerprint(self.definition.id, &self.constants)
+    }
+
+    fn text_digest(&self) -> Option<Digest> {
+        self.definition.code().ok()?.text_digest(self.definition.id)
     }
 
     fn simplify(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
