@@ -6,8 +6,11 @@ use std::cmp::Reverse;
 use super::memo::{self, Knowledge};
 use super::options::Parts;
 use super::{Component, Engine, Measure, Method, Options, RulesetId, cycle};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
+
+/// A helper gives up below this depth, where it would only keep a second copy of a long line of play.
+const DEEPEST_HELP: usize = 1 << 18;
 
 /// The stacks of one search. Each frame owns the top of the other three from its offsets on.
 #[derive(Default)]
@@ -72,6 +75,9 @@ impl Search {
                 engine.fill_if_dense(root, &position, self.frames.len() as u64, entered)?;
             }
             if self.frames.len() > deepest {
+                if deepest >= DEEPEST_HELP && engine.crew.as_ref().is_some_and(|crew| crew.member > 0) {
+                    return Err(Error::limit("play is too long to share among threads"));
+                }
                 deepest *= 2;
                 let path = self.frames.iter().map(|frame| self.position(engine, frame.position));
                 cycle::check_path(path, &position)?;
