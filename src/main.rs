@@ -1,8 +1,9 @@
 //! The `grundy` command.
 
-/// Quicker than the system's for small objects, and it puts large tables on huge pages.
+mod allocator;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
     grundy::cli::main()

@@ -33,8 +33,8 @@ pub struct Options {
     pub capacity: usize,
     /// The address below which generated code may write [`SLACK_WORDS`] without asking for room.
     pub limit: usize,
-    /// A rule that ends an option at this length or beyond should call [`Engine::look_at`](super::Engine::look_at).
-    pub pause_at: usize,
+    /// A rule should then end each option by calling [`Engine::look_at`](super::Engine::look_at).
+    pub watched: bool,
     pub(super) listing: Listing,
     /// Where the options of the position now being expanded start.
     first: usize,
@@ -219,7 +219,7 @@ impl Default for Options {
             len: 0,
             capacity: 0,
             limit: 0,
-            pause_at: usize::MAX,
+            watched: false,
             listing: Listing::default(),
             first: 0,
         }

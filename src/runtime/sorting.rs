@@ -1,31 +1,44 @@
 //! Sorting a few numbers without a branch that depends on them.
 
 /// They are sorted as whole words, which `narrow` turns back.
-#[inline]
+#[inline(always)]
 pub fn sort_scalars<T: Ord + Copy + Into<i64>>(items: &mut [T], narrow: impl Fn(i64) -> T) {
-    macro_rules! in_registers {
-        ($($len:literal)*) => {
-            match items.len() {
-                $($len => sort_array::<T, $len>(items.try_into().expect("the length was matched"), narrow),)*
+    macro_rules! networks {
+        ($([$($item:ident)*] $(($low:ident $high:ident))*;)*) => {
+            match items {
+                $([$($item),*] => {
+                    let places = [$(&mut *$item),*];
+                    let mut words = places.iter().map(|place| (**place).into());
+                    $(let mut $item = words.next().unwrap_or(0);)*
+                    $(($low, $high) = (i64::min($low, $high), i64::max($low, $high));)*
+                    places.into_iter().zip([$($item),*]).for_each(|(place, word)| *place = narrow(word));
+                })*
                 _ => items.sort_unstable(),
             }
         };
     }
-    in_registers!(2 3 4 5 6 7 8)
+    // The smallest sorting networks: Knuth, The Art of Computer Programming, section 5.3.4.
+    networks! {
+        [a b] (a b);
+        [a b c] (a c) (a b) (b c);
+        [a b c d] (a c) (b d) (a b) (c d) (b c);
+        [a b c d e] (a d) (b e) (a c) (b d) (a b) (c e) (b c) (d e) (c d);
+        [a b c d e f] (a f) (b d) (c e) (b c) (d e) (a d) (c f) (a b) (c d) (e f) (b c) (d e);
+        [a b c d e f g] (a g) (c d) (e f) (a c) (b e) (d g) (a b) (c f) (d e) (b c) (e g) (c d) (e f) (b c) (d e) (f g);
+        [a b c d e f g h] (a c) (b d) (e g) (f h) (a e) (b f) (c g) (d h) (a b) (c d) (e f) (g h) (c e) (d f) (b e) (d g)
+            (b c) (d e) (f g);
+    }
 }
 
-/// By odd-even transposition, which unrolls.
-#[inline]
-fn sort_array<T: Copy + Into<i64>, const N: usize>(place: &mut [T; N], narrow: impl Fn(i64) -> T) {
-    let mut items = [0; N];
-    items.iter_mut().zip(&*place).for_each(|(word, &item)| *word = item.into());
-    for round in 0..N {
-        for index in 1..N {
-            if (index + round) % 2 == 1 {
-                let (a, b) = (items[index - 1], items[index]);
-                (items[index - 1], items[index]) = (a.min(b), a.max(b));
-            }
+#[cfg(test)]
+mod tests {
+    /// A network that sorts every list of zeros and ones sorts every list.
+    #[test]
+    fn the_networks_sort() {
+        for (len, bits) in (0..10).flat_map(|len| (0..1 << len).map(move |bits| (len, bits))) {
+            let mut items: Vec<i64> = (0..len).map(|place| bits >> place & 1).collect();
+            super::sort_scalars(&mut items, |word| word);
+            assert!(items.is_sorted() && items.iter().sum::<i64>() == i64::from(bits.count_ones()));
         }
     }
-    place.iter_mut().zip(items).for_each(|(item, word)| *item = narrow(word));
 }

@@ -8,8 +8,6 @@ use crate::engine::memo::Knowledge;
 use crate::engine::options::Parts;
 use crate::engine::{Engine, Options};
 
-/// A rule pauses after it has written this many more words: an option or two.
-const WORDS_BETWEEN_LOOKS: usize = 5;
 /// A position of which something is known counts as this much smaller: much of its tree is in the memo.
 const HEAD_START: u64 = 2;
 
@@ -49,23 +47,23 @@ impl Options {
         let listing = &mut self.listing;
         (listing.seen, listing.target, listing.next, listing.fetched) =
             (Knowledge::default(), target, self.len, self.len);
-        self.pause_at = if target.is_some() { self.len } else { usize::MAX };
+        self.watched = target.is_some();
     }
 }
 
 impl Engine {
-    /// For a rule that has reached [`Options::pause_at`], at the end of an option. Returns whether it may stop.
+    /// For a rule whose buffer is [watched](Options::watched), at the end of each option. Returns whether it may stop.
     #[inline]
     pub fn look_at(&self, options: &mut Options) -> bool {
-        let (arrived, written) = (options.listing.fetched, options.len);
+        // Each option is looked up one later, when its slots have arrived.
+        let arrived = std::mem::replace(&mut options.listing.fetched, options.len);
         self.prefetch(options, arrived);
-        (options.listing.fetched, options.pause_at) = (written, written + WORDS_BETWEEN_LOOKS);
         self.sort_out(options, arrived)
     }
 
     /// Ends a listing.
     pub(super) fn look_at_rest(&self, options: &mut Options) {
-        options.pause_at = usize::MAX;
+        options.watched = false;
         self.prefetch(options, options.listing.fetched);
         self.sort_out(options, options.len);
     }

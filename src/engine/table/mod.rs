@@ -168,15 +168,4 @@ impl Table {
             self.marks = self.mark_bytes.as_mut_ptr();
         }
     }
-
-    /// Marks the options whose cells these are.
-    #[inline(always)]
-    fn mark_cells(&mut self, cells: impl Iterator<Item = u64>) {
-        if self.cells.width.marks_in_register() {
-            self.swept |= cells.fold(0, |seen, cell| seen | 1 << cell);
-        } else {
-            let stamp = self.stamp as u8;
-            cells.for_each(|cell| self.mark_bytes[cell as usize] = stamp);
-        }
-    }
 }

@@ -91,14 +91,12 @@ impl Table {
             offsets.block = None;
             return Ok(false);
         }
-        let mut offsets = std::mem::take(offsets);
-        let marked = self.mark_from_block(&mut offsets, heap);
-        self.offsets[number] = offsets;
-        marked
+        self.mark_from_block(number, heap)
     }
 
-    fn mark_from_block(&mut self, offsets: &mut Offsets, heap: usize) -> Result<bool> {
-        let Offsets { amounts, rows, block, .. } = offsets;
+    #[inline]
+    fn mark_from_block(&mut self, number: usize, heap: usize) -> Result<bool> {
+        let Offsets { amounts, rows, block, .. } = &mut self.offsets[number];
         let reach = self.bound as usize + 1;
         if block.as_ref().is_none_or(|block| heap >= block.first + LANES) {
             let far = amounts.partition_point(|&amount| amount < LANES)
@@ -120,24 +118,22 @@ impl Table {
             *block = Some(Block { first: heap, amounts: far });
         }
         let Block { first, amounts: far } = block.as_ref().expect("it has just been made");
-        let row = &rows[heap - first][..reach];
-        let others = amounts[..far.start]
-            .iter()
-            .chain(amounts[far.end..].iter().take_while(|&&amount| amount <= heap));
-        let others: smallvec::SmallVec<[u64; 16]> =
-            others.map(|&amount| self.cells.get(heap - amount)).collect();
-        if row[0] != 0 || others.contains(&0) {
+        let row = &mut rows[heap - first][..reach];
+        let later = amounts[far.end..].iter().take_while(|&&amount| amount <= heap);
+        for &amount in amounts[..far.start].iter().chain(later).filter(|&&amount| amount <= heap) {
+            row[self.cells.get(heap - amount) as usize] = u8::MAX;
+        }
+        if row[0] != 0 {
             return Ok(false);
         }
-        self.mark_cells(others.into_iter());
         if self.cells.width.marks_in_register() {
-            self.mark_cells((0..reach as u64).filter(|&cell| row[cell as usize] != 0));
+            self.swept |= row.iter().rfold(0, |seen, &mark| seen << 1 | u64::from(mark & 1));
         } else {
             let stamp = self.stamp as u8;
             self.mark_bytes
                 .iter_mut()
                 .zip(row)
-                .for_each(|(mark, &seen)| *mark = *mark & !seen | stamp & seen);
+                .for_each(|(mark, &mut seen)| *mark = *mark & !seen | stamp & seen);
         }
         Ok(true)
     }
@@ -151,10 +147,11 @@ fn mark_rows<const BYTES: usize>(
     amounts: &[usize],
 ) {
     for &amount in amounts {
-        let options: &[[u8; BYTES]; LANES] =
-            cells[first - amount..].first_chunk().expect("they lie below the heap");
+        // All are read before any is marked, so that no read waits for a mark.
+        let options: [[u8; BYTES]; LANES] =
+            *cells[first - amount..].first_chunk().expect("they lie below the heap");
         for (row, cell) in rows.iter_mut().zip(options) {
-            row[usize::from(super::splits::number(*cell))] = u8::MAX;
+            row[usize::from(super::splits::number(cell))] = u8::MAX;
         }
     }
 }

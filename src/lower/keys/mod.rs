@@ -33,11 +33,11 @@ impl Lowering<'_> {
             let parts = this.for_option_parts(subject, to, searched, &mut |this, part, simplified| {
                 this.write_part(subject, part, simplified, defers)
             });
-            let paused = out
-                .word_at(offset_of!(Options, len))
-                .with(Primitive::Below, out.word_at(offset_of!(Options, pause_at)))
-                .negated();
-            let settled = paused.and(native(natives::LOOK_AT, vec![out.clone()], Type::BOOL, span));
+            let watched = out
+                .plus(offset_of!(Options, watched) as i64)
+                .apply(Primitive::Load(1))
+                .is(Comparison::NotEqual, 0);
+            let settled = watched.and(native(natives::LOOK_AT, vec![out.clone()], Type::BOOL, span));
             statements(vec![parts, this.write_end(out), settled.then(Expr::unit(span).exit(stop))], span)
         });
         statements(vec![rules], out.span).labelled(stop)

@@ -19,9 +19,14 @@ impl Grid {
             flood_words(self.bitmap(), &mut parts)?;
             return Ok(parts);
         };
+        let row_starts = small::first_column(stride);
+        let (across, down) = (rest & rest << 1 & !row_starts, rest & rest << stride);
+        let joined = across | across >> 1 | down | down >> stride;
         while rest != 0 {
             limits::spend(16)?;
-            let cells = flood(rest & rest.wrapping_neg(), rest, small::first_column(stride), stride);
+            let seed = rest & rest.wrapping_neg();
+            let cells =
+                if seed & joined == 0 { seed } else { flood(seed, rest & joined, row_starts, stride) };
             parts.push(Value::new(Small { cells, stride }.grid(), Type::GRID))?;
             rest ^= cells;
         }

@@ -105,17 +105,17 @@ impl Table {
     #[inline]
     fn flood(&self, vertices: u64) -> Result<List> {
         let mut parts = List::with_capacity(Type::SET, 6)?;
-        let mut rest = vertices;
+        let around = |part: u64| {
+            let of = |byte: usize| self.around[byte][usize::from((part >> (8 * byte)) as u8)];
+            ((of(0) | of(1)) | (of(2) | of(3))) | ((of(4) | of(5)) | (of(6) | of(7)))
+        };
+        let (mut rest, joined) = (vertices, around(vertices));
         while rest != 0 {
             limits::spend(24)?;
-            let part = bits::saturate(rest & rest.wrapping_neg(), rest, |part| {
-                let around = self
-                    .around
-                    .iter()
-                    .zip(part.to_le_bytes())
-                    .map(|(around, byte)| around[usize::from(byte)]);
-                around.fold(part, |all, some| all | some) & rest
-            });
+            let mut part = rest & rest.wrapping_neg();
+            if part & joined != 0 {
+                part = bits::saturate(part, rest & joined, |part| (part | around(part)) & rest);
+            }
             parts.push(Value::new(Set::small(part), Type::SET))?;
             rest ^= part;
         }
