@@ -5,39 +5,41 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::memo::{self, Memo};
 use super::{Component, Engine, Method, Settings};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{self, Limits};
 
 /// The work that one thread does on a question before others are started, each of which must compile the rules.
 const WORK_ALONE: u64 = 1 << 22;
-const NOTICES: usize = 1 << 12;
+const NOTICES: usize = 1 << 14;
 
 /// What a thread knows of the others.
 #[derive(Clone)]
 pub struct Crew {
     /// 0 for the thread that asked.
     pub member: u64,
-    /// The hashes of the positions that are being worked on. It only guides the order of a search.
-    notices: Arc<[AtomicU64]>,
+    /// How many positions of each hash are being worked on. It only guides the order of a search.
+    notices: Arc<[AtomicU32]>,
 }
 
 impl Crew {
-    fn notice(&self, hash: u64) -> &AtomicU64 {
-        &self.notices[hash as usize % NOTICES]
+    fn notice(&self, key: &[u64]) -> &AtomicU32 {
+        &self.notices[memo::hash(key.iter().copied()) as usize % NOTICES]
     }
 
     pub fn is_occupied(&self, key: &[u64]) -> bool {
-        let hash = memo::hash(key.iter().copied());
-        self.notice(hash).load(Relaxed) == hash
+        self.notice(key).load(Relaxed) != 0
     }
 
-    pub fn set_occupied(&self, key: &[u64], occupied: bool) {
-        let hash = memo::hash(key.iter().copied());
-        self.notice(hash).store(if occupied { hash } else { 0 }, Relaxed);
+    pub fn enter(&self, key: &[u64]) {
+        self.notice(key).fetch_add(1, Relaxed);
+    }
+
+    pub fn leave(&self, key: &[u64]) {
+        self.notice(key).fetch_sub(1, Relaxed);
     }
 }
 
@@ -61,7 +63,7 @@ impl Engine {
         let twins: Option<Vec<_>> = (1..self.settings.threads).map(|_| position.rules().twin()).collect();
         let Some(twins) = twins else { return ask(self, position) };
         self.note(position, Method::Threads);
-        let crew = Crew { member: 0, notices: (0..NOTICES).map(|_| AtomicU64::new(0)).collect() };
+        let crew = Crew { member: 0, notices: (0..NOTICES).map(|_| AtomicU32::new(0)).collect() };
         let (shared, key, failed) =
             (self.state_mut(position).memo.share(), &position.key[..], AtomicBool::new(false));
         let stops: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
@@ -75,11 +77,12 @@ impl Engine {
                     let outcome = limits::run(limits, || {
                         twin(&mut engine, &mut |engine, ruleset| {
                             let position = Component::new(ruleset, key);
+                            engine.trust_claims(&position);
                             engine.state_mut(&position).memo.join(shared.clone());
                             ask(engine, &position).map(drop)
                         })
                     });
-                    failed.fetch_or(outcome.is_err_and(|error| error.kind == ErrorKind::Script), Relaxed);
+                    failed.fetch_or(outcome.as_ref().is_err_and(is_mistake), Relaxed);
                 };
                 // Without the thread there is only less help.
                 _ = std::thread::Builder::new().spawn_scoped(scope, help);
@@ -92,10 +95,14 @@ impl Engine {
         });
         self.state_mut(position).memo.leave();
         // Which mistake a search meets depends on its order, so one thread decides.
-        if failed.into_inner() || answer.as_ref().is_err_and(|error| error.kind == ErrorKind::Script) {
+        if failed.into_inner() || answer.as_ref().is_err_and(is_mistake) {
             self.state_mut(position).memo = Memo::new(position.outline().is_list);
             return ask(self, position);
         }
         answer
     }
+}
+
+fn is_mistake(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::Script | ErrorKind::FalseClaim)
 }

@@ -13,6 +13,8 @@ use crate::limits;
 pub const MOVES_TRIED_IN_ORDER: u64 = 1_000_000;
 /// A list of moves may be this long.
 const MOST_MOVES_LISTED: u64 = 20_000_000;
+/// Building a move and asking about it.
+const WORK_PER_MOVE: u64 = 128;
 const WIDEST_MARGIN: u64 = 1 << 22;
 
 #[derive(Clone)]
@@ -105,7 +107,7 @@ impl Engine {
     ) -> Result<()> {
         let mut ordinals = 0..;
         from.rules().moves(self, from, focus, &mut |engine, Offer { to, note }| {
-            limits::spend(32)?;
+            limits::spend(WORK_PER_MOVE)?;
             let ordinal = ordinals.next().unwrap_or(0);
             visit(engine, Move { index: 0, ordinal, from: from.clone(), to, note })
         })
@@ -151,7 +153,7 @@ impl Engine {
             let from = copies.component;
             let target = self.target(from, total)?;
             let wins: Wins = &mut |engine, to| engine.has_value(to, target);
-            if self.heap_has_more_moves(from, MOVES_TRIED_IN_ORDER)? {
+            if tries_left > 0 && self.has_too_many_moves(from)? {
                 tries_left = 0;
             }
             let mut found = match from.nim_heap().filter(|_| !self.settings.plain) {
@@ -170,6 +172,23 @@ impl Engine {
             }
         }
         Err(no_move_wins())
+    }
+
+    /// Whether a position with a large number in it is seen to have too many moves to try in order.
+    fn has_too_many_moves(&mut self, from: &Component) -> Result<bool> {
+        let large =
+            from.outline().scalars.is_some() && from.key.iter().any(|&size| size > MOVES_TRIED_IN_ORDER);
+        if self.heap_has_more_moves(from, MOVES_TRIED_IN_ORDER)? {
+            return Ok(true);
+        }
+        if !large || self.settings.plain || from.nim_heap().is_some() {
+            return Ok(false);
+        }
+        // Keys are much quicker to count than moves are to try.
+        self.with_buffer(|engine, buffer| {
+            limits::within(16 * MOVES_TRIED_IN_ORDER, || from.rules().options(engine, from, buffer))?;
+            Ok(buffer.iter_from(0).nth(MOVES_TRIED_IN_ORDER as usize).is_some())
+        })
     }
 
     /// A lone component needs only its outcome, and may have no value within reach.

@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 
 use super::object::{self, Contents, Object, Word};
+pub use crate::arithmetic::{low_bits, ones};
 use crate::error::Result;
 use crate::types::Type;
 
@@ -114,24 +115,8 @@ impl Operation {
     }
 }
 
-/// The indices of the set bits, ascending.
-#[inline]
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let index = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(index)
-    })
-}
-
 pub fn count_ones(words: &[u64]) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
-}
-
-/// A word with its lowest `count` bits set, or all of them.
-#[inline]
-pub fn low_bits(count: usize) -> u64 {
-    if count < 64 { (1 << count) - 1 } else { u64::MAX }
 }
 
 /// The number of words up to the last that is not zero.
@@ -141,7 +126,7 @@ pub fn trimmed_len(words: &[u64]) -> usize {
 }
 
 /// Applies `grow` to `seeds` until they grow no more, as when they have become `all`.
-#[inline]
+#[inline(always)]
 pub fn saturate(seeds: u64, all: u64, grow: impl Fn(u64) -> u64) -> u64 {
     let mut part = seeds;
     loop {

@@ -167,7 +167,7 @@ impl List {
         self.0.reserve(extra)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: Value) -> Result<()> {
         debug_assert_eq!(item.view().ty(), self.item_type());
         self.reserve(1)?;

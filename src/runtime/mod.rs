@@ -1,7 +1,6 @@
 //! Values, and everything that generated code calls to work on them.
 
 pub mod appends;
-pub(crate) mod arithmetic;
 mod bits;
 mod boxed;
 mod call;

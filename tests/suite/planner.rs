@@ -45,7 +45,7 @@ fn compare(rounds: u64, threads: usize, template: &str) {
     assert!(2 * answered > rounds, "only {answered} of {rounds} scripts had an answer");
 }
 
-const ONE_AXIS: &str = "print(‹values(G, 1..‹300:700›)¦[value(G(n)) for n in ‹300:700›..1 by -‹1:9›]¦value(G(‹500:900›))¦[n for n in 1..900 if loses(G(n))]¦[wins(G(n)) for n in [‹600:900›, 77, 1000]]›)";
+const ONE_AXIS: &str = "print(‹values(G, 1..‹300:1500›)¦[value(G(n)) for n in ‹300:700›..1 by -‹1:9›]¦value(G(‹500:900›))¦[n for n in 1..900 if loses(G(n))]¦[wins(G(n)) for n in [‹600:900›, 77, 1000]]›)";
 
 #[test]
 fn windows_and_rays_on_one_axis() {
@@ -60,7 +60,9 @@ fn amounts_that_do_not_depend_on_the_heap() {
     compare(
         40,
         1,
-        &format!("{amounts}; game G(n) {{ {moves}; ‹{moves}¦move G(n / 2) if n > 0› }}; {ONE_AXIS}"),
+        &format!(
+            "{amounts}; game G(n) {{ {moves}; ‹{moves}¦move G(n / 2) if n > 0¦move *k for k in 0..n % ‹90¦400›› }}; {ONE_AXIS}"
+        ),
     );
 }
 

@@ -100,6 +100,11 @@ impl Engine {
         if met.ruleset.gate.open.get() { Ok(()) } else { self.consider_trial(met) }
     }
 
+    /// For a copy of a ruleset whose claims another engine has tested.
+    pub(super) fn trust_claims(&self, position: &Component) {
+        position.ruleset.gate.open_for(u32::MAX, u64::MAX);
+    }
+
     /// What a `known` line says of `position`: its value, or 1 if it is lost and 0 if not.
     #[inline]
     pub(super) fn claimed(&mut self, position: &Component, kind: ClaimKind) -> Result<Option<u64>> {

@@ -4,10 +4,10 @@
 use super::formula::{Expr, Formula, Line, Lookup};
 use super::operation::Op;
 use super::survey::{Entry, Quantity, Survey};
+use crate::arithmetic::gcd;
 use crate::engine::heap::{self, Pattern, Period};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::arithmetic::gcd;
 
 /// A set of residues, as bits.
 type Classes = u128;

@@ -13,7 +13,7 @@ pub use listing::Listing;
 use super::crew::Crew;
 use super::memo::Knowledge;
 use super::{Component, Engine, Method, Options, cycle};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// This search recurses. Below this depth it hands over to the one with an explicit stack.
@@ -25,8 +25,11 @@ const FIRST_LISTING: u64 = 1 << 18;
 #[derive(Default)]
 pub struct Pruned {
     options: Options,
-    /// The offsets of the positions that lead to the current one.
-    path: Vec<usize>,
+    /// The positions that lead to the current one: the offset of each, and the value that is asked about.
+    path: Vec<(usize, Option<u64>)>,
+    entered: u64,
+    /// The depth of a position that another thread has settled. The search is on its way back there.
+    overtaken: Option<usize>,
     deepest: usize,
 }
 
@@ -85,7 +88,7 @@ impl Pruned {
     /// The part at `offset`, which is an option of the last position on the path.
     fn position(&self, engine: &mut Engine, offset: usize) -> Result<Component> {
         let position = engine.component(self.options.part_at(offset));
-        if let Some(&parent) = self.path.last() {
+        if let Some(&(parent, _)) = self.path.last() {
             engine.admit(&position, |engine| engine.component(self.options.part_at(parent)))?;
         }
         Ok(position)
@@ -122,7 +125,7 @@ impl Pruned {
         if self.path.len() > self.deepest {
             self.deepest *= 2;
             cycle::check_path(
-                self.path.iter().map(|&at| engine.component(self.options.part_at(at))),
+                self.path.iter().map(|&(at, _)| engine.component(self.options.part_at(at))),
                 position,
             )?;
         }
@@ -133,15 +136,33 @@ impl Pruned {
             return Ok(Knowledge::default());
         }
         limits::check_depth()?;
-        self.path.push(offset);
+        self.check_overtaken(engine)?;
+        self.path.push((offset, target));
         let (start, first) = (self.options.begin(), self.options.listing.candidates.len());
-        engine.crew.iter().for_each(|crew| crew.set_occupied(&position.key, true));
-        let known = self.decide(engine, position, target)?;
-        engine.crew.iter().for_each(|crew| crew.set_occupied(&position.key, false));
+        engine.crew.iter().for_each(|crew| crew.enter(&position.key));
+        let known = self.decide(engine, position, target);
+        engine.crew.iter().for_each(|crew| crew.leave(&position.key));
         self.options.truncate(start);
         self.options.listing.candidates.truncate(first);
         self.path.pop();
-        engine.learn(position, known).map(|()| known)
+        if self.overtaken.take_if(|depth| *depth == self.path.len()).is_some() {
+            return Ok(engine.known(position));
+        }
+        known.and_then(|known| engine.learn(position, known).map(|()| known))
+    }
+
+    /// Now and then, gives up the work that another thread has made needless.
+    #[inline]
+    fn check_overtaken(&mut self, engine: &Engine) -> Result<()> {
+        self.entered += 1;
+        if engine.crew.is_none() || !self.entered.is_multiple_of(32) {
+            return Ok(());
+        }
+        self.overtaken = self.path.iter().take(64).position(|&(offset, target)| {
+            let known = engine.known_part(self.options.part_at(offset));
+            target.map_or(known.value().is_some(), |target| known.is(target).is_some())
+        });
+        self.overtaken.map_or(Ok(()), |_| Err(Error::of_kind(ErrorKind::Interrupted, "overtaken")))
     }
 
     fn decide(
@@ -206,7 +227,7 @@ impl Pruned {
         for index in first..end {
             let candidate = self.options.listing.candidates[index];
             let occupied = |crew: &Crew| crew.is_occupied(self.options.part_at(candidate.largest).key);
-            if index > first && engine.crew.as_ref().is_some_and(occupied) {
+            if engine.crew.as_ref().is_some_and(occupied) {
                 deferred.push(candidate);
             } else if self.candidate_has_value(engine, candidate, target)? {
                 return Ok(true);

@@ -1,6 +1,7 @@
 //! Dense tables of values, for positions that are a few small numbers. Generated code reads and
 //! writes the cells directly, and calls the sweeps for loops that it need not run in full.
 
+mod blocks;
 mod cells;
 mod lines;
 mod offsets;

@@ -1,15 +1,12 @@
 //! Moves that subtract an amount which does not depend on the heap: a square, a prime, an item of a list.
 //!
 //! The rule finds each amount once. For values, neighbouring heaps then read neighbouring cells, so
-//! eight are marked together. For outcomes, each lost heap marks the heaps that can move to it.
+//! a block of them is marked together. For outcomes, each lost heap marks the heaps that can move to it.
 
+use super::blocks::Block;
 use super::{Table, Width};
 use crate::error::Result;
 use crate::limits;
-
-const LANES: usize = 8;
-/// Room for any cell of two bytes, and a little more so that the rows fall in different cache sets.
-const ROW: usize = (1 << 16) + 576;
 
 /// One loop in the rule.
 #[derive(Default)]
@@ -22,16 +19,8 @@ pub struct Offsets {
     abandoned: bool,
     /// The heap that was last asked about.
     latest: usize,
-    block: Option<Block>,
-    /// For each lane, which cells its heap has among its options.
-    rows: Vec<[u8; ROW]>,
+    block: Block,
     sieve: Sieve,
-}
-
-/// The heaps whose rows have been marked, and the amounts that they were marked with.
-struct Block {
-    first: usize,
-    amounts: std::ops::Range<usize>,
 }
 
 #[derive(Default)]
@@ -65,7 +54,8 @@ impl Table {
         if let Err(place) = offsets.amounts.binary_search(&amount) {
             limits::spend((offsets.amounts.len() - place + offsets.sieve.lost.len()) as u64)?;
             offsets.amounts.insert(place, amount);
-            offsets.block.take_if(|block| place < block.amounts.end);
+            let stale = place < offsets.block.amounts.end;
+            offsets.block.forget_if(stale);
             let Sieve { lost, won, .. } = &mut offsets.sieve;
             set_won(won, amount, lost);
         }
@@ -87,40 +77,14 @@ impl Table {
             self.swept |= u64::from(won == Some(true)) << 1;
             return Ok(won.is_some());
         }
-        if !follows {
-            offsets.block = None;
+        offsets.block.forget_if(!follows);
+        let (Offsets { amounts, block, .. }, reach) = (offsets, self.bound as usize + 1);
+        if !follows || !block.holds(heap) && !block.mark(&self.cells, reach, heap, amounts)? {
             return Ok(false);
         }
-        self.mark_from_block(number, heap)
-    }
-
-    #[inline]
-    fn mark_from_block(&mut self, number: usize, heap: usize) -> Result<bool> {
-        let Offsets { amounts, rows, block, .. } = &mut self.offsets[number];
-        let reach = self.bound as usize + 1;
-        if block.as_ref().is_none_or(|block| heap >= block.first + LANES) {
-            let far = amounts.partition_point(|&amount| amount < LANES)
-                ..amounts.partition_point(|&amount| amount <= heap);
-            if far.len() < 16 + reach / 16 {
-                return Ok(false);
-            }
-            limits::spend((2 * far.len() + reach / 2) as u64)?;
-            if rows.is_empty() {
-                *rows = vec![[0; ROW]; LANES];
-            }
-            let rows: &mut [[u8; ROW]; LANES] =
-                rows.as_mut_slice().try_into().expect("there is a row for each lane");
-            rows.iter_mut().for_each(|row| row[..reach].fill(0));
-            match self.cells.width.bytes() {
-                1 => mark_rows::<1>(rows, self.cells.as_chunks(), heap, &amounts[far.clone()]),
-                _ => mark_rows::<2>(rows, self.cells.as_chunks(), heap, &amounts[far.clone()]),
-            }
-            *block = Some(Block { first: heap, amounts: far });
-        }
-        let Block { first, amounts: far } = block.as_ref().expect("it has just been made");
-        let row = &mut rows[heap - first][..reach];
-        let later = amounts[far.end..].iter().take_while(|&&amount| amount <= heap);
-        for &amount in amounts[..far.start].iter().chain(later).filter(|&&amount| amount <= heap) {
+        let (nearer, further) = (&amounts[..block.amounts.start], &amounts[block.amounts.end..]);
+        let row = block.row(heap, reach);
+        for &amount in nearer.iter().chain(further).take_while(|&&amount| amount <= heap) {
             row[self.cells.get(heap - amount) as usize] = u8::MAX;
         }
         if row[0] != 0 {
@@ -136,23 +100,6 @@ impl Table {
                 .for_each(|(mark, &mut seen)| *mark = *mark & !seen | stamp & seen);
         }
         Ok(true)
-    }
-}
-
-#[inline(never)]
-fn mark_rows<const BYTES: usize>(
-    rows: &mut [[u8; ROW]; LANES],
-    cells: &[[u8; BYTES]],
-    first: usize,
-    amounts: &[usize],
-) {
-    for &amount in amounts {
-        // All are read before any is marked, so that no read waits for a mark.
-        let options: [[u8; BYTES]; LANES] =
-            *cells[first - amount..].first_chunk().expect("they lie below the heap");
-        for (row, cell) in rows.iter_mut().zip(options) {
-            row[usize::from(super::splits::number(cell))] = u8::MAX;
-        }
     }
 }
 

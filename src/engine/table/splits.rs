@@ -139,15 +139,17 @@ fn mark_pairs<const BYTES: usize, const OPPOSED: bool>(
             };
             let (a, b) =
                 (batch(left, start), batch(right, if OPPOSED { count - BATCH - start } else { start }));
-            mark(&std::array::from_fn::<_, BATCH, _>(|at| {
-                xor(a[at], b[if OPPOSED { BATCH - 1 - at } else { at }])
-            }));
+            let mut values = [0; BATCH];
+            for (at, value) in values.iter_mut().enumerate() {
+                *value = xor(a[at], b[if OPPOSED { BATCH - 1 - at } else { at }]);
+            }
+            mark(&values);
         }
     }
     u64::from(seen.into_iter().fold(0, |all, some| all | some)) << 1
 }
 
 #[inline(always)]
-pub fn number<const BYTES: usize>(cell: [u8; BYTES]) -> u16 {
+fn number<const BYTES: usize>(cell: [u8; BYTES]) -> u16 {
     u16::from_le_bytes([cell[0], if BYTES > 1 { cell[BYTES - 1] } else { 0 }])
 }

@@ -1,10 +1,10 @@
 //! Primes, divisors, powers and digits.
 
 use super::{Builtin, Group, Inline, at_least};
+use crate::arithmetic::{self, Factors};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::arithmetic::{self, Factors};
-use crate::runtime::{List, native};
+use crate::runtime::{List, Value, native};
 use crate::types::Type;
 
 pub const GROUP: Group = Group {
@@ -34,8 +34,26 @@ pub const GROUP: Group = Group {
     ],
 };
 
+/// A rule that asks for the primes up to each heap mostly gets the list that it had before.
 fn primes(limit: i64) -> Result<List> {
-    arithmetic::primes(limit.max(0) as u64)
+    thread_local! {
+        /// The longest list of primes that was asked for, and the latest.
+        static KEPT: std::cell::Cell<Option<(List, List)>> = const { std::cell::Cell::new(None) };
+    }
+    let (mut longest, mut latest) = match KEPT.take() {
+        Some(kept) => kept,
+        None => (List::with_capacity(Type::INT, 0)?, List::with_capacity(Type::INT, 0)?),
+    };
+    let known = longest.iter().next_back().map_or(0, |prime| prime.word());
+    let count =
+        arithmetic::primes_after(known, limit.max(0) as u64, |prime| longest.push(Value::int(prime as i64)))?
+            as usize;
+    if latest.len() != count {
+        drop(latest);
+        latest = longest.slice(0..count)?;
+    }
+    KEPT.set(Some((longest, latest.clone())));
+    Ok(latest)
 }
 
 fn is_prime(n: i64) -> Result<bool> {

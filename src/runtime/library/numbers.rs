@@ -1,10 +1,11 @@
 //! Functions from Ints to an Int.
 
 use super::{Builtin, Group, Inline, at_least};
+use crate::arithmetic;
 use crate::error::Result;
 use crate::limits;
+use crate::runtime::native;
 use crate::runtime::operators::overflow;
-use crate::runtime::{arithmetic, native};
 
 pub const GROUP: Group = Group {
     title: "Numbers",

@@ -47,6 +47,7 @@ fn components(vertices: &Set, neighbours: &List) -> Result<List> {
 const CALLS_BEFORE_TABLE: u32 = 16;
 /// The vertices that an inline Set can hold.
 const SMALL_VERTICES: usize = 63;
+const BANDS: usize = 4;
 
 #[derive(Default)]
 struct Recent {
@@ -80,6 +81,9 @@ struct Table {
     /// Held so that the list is not changed in place, nor its address used again.
     graph: List,
     around: [[u64; 256]; 8],
+    /// If the ends of every edge differ by one of a few numbers, as in a path or a grid: each of those, with
+    /// the lower ends of its edges. Shifts then find neighbours sooner than the table.
+    bands: Option<[(u32, u64); BANDS]>,
 }
 
 impl Table {
@@ -93,7 +97,13 @@ impl Table {
             })?;
         }
         limits::spend(2048)?;
-        let mut table = Box::new(Table { graph: graph.clone(), around: [[0; 256]; 8] });
+        let lower_ends = |gap: u32| {
+            (0..64 - gap).fold(0, |ends, vertex| ends | joined[vertex as usize] >> gap & 1 << vertex)
+        };
+        let mut used = (1..64).map(|gap| (gap, lower_ends(gap))).filter(|&(_, ends)| ends != 0);
+        let bands =
+            Some(std::array::from_fn(|_| used.next().unwrap_or_default())).filter(|_| used.next().is_none());
+        let mut table = Box::new(Table { graph: graph.clone(), around: [[0; 256]; 8], bands });
         for (around, joined) in table.around.iter_mut().zip(joined.chunks(8)) {
             for byte in 1..256usize {
                 around[byte] = around[byte & (byte - 1)] | joined[byte.trailing_zeros() as usize];
@@ -104,23 +114,44 @@ impl Table {
 
     #[inline]
     fn flood(&self, vertices: u64) -> Result<List> {
-        let mut parts = List::with_capacity(Type::SET, 6)?;
-        let around = |part: u64| {
-            let of = |byte: usize| self.around[byte][usize::from((part >> (8 * byte)) as u8)];
-            ((of(0) | of(1)) | (of(2) | of(3))) | ((of(4) | of(5)) | (of(6) | of(7)))
+        let Some(bands) = self.bands else {
+            return flood_with(vertices, |part| {
+                let of = |byte: usize| self.around[byte][usize::from((part >> (8 * byte)) as u8)];
+                ((of(0) | of(1)) | (of(2) | of(3))) | ((of(4) | of(5)) | (of(6) | of(7)))
+            });
         };
-        let (mut rest, joined) = (vertices, around(vertices));
-        while rest != 0 {
-            limits::spend(24)?;
-            let mut part = rest & rest.wrapping_neg();
-            if part & joined != 0 {
-                part = bits::saturate(part, rest & joined, |part| (part | around(part)) & rest);
-            }
-            parts.push(Value::new(Set::small(part), Type::SET))?;
-            rest ^= part;
-        }
-        Ok(parts)
+        bits::with_bit_instructions(
+            #[inline(always)]
+            || {
+                flood_with(
+                    vertices,
+                    #[inline(always)]
+                    |part| {
+                        let across = |band: usize| {
+                            (part & bands[band].1) << bands[band].0 | part >> bands[band].0 & bands[band].1
+                        };
+                        (across(0) | across(1)) | (across(2) | across(3))
+                    },
+                )
+            },
+        )
     }
+}
+
+#[inline(always)]
+fn flood_with(vertices: u64, around: impl Fn(u64) -> u64) -> Result<List> {
+    let mut parts = List::with_capacity(Type::SET, 6)?;
+    let (mut rest, joined) = (vertices, around(vertices));
+    while rest != 0 {
+        limits::spend(24)?;
+        let mut part = rest & rest.wrapping_neg();
+        if part & joined != 0 {
+            part = bits::saturate(part, rest & joined, |part| (part | around(part)) & rest);
+        }
+        parts.push(Value::new(Set::small(part), Type::SET))?;
+        rest ^= part;
+    }
+    Ok(parts)
 }
 
 /// Any graph, by union-find. Each tree's root is its least vertex.
@@ -194,10 +225,13 @@ mod tests {
         for _ in 0..500 {
             let size = [4, 20, 63, 64, 70, 200][rng.usize(..6)];
             let (both_ends, used) = (rng.bool(), if rng.bool() { size } else { size.min(63) });
+            let banded = rng.bool();
             let vertices: Vec<i64> = (0..used as i64).filter(|_| rng.u8(..5) > 0).collect();
             let (mut lists, mut labels) = (vec![Vec::new(); size], Vec::from_iter(0..size));
             for _ in 0..rng.usize(..3 * size) {
-                let (a, b) = (rng.usize(..size), rng.usize(..size));
+                let a = rng.usize(..size);
+                let b =
+                    if banded { (a + [1, 6, 7][rng.usize(..3)]).min(size - 1) } else { rng.usize(..size) };
                 lists[a].push(b as i64);
                 lists[b].extend(both_ends.then_some(a as i64));
                 if vertices.contains(&(a as i64)) && vertices.contains(&(b as i64)) {

@@ -1,4 +1,4 @@
-//! The number theory behind the library's functions.
+//! The number theory behind the library's functions and the engine's guesses.
 
 mod factoring;
 mod gcd;
@@ -10,7 +10,7 @@ pub use factoring::Factors;
 pub use gcd::gcd;
 pub use nim_product::nim_product;
 pub use roots::{mul_sqrt, root};
-pub use sieve::{factors, is_prime, prime_count, primes};
+pub use sieve::{factors, is_prime, prime_count, primes_after};
 
 /// `base` to the power `exponent`, by squaring, under any `product` whose identity is `one`.
 #[inline]
@@ -21,4 +21,20 @@ pub fn power(mut base: u64, mut exponent: u64, one: u64, product: impl Fn(u64, u
         (base, exponent) = (product(base, base), exponent >> 1);
     }
     result
+}
+
+/// The indices of the set bits, ascending.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(index)
+    })
+}
+
+/// A word with its lowest `count` bits set, or all of them.
+#[inline]
+pub fn low_bits(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
 }

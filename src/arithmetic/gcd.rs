@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::runtime::bits;
+use super::ones;
 
 /// Numbers below the square of this have a [`Signature`].
 const ROOT: usize = 256;
@@ -37,8 +37,7 @@ pub fn gcd(a: u64, b: u64) -> u64 {
         let (x, y) = (table.signatures[a as usize / 2], table.signatures[b as usize / 2]);
         // One test, rarely false, in place of two that are hard to predict.
         if x.large.max(1) != y.large {
-            return bits::ones(x.powers & y.powers)
-                .fold(1 << twos, |gcd, bit| gcd * u64::from(table.primes[bit]));
+            return ones(x.powers & y.powers).fold(1 << twos, |gcd, bit| gcd * u64::from(table.primes[bit]));
         }
     }
     gcd_of_odd(a, b) << twos

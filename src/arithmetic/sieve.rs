@@ -6,10 +6,9 @@
 use std::cell::RefCell;
 
 use super::factoring::{self, Factors};
+use super::{low_bits, ones};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::runtime::{List, Value, bits};
-use crate::types::Type;
 
 /// The odd numbers that are sieved at a time; their factors fit in the fastest cache.
 const SEGMENT: usize = 1 << 14;
@@ -34,9 +33,6 @@ struct Sieve {
     sieving_primes: Vec<usize>,
     /// The work done beyond the sieve since it last grew.
     debt: u64,
-    /// The longest list of primes that was asked for, and the latest.
-    longest: Option<List>,
-    latest: Option<List>,
 }
 
 thread_local! {
@@ -90,8 +86,8 @@ pub fn prime_count(n: u64) -> Result<u64> {
     })
 }
 
-/// The primes that are at most `limit`.
-pub fn primes(limit: u64) -> Result<List> {
+/// Visits the primes above `known` that are at most `limit`. Returns how many primes are at most `limit`.
+pub fn primes_after(known: u64, limit: u64, mut visit: impl FnMut(u64) -> Result<()>) -> Result<u64> {
     if limit >= SIEVE_LIMIT {
         let error =
             Error::limit(format!("the primes up to {limit} are too many to list: the limit is below 2**32"));
@@ -99,7 +95,16 @@ pub fn primes(limit: u64) -> Result<List> {
     }
     SIEVE.with_borrow_mut(|sieve| {
         sieve.grow_to(limit)?;
-        sieve.first_primes(sieve.count(limit) as usize)
+        let words =
+            sieve.prime_bits.iter().enumerate().skip(known as usize / 128).take_while(|_| known < limit);
+        let odd =
+            words.flat_map(|(index, &word)| ones(word).map(move |bit| (128 * index + 2 * bit + 1) as u64));
+        [2].into_iter()
+            .chain(odd)
+            .skip_while(|&prime| prime <= known)
+            .take_while(|&prime| prime <= limit)
+            .try_for_each(&mut visit)?;
+        Ok(sieve.count(limit))
     })
 }
 
@@ -176,27 +181,8 @@ impl Sieve {
             return 0;
         }
         let last_odd = (n as usize - 1) / 2;
-        let in_word = self.prime_bits[last_odd / 64] & bits::low_bits(last_odd % 64 + 1);
+        let in_word = self.prime_bits[last_odd / 64] & low_bits(last_odd % 64 + 1);
         u64::from(1 + self.counts[last_odd / 64] + in_word.count_ones())
-    }
-
-    /// A rule that asks for the primes up to each heap mostly gets the list that it had before.
-    fn first_primes(&mut self, count: usize) -> Result<List> {
-        if let Some(latest) = self.latest.as_ref().filter(|latest| latest.len() == count) {
-            return Ok(latest.clone());
-        }
-        self.latest = None;
-        let mut longest = self.longest.take().map_or_else(|| List::of_scalars(Type::INT, [2]), Ok)?;
-        longest.reserve(count.saturating_sub(longest.len()))?;
-        let greatest = longest.get(longest.len() - 1).map_or(0, |prime| prime.scalar());
-        let words = self.prime_bits.iter().enumerate().skip(greatest as usize / 128);
-        let sieved = words
-            .flat_map(|(index, &word)| bits::ones(word).map(move |bit| (128 * index + 2 * bit + 1) as i64));
-        for prime in sieved.filter(|&prime| prime > greatest).take(count.saturating_sub(longest.len())) {
-            longest.push(Value::int(prime))?;
-        }
-        let primes = self.longest.insert(longest).slice(0..count)?;
-        Ok(self.latest.insert(primes).clone())
     }
 }
 
@@ -279,7 +265,13 @@ mod tests {
         for round in 0..400 {
             let limit = rng.u64(..=round * round / 2);
             let expected = &all[..all.partition_point(|&prime| prime <= limit)];
-            assert_eq!(primes(limit).unwrap().words(), Some(expected));
+            let mut found = Vec::new();
+            primes_after(0, limit, |prime| {
+                found.push(prime);
+                Ok(())
+            })
+            .unwrap();
+            assert_eq!(found, expected);
         }
     }
 
