@@ -131,7 +131,10 @@ impl Pass<'_> {
             return error.label(self.global(below).span, "it has no value until this has run");
         }
         let globals = self.earlier.variables.keys().chain(self.lets.keys()).map(String::as_str);
-        let games = self.callable_names().filter(|name| name.starts_with(char::is_uppercase));
+        // A name in lower case is a variable's, unless only its case sets it apart from a game's.
+        let may_mean = |game: &str| text.starts_with(char::is_uppercase) || game.eq_ignore_ascii_case(text);
+        let games =
+            self.callable_names().filter(|name| name.starts_with(char::is_uppercase) && may_mean(name));
         match closest(text, self.frame.names().chain(globals).chain(games).chain(["true", "false"])) {
             Some(hint) => error.hint(hint),
             None => error.hint(format!("declare it first: `let {text} = ...`, or `var` if it will change")),
