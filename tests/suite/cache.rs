@@ -168,7 +168,7 @@ fn a_folder_that_cannot_be_written_is_reported_once() {
 #[test]
 fn runs_that_share_a_folder_and_are_killed_leave_the_same_answers() {
     let (home, mut rng) = (home_with(SLOW), fastrand::Rng::with_seed(8));
-    let endless = ["value(Pair(10**4, 30))", "value(Pair(24, 10**6))", "period(Octal(\"0.007\", _), 10**9)"];
+    let endless = ["value(Pair(10**4, 30))", "value(Pair(24, 10**6))", "period(Octal(\"0.007\", _), 10**7)"];
     for _ in 0..2 {
         let runs = endless.map(|code| start(cached(&home, code)));
         while tables(&home).len() < 2 {
