@@ -36,6 +36,7 @@ pub mod report;
 pub mod runtime;
 #[doc(hidden)]
 pub mod session;
+mod simd;
 #[doc(hidden)]
 pub mod source;
 #[doc(hidden)]

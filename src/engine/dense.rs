@@ -5,7 +5,7 @@
 
 use super::memo::{Goal, Knowledge};
 use super::table::{MAX_AXES, Stop, next_row};
-use super::{ClaimKind, Component, Engine, Key, Method};
+use super::{ClaimKind, Component, Engine, Key, Method, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
@@ -23,6 +23,8 @@ const LEAST_PATIENCE: u64 = 1 << 29;
 /// The work that may go into the cells after the one asked for, when questions come in order.
 const LOOKAHEAD_WORK: u64 = 1 << 14;
 const LONGEST_RUN: u64 = 1 << 12;
+/// After this much work in which no cell had to wait for another, the rule is compiled without a stack.
+const ORDERLY_WORK: u64 = 1 << 19;
 
 /// How the filling of one table has gone.
 #[derive(Default)]
@@ -36,6 +38,8 @@ pub struct Filling {
     /// The key that would continue the questions in order, and how many cells to fill if it is asked.
     expected: Key,
     lookahead: u64,
+    /// The work since a cell last had to wait for another.
+    orderly: u64,
     /// The rule is waiting for another ruleset, and its stack is in use.
     busy: bool,
     /// How much of a box has been passed, while one is being filled.
@@ -120,22 +124,35 @@ impl Engine {
         let (axes, mut fresh) = (first.key.len(), true);
         // The rule may look into the engine, so the table is taken out while it runs.
         while let Some(mut table) = self.state_mut(first).memo.table_mut(goal).take() {
-            if std::mem::take(&mut fresh) {
+            let resumed = !std::mem::take(&mut fresh);
+            if resumed {
+                // Without a stack, the rule begins again on the cell at which it stopped.
+                table.begun -= u64::from(table.in_order);
+                table.in_order &= table.stop != Stop::Missing;
+            } else {
                 (table.depth, table.begun) = (0, 0);
+                table.in_order = self.filling(first, goal).orderly > ORDERLY_WORK;
                 // Options that a claim answers for must not be searched.
                 table.most_pushed =
                     if first.outline().has_claim(ClaimKind::Value) { 0 } else { MOST_AWAITED * axes as u64 };
             }
             let count = if table.cells.index(&first.key).is_some() { count } else { 0 };
             let count = count.min(table.cells.extents()[axes - 1].saturating_sub(first.key[axes - 1]));
+            let (spent, ahead) = (limits::spent(), table.filled as i64 - table.begun as i64);
             let ran = first.rules().fill(self, first, count, &mut table);
-            let memo = &mut self.state_mut(first).memo;
+            let State { memo, fillings, .. } = self.state_mut(first);
             let table = memo.table_mut(goal).insert(table);
             ran?;
+            // Each cell that was filled beyond those begun, but for one that was under way, was waited for.
+            let waited = table.stop == Stop::Missing
+                || table.filled as i64 - table.begun as i64 > ahead + i64::from(resumed);
+            let orderly = &mut fillings[goal as usize].orderly;
+            *orderly = if waited { 0 } else { orderly.saturating_add(limits::spent() - spent) };
             let wanted = table.wanted;
             let mended = match table.stop {
                 Stop::Done => return Ok(true),
                 Stop::Outside => memo.cover(goal, &wanted[..axes], CELLS_PER_POSITION * memo.len())?,
+                Stop::Missing => true,
                 Stop::Foreign => self.find_foreign()?,
                 _ => table.mend()?,
             };

@@ -21,6 +21,7 @@ pub enum Method {
     Search,
     PrunedValue,
     PrunedOutcome,
+    Batches,
     Table,
     OutcomeTable,
     HeapTable,
@@ -45,6 +46,7 @@ impl fmt::Display for Method {
                 "pruned search, since positions fall apart and small parts settle most options"
             }
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
+            Method::Batches => "`simplify` on many options at once, since it only takes a small board apart",
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",

@@ -50,6 +50,7 @@ use options::Part;
 pub use outright::Ending;
 pub use planner::Outcome;
 pub use position::{Component, Key, Ruleset, RulesetId};
+pub use pruned::Split;
 pub use rules::{ClaimKind, Claimed, Family, Measure, Offer, Outline, Rules, Twin, Visit};
 pub use sum::{Copies, Sum, too_many_components};
 pub use table::Table;
@@ -153,16 +154,22 @@ impl Engine {
     }
 
     /// Whether the player to move loses, if that has been found already.
-    #[inline]
+    #[inline(never)]
     pub fn known_to_lose(&self, ruleset: RulesetId, key: &[u64]) -> Option<bool> {
-        let memo = &self.states[ruleset.index()].memo;
-        let outcome = memo.table(Goal::Outcome).and_then(|table| table.get(key));
-        outcome.map(|won| won == 0).or_else(|| memo.get(key).is(0))
+        self.states[ruleset.index()].memo.get(key).is(0)
     }
 
-    /// Where the cells of a ruleset's table of values are, until the engine next does any work.
-    pub fn layout(&self, ruleset: RulesetId) -> Option<&table::Layout> {
-        self.states[ruleset.index()].memo.table(Goal::Value).map(|table| &table.cells.layout)
+    /// As [`Engine::known_value`], or with `outcome` 0 for a loss and 1 for a win, but only from a table.
+    #[inline(always)]
+    pub fn in_table(&self, ruleset: RulesetId, key: &[u64], outcome: bool) -> Option<u64> {
+        let goal = if outcome { Goal::Outcome } else { Goal::Value };
+        self.states.get(ruleset.index())?.memo.table(goal)?.get(key)
+    }
+
+    /// A ruleset's table of values. Its cells stay where they are until the engine next does any work.
+    #[inline]
+    pub fn table_of(&self, ruleset: RulesetId) -> Option<&Table> {
+        self.states[ruleset.index()].memo.table(Goal::Value)
     }
 
     /// The options of a position as the rules give them, not simplified. Use [`Engine::expand`] in a search.

@@ -19,10 +19,21 @@ pub const SIMPLIFIED: u64 = 1 << 61;
 pub const KEY_LENGTH_SHIFT: u32 = 32;
 const KEY_LENGTH_MASK: u64 = (1 << 29) - 1;
 
-pub const SLACK_WORDS: usize = 64;
+pub const SLACK_WORDS: usize = 128;
 
 /// The most words that the options of one position may take: some twenty million moves.
 const MAX_WORDS_PER_POSITION: usize = 1 << 26;
+
+/// That of one copy of a position, which has not come out of `simplify`.
+#[inline(always)]
+pub fn header(ruleset: RulesetId, key_words: usize) -> u64 {
+    PART | (key_words as u64) << KEY_LENGTH_SHIFT | u64::from(ruleset.0)
+}
+
+#[inline(always)]
+pub fn key_length(header: u64) -> usize {
+    (header >> KEY_LENGTH_SHIFT & KEY_LENGTH_MASK) as usize
+}
 
 /// A `Vec` of words whose fields generated code can reach.
 #[repr(C)]
@@ -63,7 +74,7 @@ impl<'a> Iterator for Parts<'a> {
     fn next(&mut self) -> Option<Part<'a>> {
         let header = *self.words.get(self.offset).filter(|&&header| header != END)?;
         let start = self.offset + 1;
-        self.offset = start + (header >> KEY_LENGTH_SHIFT & KEY_LENGTH_MASK) as usize;
+        self.offset = start + key_length(header);
         let key = &self.words[start..self.offset];
         let mut count = 1;
         if header & COUNTED != 0 {
@@ -82,19 +93,26 @@ impl<'a> Parts<'a> {
     }
 }
 
-impl Parts<'_> {
-    /// If the option is one position of this ruleset with a key of `N` words, takes that key and stops at the
-    /// option's end. Unlike `next`, it need not wait for the header to know where the next option starts.
-    #[inline(always)]
-    pub fn lone_key<const N: usize>(&mut self, ruleset: RulesetId) -> Option<&[u64; N]> {
-        let words = self.words.get(self.offset..self.offset + N + 2)?;
-        let header = PART | SIMPLIFIED | (N as u64) << KEY_LENGTH_SHIFT | u64::from(ruleset.0);
-        if words[0] | SIMPLIFIED != header || words[N + 1] != END {
-            return None;
-        }
-        self.offset += N + 1;
-        words[1..].first_chunk()
+/// Reads options from `offset` on, as long as each is one position of `ruleset` with a key of `N` words and
+/// `value` knows it. Returns the offset of the next option, and how many values it has written.
+///
+/// Unlike [`Parts`], it need not wait for a header to know where the next option starts.
+#[inline(always)]
+pub fn read_lone<const N: usize>(
+    words: &[u64],
+    mut offset: usize,
+    ruleset: RulesetId,
+    values: &mut [u32],
+    mut value: impl FnMut(&[u64; N]) -> Option<u32>,
+) -> (usize, usize) {
+    let (expected, mut count) = (header(ruleset, N) | SIMPLIFIED, 0);
+    for (option, place) in words[offset..].chunks_exact(N + 2).zip(values) {
+        let key =
+            option[1..].first_chunk().filter(|_| option[0] | SIMPLIFIED == expected && option[N + 1] == END);
+        let Some(found) = key.and_then(&mut value) else { break };
+        (*place, offset, count) = (found, offset + N + 2, count + 1);
     }
+    (offset, count)
 }
 
 impl Options {
@@ -110,8 +128,7 @@ impl Options {
         let flags = if part.count == 1 { 0 } else { COUNTED } | if part.simplified { SIMPLIFIED } else { 0 };
         self.reserve(part.key.len() + 2)?;
         self.with_vec(|words| {
-            words
-                .push(PART | flags | (part.key.len() as u64) << KEY_LENGTH_SHIFT | u64::from(part.ruleset.0));
+            words.push(header(part.ruleset, part.key.len()) | flags);
             words.extend_from_slice(part.key);
             words.extend((part.count != 1).then_some(part.count));
         });
@@ -166,6 +183,15 @@ impl Options {
         unsafe { std::slice::from_raw_parts(self.words, self.len) }
     }
 
+    /// Replaces the key of the part at `offset`, which has one word.
+    #[inline]
+    pub(super) fn set_simplified_key(&mut self, offset: usize, key: u64) {
+        self.with_vec(|words| {
+            words[offset] |= SIMPLIFIED;
+            words[offset + 1] = key;
+        });
+    }
+
     /// Marks the start of one position's options, and returns its offset.
     #[inline]
     pub fn begin(&mut self) -> usize {
@@ -191,6 +217,13 @@ impl Options {
         // SAFETY: the first `len` words have been written, and the listing is not among them.
         let words = unsafe { std::slice::from_raw_parts(self.words, self.len) };
         (Parts { words, offset: self.listing.next }, &mut self.listing)
+    }
+
+    /// Whether the option at `offset` is one part without a count.
+    #[inline(always)]
+    pub fn is_lone(&self, offset: usize) -> bool {
+        let words = self.words();
+        words[offset] != END && words.get(offset + 1 + key_length(words[offset])) == Some(&END)
     }
 
     /// The part at `offset`.

@@ -9,7 +9,9 @@ use std::sync::atomic::{self, AtomicU64};
 
 use super::heap::Recorder;
 use super::table::Stop;
-use super::{Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Ruleset, Sampler, Sum, Table};
+use super::{
+    Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Ruleset, Sampler, Split, Sum, Table,
+};
 use crate::error::{Error, Result};
 use crate::source::Span;
 
@@ -29,6 +31,17 @@ pub trait Rules: Any {
     /// As `options`, but it need not check that those of the same game exist.
     fn unchecked_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
         self.options(engine, position, out)
+    }
+
+    /// As `options`, if [`Rules::split`] can simplify them. Their keys need be fit only for that.
+    fn options_to_split(&self, _: &mut Engine, _position: &Component, _out: &mut Options) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Simplifies the first `count` of these keys of one word, whose others are 0, into parts of the same
+    /// ruleset. Equal parts may cancel. False if it cannot.
+    fn split(&self, _keys: &[u64; Split::BATCH], _count: usize, _parts: &mut Split) -> bool {
+        false
     }
 
     fn exists(&self, _: &mut Engine, _position: &Component) -> Result<bool> {

@@ -17,8 +17,9 @@ const DEEPEST_HELP: usize = 1 << 18;
 pub struct Search {
     options: Options,
     frames: Vec<Frame>,
-    /// The values of the options that are known.
-    values: Vec<u64>,
+    /// The values of the options that are known, as far as `known`. One that needs more bits is no mex.
+    values: Vec<u32>,
+    known: usize,
     /// The offsets of the options that are not.
     pending: Vec<usize>,
     seen: Vec<bool>,
@@ -63,7 +64,7 @@ impl Search {
             let unknown = match evaluate(engine, &mut self.options.parts_at(option)) {
                 Ok(value) => {
                     self.pending.pop();
-                    self.values.push(value);
+                    self.push_value(value);
                     continue;
                 }
                 Err(unknown) => unknown,
@@ -101,16 +102,12 @@ impl Search {
     /// Otherwise it returns the value.
     fn expand(&mut self, engine: &mut Engine, position: &Component, offset: usize) -> Result<u64> {
         let start = self.options.begin();
-        let frame = Frame {
-            position: offset,
-            options: start,
-            values: self.values.len(),
-            pending: self.pending.len(),
-        };
+        let frame =
+            Frame { position: offset, options: start, values: self.known, pending: self.pending.len() };
         self.frames.push(frame);
         engine.expand_unchecked(position, &mut self.options)?;
         limits::spend(16 + (self.options.len - start) as u64)?;
-        self.look_up(engine, position.ruleset.id, start);
+        self.look_up(engine, position.ruleset.id, start)?;
         let pending = &mut self.pending[frame.pending..];
         if pending.is_empty() {
             self.frames.pop();
@@ -133,56 +130,80 @@ impl Search {
     }
 
     /// Sorts the options from `start` on into `values` and `pending`.
-    fn look_up(&mut self, engine: &Engine, own: RulesetId, start: usize) {
+    fn look_up(&mut self, engine: &Engine, own: RulesetId, start: usize) -> Result<()> {
         let (memo, end) = (&engine.states[own.index()].memo, self.options.len);
         // The slots are asked for first, so that their cache misses overlap.
-        let mut parts = self.options.parts_at(if memo.is_large() { start } else { end });
+        if memo.is_large() {
+            engine.prefetch(&self.options, start);
+        }
+        // An option takes at least a word, so there is now room for each one's value.
+        if self.values.len() < self.known + end - start {
+            limits::reserve(8 * (self.known + end - start) as u64)?;
+            self.values.resize(2 * (self.known + end - start), 0);
+        }
+        self.options.end_option()?;
+        let mut parts = self.options.parts_at(start);
         while parts.offset < end {
-            if let Some(key) = parts.lone_key::<1>(own) {
-                memo.prefetch(key);
-            } else if let Some(key) = parts.lone_key::<2>(own) {
-                memo.prefetch(key);
-            } else {
-                for part in parts.by_ref() {
-                    memo.prefetch(part.key);
+            if self.options.is_lone(parts.offset) {
+                let (next, count) =
+                    memo.read_known(self.options.words(), parts.offset, own, &mut self.values[self.known..]);
+                (parts.offset, self.known) = (next, self.known + count);
+                if next == end {
+                    break;
                 }
             }
-            parts.offset += 1;
-        }
-        parts.offset = start;
-        while parts.offset < end {
             let option = parts.offset;
-            let value = if let Some(key) = parts.lone_key::<1>(own) {
-                memo.get(key).value()
-            } else if let Some(key) = parts.lone_key::<2>(own) {
-                memo.get(key).value()
-            } else {
-                evaluate(engine, &mut parts).inspect_err(|_| while parts.next().is_some() {}).ok()
-            };
-            match value {
-                Some(value) => self.values.push(value),
-                None => self.pending.push(option),
+            match evaluate(engine, &mut parts).inspect_err(|_| while parts.next().is_some() {}) {
+                Ok(value) => (self.values[self.known], self.known) = (narrowed(value), self.known + 1),
+                Err(_) => self.pending.push(option),
             }
             parts.offset += 1;
         }
+        Ok(())
+    }
+
+    fn push_value(&mut self, value: u64) {
+        self.values[self.known] = narrowed(value);
+        self.known += 1;
     }
 
     fn finish(&mut self, engine: &mut Engine, frame: Frame) -> Result<u64> {
-        let values = &self.values[frame.values..];
-        let small = values.iter().fold(0u64, |seen, &value| seen | 1 << value.min(63));
-        let mut mex = u64::from(small.trailing_ones());
-        if mex >= 63 {
-            self.seen.clear();
-            self.seen.resize(values.len() + 1, false);
-            values.iter().for_each(|&value| self.seen[(value as usize).min(values.len())] = true);
-            mex = self.seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64;
-        }
+        let mex = mex(&self.values[frame.values..self.known], &mut self.seen);
         let position = self.options.part_at(frame.position);
         engine.states[position.ruleset.index()].memo.set(position.key, Knowledge::exactly(mex))?;
-        self.values.truncate(frame.values);
+        self.known = frame.values;
         self.options.truncate(frame.options);
         Ok(mex)
     }
+}
+
+#[inline]
+fn narrowed(value: u64) -> u32 {
+    value.min(u32::MAX.into()) as u32
+}
+
+/// Looks for the least missing value 32 at a time, in vectors, unless it turns out to be large.
+#[inline]
+fn mex(values: &[u32], seen: &mut Vec<bool>) -> u64 {
+    let small = crate::simd::with_bit_instructions(
+        #[inline(always)]
+        || {
+            for low in (0..384).step_by(32) {
+                let seen =
+                    values.iter().fold(0, |seen, value| seen | 1u32.unbounded_shl(value.wrapping_sub(low)));
+                if seen != u32::MAX {
+                    return Some(u64::from(low + seen.trailing_ones()));
+                }
+            }
+            None
+        },
+    );
+    small.unwrap_or_else(|| {
+        seen.clear();
+        seen.resize(values.len() + 1, false);
+        values.iter().for_each(|&value| seen[(value as usize).min(values.len())] = true);
+        seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64
+    })
 }
 
 /// The value of an option, or else the offset of its first part whose value is not known.

@@ -121,6 +121,12 @@ pub struct Slice {
     pub inclusive: bool,
 }
 
+impl Slice {
+    pub fn whole(list: Expr) -> Slice {
+        Slice { list, start: None, end: None, inclusive: false }
+    }
+}
+
 /// `variable[i].0[j] op= value`. The indices are evaluated first, then the value.
 #[derive(Clone, Debug)]
 pub struct Assign {
@@ -205,18 +211,18 @@ pub enum Primitive {
     Load(u8),
     /// `address, value`
     Store(u8),
-    /// `to, from`: copies 16 bytes.
-    Copy16,
-    /// `to, from, limit`: the same, with each byte lowered to the limit, or else raised to it.
-    Clamp16 {
-        lower: bool,
-    },
+    Bytes(OnBytes),
+    /// The address of this many bytes on the stack.
+    Buffer(u32),
     /// Arithmetic on 64 bits without a sign, and without checks.
     Wrapping(BinaryOp),
     /// `<` without a sign.
     Below,
     Min,
     Max,
+    UnsignedMin,
+    /// Of a number that is not negative, rounded down.
+    SquareRoot,
     Popcount,
     LeadingZeros,
     TrailingZeros,
@@ -232,4 +238,18 @@ pub enum Primitive {
     Parked,
     /// Its operand, a condition that seldom holds.
     Unlikely,
+}
+
+/// Each writes 16 bytes at its first operand.
+#[derive(Clone, Copy, Debug)]
+pub enum OnBytes {
+    /// `to, from`
+    Copy,
+    /// `to, from, limit`
+    LowerTo,
+    RaiseTo,
+    /// `at, index, byte`: changes one of them.
+    Patch,
+    /// `at, count`: sorts the first few, and spoils the rest.
+    Sort,
 }

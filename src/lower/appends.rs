@@ -1,8 +1,8 @@
-//! A loop that only adds items to the lists in one variable, as in reading a graph, adds them in batches.
-//! Each addition misses the cache twice; in a batch, the misses overlap.
+//! A loop that only adds items to the lists in one variable, as in reading a graph, adds them when it ends.
+//! Then each list's length is known before it is made, and the cache misses of the additions overlap.
 
 use super::Lowering;
-use super::build::{native, primitive, statements};
+use super::build::{primitive, statements};
 use super::free::Free;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Primitive, Step, Variable};
 use crate::runtime::appends;
@@ -33,12 +33,29 @@ impl Lowering<'_> {
 
     fn batch(&mut self, whole: &mut Expr, variable: Variable, lists: Expr) {
         let (span, mut block) = (whole.span, Vec::new());
-        let batch = self.hold(native(appends::NEW_BATCH, Vec::new(), Type::INTS, span), &mut block);
+        let empty = Expr::new(ExprKind::List(Vec::new()), Type::INTS, span);
+        let batch = self.variable(empty.clone(), &mut block);
         whole.rewrite(&mut |expr| {
             if let Some((_, index, item)) = appended(expr).filter(|(assign, ..)| assign.variable == variable)
             {
-                let operands = vec![lists.clone(), batch.clone(), index.clone(), item.clone()];
-                *expr = primitive(Primitive::InPlace(appends::ADD), operands, Type::UNIT, expr.span);
+                let (span, mut block) = (expr.span, Vec::new());
+                let [index, item] = [index, item].map(|operand| self.hold(operand.clone(), &mut block));
+                let reach = 1 << (63 - appends::INDEX_BITS);
+                let fits = index
+                    .with(Primitive::Below, lists.apply(Primitive::Length))
+                    .and(item.plus(reach).with(Primitive::Below, 2 * reach));
+                let addition = item.wrapping(BinaryOp::ShiftLeft, appends::INDEX_BITS).plus(&index);
+                let later = batch
+                    .assign(Some(BinaryOp::Add), Expr::new(ExprKind::List(vec![addition]), Type::INTS, span));
+                let now = primitive(
+                    Primitive::InPlace(appends::ADD),
+                    vec![lists.clone(), batch.clone(), index, item],
+                    Type::UNIT,
+                    span,
+                );
+                let now = statements(vec![now, batch.set(&empty)], span);
+                block.push(fits.negated().apply(Primitive::Unlikely).choose(now, later));
+                *expr = statements(block, span);
             }
         });
         block.extend([

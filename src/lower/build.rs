@@ -78,7 +78,7 @@ impl Expr {
     pub(super) fn with(&self, operation: Primitive, other: impl Operand) -> Expr {
         let ty = match operation {
             Primitive::Below => Type::BOOL,
-            Primitive::Store(_) | Primitive::Copy16 | Primitive::Insert => Type::UNIT,
+            Primitive::Store(_) | Primitive::Bytes(_) | Primitive::Insert => Type::UNIT,
             _ => Type::INT,
         };
         primitive(operation, vec![self.clone(), other.expr(self.span)], ty, self.span)

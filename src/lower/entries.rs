@@ -1,8 +1,7 @@
 //! The routines of a game, one for each [`Entry`].
 
-use super::build::{only, statements};
+use super::build::statements;
 use super::free::Free;
-use super::keys::is_streamed;
 use super::parts::{Order, Part, Term};
 use super::positions::Known;
 use super::{Lowering, Routine, Unit};
@@ -38,38 +37,47 @@ impl Subject<'_> {
 }
 
 impl Unit<'_> {
-    pub fn entry(self, id: GameId, entry: Entry) -> Routine {
+    /// With a `room`, the routine is for positions whose lists are narrow and shorter than that.
+    pub fn entry(self, id: GameId, entry: Entry, room: Option<u32>) -> Routine {
         let (game, constant) = (&**self.program.game(id), self.facts.constants(self, id));
         if let Entry::Label(statement) | Entry::Data(statement) = entry {
             return self.note(game, statement, entry == Entry::Label(statement));
         }
-        let mut this = Lowering { unit: self, scope: Scope::default() };
-        let types = game.parameters.iter().map(|parameter| parameter.ty).chain([Type::INT; 3]);
-        let given: Vec<Expr> =
-            types.map(|ty| Expr::local(this.scope.add_local("", ty, false), ty, game.span)).collect();
-        let (arguments, [ruleset, target, extent]) =
-            given.split_last_chunk().expect("three follow the arguments");
+        let mut this = Lowering::new(self, Scope::default());
+        room.into_iter().for_each(|room| this.start_narrowing(room));
+        let is_narrow = |index: usize| {
+            room.is_some() && !constant[index] && game.parameters[index].ty.is_list_of_scalars()
+        };
+        let types = (0..constant.len())
+            .map(|index| if is_narrow(index) { Type::INT } else { game.parameters[index].ty });
+        let given: Vec<Expr> = types
+            .chain([Type::INT; 3])
+            .map(|ty| Expr::local(this.scope.add_local("", ty, false), ty, game.span))
+            .collect();
+        let (arguments, rest) = given.split_last_chunk::<3>().expect("three follow the arguments");
         let mut block = Vec::new();
-        let arguments = game.parameters.iter().zip(arguments).map(|(parameter, argument)| {
-            let known = if parameter.is_count {
-                argument.apply(Primitive::Assume(0, i64::MAX))
-            } else {
-                argument.clone()
-            };
-            this.hold(known, &mut block)
-        });
+        let [ruleset, target, extent] = rest.each_ref().map(|word| this.park(word.clone(), &mut block));
+        let arguments =
+            game.parameters.iter().zip(arguments).enumerate().map(|(index, (parameter, argument))| {
+                if is_narrow(index) {
+                    return this.narrow_parameter(argument, parameter.ty, &rest[2], &mut block);
+                }
+                // Only a condition is given arguments that did not come out of a key.
+                if !constant[index]
+                    && entry != Entry::Condition
+                    && matches!(argument.ty.kind(), TypeKind::List(_))
+                {
+                    block.push(Expr { ty: Type::UNIT, ..argument.apply(Primitive::Built) });
+                }
+                let known = if parameter.is_count {
+                    argument.apply(Primitive::Assume(0, i64::MAX))
+                } else {
+                    argument.clone()
+                };
+                this.hold(known, &mut block)
+            });
         let arguments = arguments.collect();
-        let [ruleset, target, extent] =
-            [ruleset, target, extent].map(|word| this.park(word.clone(), &mut block));
         let subject = Subject { id, game, constant: &constant, arguments, ruleset, target, extent };
-        // Only a condition is given arguments that did not come out of a key.
-        let unpacked = subject
-            .arguments
-            .iter()
-            .zip(subject.constant)
-            .filter(|(_, constant)| !**constant && entry != Entry::Condition);
-        let lists = unpacked.filter(|(argument, _)| matches!(argument.ty.kind(), TypeKind::List(_)));
-        block.extend(lists.map(|(list, _)| Expr { ty: Type::UNIT, ..list.apply(Primitive::Built) }));
         let body = match entry {
             Entry::Condition => {
                 game.condition.as_ref().map(|condition| this.splice(condition, subject.arguments.clone()))
@@ -77,16 +85,18 @@ impl Unit<'_> {
             Entry::OffersWin => {
                 super::outright::position_offers_win(self.program, id, &subject.arguments, game.span)
             }
-            Entry::Options | Entry::SampledOptions => Some(this.write_options(&subject, false)),
-            Entry::SearchedOptions => Some(this.write_options(&subject, true)),
+            Entry::Options { .. } | Entry::SampledOptions | Entry::OptionsToSplit => {
+                Some(this.write_options(&subject, entry))
+            }
+            Entry::Graph => this.graph(&subject),
             Entry::Simplify => Some(this.write_simplified(&subject)),
             Entry::Moves => Some(this.list_moves(&subject)),
             Entry::Claim(kind) => Some(this.claim(&subject, kind)),
-            Entry::Fill(width) => Some(this.fill(&subject, width)),
+            Entry::Fill { width, in_order } => Some(this.fill(&subject, width, in_order)),
             Entry::Shape(heap) => Some(this.describe(&subject, heap)),
             Entry::Label(_) | Entry::Data(_) => None,
         };
-        block.extend(body);
+        block.extend(body.map(|body| this.with_bailing(body, &subject.extent)));
         this.finish(given.iter().filter_map(Expr::as_local).collect(), Expr::block(block, game.span))
     }
 }
@@ -97,6 +107,7 @@ impl Lowering<'_> {
         let mut expr = self.splice(body, arguments);
         self.unroll(&mut expr);
         self.keep_invariants(&mut expr, &subject.constants(), Some(&subject.ruleset));
+        self.choose_narrow_lists(&expr);
         expr
     }
 
@@ -137,24 +148,11 @@ impl Lowering<'_> {
         self.for_parts(option, Order::Any, &mut |this, part| match (&subject.game.simplify, part.term) {
             (Some((_, body)), Term::Position(game, arguments)) if simplify && game == subject.id => {
                 let mut block = Vec::new();
-                let passed_on = |this: &Self, index: usize, argument: &Expr| {
-                    is_streamed(argument)
-                        && only_sorts(body, LocalId(index as u32))
-                        && !this.condition_reads(game, index)
-                };
-                let arguments: Vec<Expr> = (arguments.into_iter().enumerate())
-                    .map(|(index, argument)| {
-                        if passed_on(this, index, &argument) {
-                            argument
-                        } else {
-                            this.hold(argument, &mut block)
-                        }
-                    })
-                    .collect();
+                let arguments = this.hold_arguments(game, arguments, |_, _| false, &mut block);
                 let known =
                     if subject.shares_ruleset(game, &arguments) { Known::Constants } else { Known::Nothing };
                 block.push(this.require_position(game, &arguments, known, part.span));
-                let simplified = this.applied(subject, body, arguments);
+                let simplified = this.game_body(subject, body, arguments);
                 let parts = this.parts(simplified, part.count, Order::Any);
                 block.push(this.with_parts_taken(parts, &mut |this, part| take(this, part, true)));
                 statements(block, part.span)
@@ -163,25 +161,21 @@ impl Lowering<'_> {
         })
     }
 
-    /// As `game_body`, with each argument that is not an atom in the place of its one use.
-    fn applied(&mut self, subject: &Subject, body: &Body, mut arguments: Vec<Expr>) -> Expr {
-        let mut deferred = Vec::new();
-        for argument in &mut arguments {
-            if !self.is_atom(argument) {
-                let stand_in =
-                    Expr::local(self.scope.add_local("", argument.ty, false), argument.ty, argument.span);
-                deferred.push((stand_in.as_local(), std::mem::replace(argument, stand_in)));
-            }
-        }
-        let mut expr = self.game_body(subject, body, arguments);
-        for (stand_in, mut argument) in deferred {
-            expr.rewrite(&mut |expr| {
-                if expr.as_local() == stand_in {
-                    *expr = argument.take();
-                }
-            });
-        }
-        expr
+    /// Evaluates the arguments of a position in `block`, but for the narrow lists whose index is `left`.
+    pub(super) fn hold_arguments(
+        &mut self,
+        game: GameId,
+        arguments: Vec<Expr>,
+        left: impl Fn(&Self, usize) -> bool,
+        block: &mut Vec<Expr>,
+    ) -> Vec<Expr> {
+        let constant = self.unit.facts.constants(self.unit, game);
+        let held = arguments.into_iter().enumerate().map(|(index, argument)| match constant[index] {
+            true => self.hold(argument, block),
+            false if self.is_streamed(&argument) && left(self, index) => argument,
+            false => self.hold_narrow(argument, block),
+        });
+        held.collect()
     }
 
     fn claim(&mut self, subject: &Subject, kind: ClaimKind) -> Expr {
@@ -199,14 +193,6 @@ impl Lowering<'_> {
         block.push(Expr::int(0, span));
         Expr::block(block, span).labelled(label)
     }
-}
-
-/// Whether a `simplify` is one position, and uses this parameter only as `sorted(parameter)` for an argument.
-fn only_sorts(simplify: &Body, parameter: LocalId) -> bool {
-    let ExprKind::Position(_, arguments) = &only(&simplify.expr).kind else { return false };
-    let mut uses = arguments.iter().filter(|argument| Free::of(argument).reads(parameter));
-    let sorts = |expr: &Expr| matches!(&expr.kind, ExprKind::Builtin(builtin, list) if builtin.name() == "sorted" && list[0].as_local().is_some());
-    uses.next().is_some_and(sorts) && uses.next().is_none()
 }
 
 /// The rules without the labels and data of their moves, which no search reads.

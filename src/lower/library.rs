@@ -48,7 +48,14 @@ impl Lowering<'_> {
             (Inline::Set, _) => self.set(first, span, block),
             (Inline::Value, _) => self.value_of(first, span),
             (Inline::ToInt, _) => first.apply(Primitive::Word),
-            (Inline::Abs | Inline::Popcount | Inline::BitLength | Inline::TrailingZeros, _) => {
+            (
+                Inline::Abs
+                | Inline::SquareRoot
+                | Inline::Popcount
+                | Inline::BitLength
+                | Inline::TrailingZeros,
+                _,
+            ) => {
                 let n = self.hold(first, block).at(span);
                 arithmetic(inline, name, &n, block)
             }
@@ -158,6 +165,10 @@ fn arithmetic(inline: Inline, name: &str, n: &Expr, block: &mut Vec<Expr>) -> Ex
         block.push(at_least(n, least, &format!("`{name}` needs {needed}, but it is ")));
     };
     match inline {
+        Inline::SquareRoot => {
+            require(0);
+            n.apply(Primitive::SquareRoot)
+        }
         Inline::Popcount => {
             require(0);
             n.apply(Primitive::Popcount)

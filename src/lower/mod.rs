@@ -6,6 +6,7 @@
 //! that it can do without.
 
 mod appends;
+mod bit_loops;
 mod build;
 mod constants;
 mod entries;
@@ -18,8 +19,10 @@ mod keys;
 mod library;
 mod listing;
 mod memo;
+mod narrow;
 pub mod outright;
 mod parts;
+mod pieces;
 mod positions;
 mod shape;
 mod streams;
@@ -52,6 +55,8 @@ pub struct Unit<'a> {
 struct Lowering<'a> {
     unit: Unit<'a>,
     scope: Scope,
+    /// Set if the routine is for positions whose lists are narrow.
+    narrowing: Option<narrow::Narrowing>,
 }
 
 impl Unit<'_> {
@@ -67,7 +72,7 @@ impl Unit<'_> {
 
     /// Top-level statements, as one routine.
     pub fn statements(self, statements: &[Body]) -> Routine {
-        let mut lowering = Lowering { unit: self, scope: Scope::default() };
+        let mut lowering = Lowering::new(self, Scope::default());
         let mut items: Vec<Expr> = statements.iter().map(|body| lowering.splice(body, Vec::new())).collect();
         items.iter_mut().for_each(|item| lowering.keep_invariants_of_loops(item));
         items.push(Expr::unit(Span::default()));
@@ -80,9 +85,13 @@ fn parameters(body: &Body) -> Vec<LocalId> {
 }
 
 impl<'a> Lowering<'a> {
+    fn new(unit: Unit<'a>, scope: Scope) -> Lowering<'a> {
+        Lowering { unit, scope, narrowing: None }
+    }
+
     /// Starts on `body`, with small functions written out in it.
     fn of(unit: Unit<'a>, body: &Body) -> (Lowering<'a>, Expr) {
-        let mut lowering = Lowering { unit, scope: body.scope.clone() };
+        let mut lowering = Lowering::new(unit, body.scope.clone());
         let mut expr = body.expr.clone();
         lowering.inline_calls(&mut expr);
         (lowering, expr)
@@ -90,7 +99,9 @@ impl<'a> Lowering<'a> {
 
     fn finish(mut self, parameters: Vec<LocalId>, mut expr: Expr) -> Routine {
         self.batch_appends(&mut expr);
+        self.write_narrow_variables(&mut expr);
         self.lower(&mut expr);
+        self.read_narrow_lists(&mut expr);
         self.split_tuples(&mut expr);
         Routine { parameters, scope: self.scope, expr }
     }
@@ -100,7 +111,7 @@ impl<'a> Lowering<'a> {
         loop {
             let lowered = match expr.kind {
                 ExprKind::Builtin(..) => self.library_call(expr),
-                ExprKind::For { .. } => self.fused_loop(expr),
+                ExprKind::For { .. } => self.fused_loop(expr).or_else(|| self.bit_loop(expr)),
                 _ => self.game_operation(expr),
             };
             match lowered {

@@ -186,13 +186,9 @@ impl Lowering<'_> {
         span: Span,
     ) -> Expr {
         match self.existence(game, arguments, known, span) {
-            Some(exists) => exists.negated().seldom(on_position(
-                natives::NO_SUCH_POSITION,
-                game,
-                arguments.to_vec(),
-                Type::UNIT,
-                span,
-            )),
+            Some(exists) => exists.negated().seldom(self.bail(span).unwrap_or_else(|| {
+                on_position(natives::NO_SUCH_POSITION, game, arguments.to_vec(), Type::UNIT, span)
+            })),
             None => Expr::unit(span),
         }
     }

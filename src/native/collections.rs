@@ -11,7 +11,7 @@ use super::ints::Bounds;
 use super::ownership::Needed;
 use crate::ir::{BinaryOp, Expr, ExprKind, Range, Slice};
 use crate::runtime::object::{Contents, Header};
-use crate::runtime::{self, List, Native, Progression, operators};
+use crate::runtime::{self, Grid, List, Native, Progression, operators};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
@@ -301,10 +301,26 @@ impl Emitter<'_> {
         let call = |this: &mut Self, function| this.call(function, &[(a, ty), (b, ty)], ty, span);
         match ty {
             Type::INT => self.arithmetic(op, a, b, span),
-            Type::GRID => call(
-                self,
-                pick([operators::GRID_AND, operators::GRID_OR, operators::GRID_XOR, operators::GRID_MINUS]),
-            ),
+            Type::GRID => {
+                let function = pick([
+                    operators::GRID_AND,
+                    operators::GRID_OR,
+                    operators::GRID_XOR,
+                    operators::GRID_MINUS,
+                ]);
+                // Two small Grids of one stride have the same bits below their cells.
+                let (form, tagged) =
+                    (self.int((1 << Grid::BITS_BELOW_CELLS) - 1), self.b.ins().bor_imm_s(b, 1));
+                let (differences, large) = (self.b.ins().bxor(a, tagged), self.either_is_large(b, b));
+                let unlike = self.b.ins().band(differences, form);
+                let unlike = self.b.ins().icmp_imm_s(IntCC::NotEqual, unlike, 0);
+                let unusual = self.b.ins().bor(unlike, large);
+                let small = |this: &mut Self| {
+                    let (cells, form) = (this.combine_small(op, a, b), this.b.ins().band(a, form));
+                    this.b.ins().bor(cells, form)
+                };
+                self.either(unusual, |this| call(this, function), small)
+            }
             Type::SET => {
                 let function =
                     pick([operators::SET_AND, operators::SET_OR, operators::SET_XOR, operators::SET_MINUS]);
@@ -360,6 +376,10 @@ impl Emitter<'_> {
         {
             let (item, [start, end, _]) = (self.owned(item), self.range_operands(range));
             let below = if range.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+            if self.bounds_of(start).greatest <= self.bounds_of(end).least {
+                let (offset, len) = (self.b.ins().isub(item, start), self.b.ins().isub(end, start));
+                return self.b.ins().icmp(below.unsigned(), offset, len);
+            }
             let (from, to) = (
                 self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start, item),
                 self.b.ins().icmp(below, item, end),

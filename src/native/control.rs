@@ -128,7 +128,11 @@ impl Emitter<'_> {
             }
             _ => {
                 let flag = self.scoped(|this| this.flag(condition));
-                self.b.ins().brif(flag, yes, &[], no, &[]);
+                if self.bounds_of(flag).least > 0 {
+                    self.jump(yes);
+                } else {
+                    self.b.ins().brif(flag, yes, &[], no, &[]);
+                }
             }
         }
     }
@@ -144,6 +148,9 @@ impl Emitter<'_> {
             }
             ExprKind::Primitive(Primitive::Below, operands) => {
                 let (a, b) = (self.owned(&operands[0]), self.owned(&operands[1]));
+                if self.bounds_of(a).least >= 0 && self.bounds_of(a).greatest < self.bounds_of(b).least {
+                    return self.int(1);
+                }
                 self.b.ins().icmp(IntCC::UnsignedLessThan, a, b)
             }
             _ => self.owned(condition),
@@ -243,6 +250,10 @@ impl Emitter<'_> {
             Primitive::Insert => {
                 let (set, member) = (self.variable_memory(&operands[0]), self.owned(&operands[1]));
                 self.insert(set, member, span)
+            }
+            Primitive::Buffer(bytes) => {
+                let memory = self.stack_words(bytes.div_ceil(8) as usize);
+                self.address(memory)
             }
             Primitive::Below => self.truth(expr),
             Primitive::Unlikely | Primitive::Parked => self.owned(&operands[0]),

@@ -4,6 +4,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, types};
 
+use super::collections::ints;
 use super::emitter::Emitter;
 use crate::error::Error;
 use crate::ir::{BinaryOp, Comparison, Expr, Primitive, UnaryOp};
@@ -84,11 +85,24 @@ impl Emitter<'_> {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => self.checked(op, a, b, span),
             BinaryOp::Divide | BinaryOp::Remainder => self.divide(op, a, b, span),
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.shift(op, a, b, span),
+            BinaryOp::Power if self.bounds_of(b) == Bounds::exactly(2) => self.square(a, span),
             BinaryOp::Power => {
                 self.call(operators::POWER, &[(a, Type::INT), (b, Type::INT)], Type::INT, span)
             }
             BinaryOp::And | BinaryOp::Xor | BinaryOp::Or => self.wrapping(op, a, b),
         }
+    }
+
+    fn square(&mut self, n: Value, span: Span) -> Value {
+        let (bounds, may_overflow) = self.ring_bounds(BinaryOp::Multiply, n, n);
+        let (square, overflowed) = self.b.ins().smul_overflow(n, n);
+        if may_overflow {
+            self.fail_if(overflowed, |this| {
+                let operands = ints([n, this.int(2)]);
+                this.call_unchecked(operators::POWER, &operands, Type::INT, span);
+            });
+        }
+        self.bounded(square, Bounds::up_to(bounds.greatest))
     }
 
     fn ring_bounds(&self, op: BinaryOp, a: Value, b: Value) -> (Bounds, bool) {
@@ -261,28 +275,25 @@ impl Emitter<'_> {
             Primitive::Max => {
                 (self.b.ins().smax(a, b), Bounds::of(self.bounds_of(a), self.bounds_of(b), i128::max).0)
             }
+            Primitive::UnsignedMin => (self.b.ins().umin(a, b), Bounds::ANY),
             Primitive::Popcount => (self.b.ins().popcnt(a), Bounds::up_to(64)),
             Primitive::LeadingZeros => (self.b.ins().clz(a), Bounds::up_to(64)),
             Primitive::TrailingZeros => (self.b.ins().ctz(a), Bounds::up_to(64)),
             // A copy, which the optimiser removes, since the operand may be used where this is not known.
             Primitive::Assume(least, greatest) => (self.b.ins().iadd_imm_s(a, 0), Bounds { least, greatest }),
             Primitive::Load(8) => (self.b.ins().load(types::I64, flags, a, 0), Bounds::ANY),
-            Primitive::Load(bytes) => {
-                let narrow = self.b.ins().load(integer(bytes), flags, a, 0);
-                (self.b.ins().uextend(types::I64, narrow), Bounds::up_to((1 << (8 * bytes)) - 1))
+            Primitive::Load(1) => {
+                (self.b.ins().uload8(types::I64, flags, a, 0), Bounds::up_to(u8::MAX.into()))
             }
-            Primitive::Copy16 | Primitive::Clamp16 { .. } => {
-                let mut bytes = self.b.ins().load(types::I8X16, flags, operands[1], 0);
-                if let Primitive::Clamp16 { lower } = primitive {
-                    let limit = self.b.ins().ireduce(types::I8, b);
-                    let limits = self.b.ins().splat(types::I8X16, limit);
-                    bytes = if lower {
-                        self.b.ins().umin(bytes, limits)
-                    } else {
-                        self.b.ins().umax(bytes, limits)
-                    };
-                }
-                self.b.ins().store(flags, bytes, a, 0);
+            Primitive::Load(2) => {
+                (self.b.ins().uload16(types::I64, flags, a, 0), Bounds::up_to(u16::MAX.into()))
+            }
+            Primitive::Load(4) => (self.b.ins().uload32(flags, a, 0), Bounds::up_to(u32::MAX.into())),
+            Primitive::SquareRoot => {
+                (self.square_root(a), Bounds::up_to(self.bounds_of(a).greatest.max(0).isqrt()))
+            }
+            Primitive::Bytes(operation) => {
+                self.on_bytes(operation, operands);
                 return self.int(0);
             }
             Primitive::Store(bytes) => {
@@ -293,6 +304,17 @@ impl Emitter<'_> {
             _ => unreachable!("{primitive:?} is not an instruction"),
         };
         self.bounded(result, bounds)
+    }
+
+    /// The root of the nearest float is never below the true root, rounded down, and at most 1 above it.
+    fn square_root(&mut self, n: Value) -> Value {
+        let float = self.b.ins().fcvt_from_sint(types::F64, n);
+        let root = self.b.ins().sqrt(float);
+        let root = self.b.ins().fcvt_to_sint_sat(types::I64, root);
+        let square = self.b.ins().imul(root, root);
+        let above = self.b.ins().icmp(IntCC::UnsignedGreaterThan, square, n);
+        let excess = self.b.ins().uextend(types::I64, above);
+        self.b.ins().isub(root, excess)
     }
 }
 

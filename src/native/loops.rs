@@ -56,40 +56,50 @@ impl Emitter<'_> {
 
     fn range_loop(&mut self, range: &Range, span: Span, turn: impl FnOnce(&mut Self, Value)) {
         let [start, end, step] = self.range_operands(range);
-        let [outer, inner, done] = [(); 3].map(|()| self.b.create_block());
+        let [head, done] = [(); 2].map(|()| self.b.create_block());
         let later = self.later_turns(range, [start, end, step], done, span);
-        let (next, later) = (self.register(start), self.register(later));
-        self.jump(outer);
-
-        self.b.switch_to_block(outer);
-        let (first, left, most) = (self.b.use_var(next), self.b.use_var(later), self.int(TURNS_AT_ONCE - 1));
-        let turns = self.b.ins().umin(left, most);
-        let turns = self.b.ins().iadd_imm_s(turns, 1);
-        self.spend(turns, span);
-        let distance = self.b.ins().imul(turns, step);
-        let stop = self.b.ins().iadd(first, distance);
-        self.jump(inner);
-
-        self.b.switch_to_block(inner);
-        let current = self.b.use_var(next);
         let (from, to) = (self.bounds_of(start), self.bounds_of(end));
+        let reach = from.union(to);
+        let is_short = reach.greatest.abs_diff(reach.least) < TURNS_AT_ONCE as u64;
+        // Counts the work of the next stretch of turns, and gives the item after it.
+        let begin_stretch = |this: &mut Self, first: Value, later: Value| {
+            let most = this.int(TURNS_AT_ONCE - 1);
+            let turns = if is_short { later } else { this.b.ins().umin(later, most) };
+            let turns = this.b.ins().iadd_imm_s(turns, 1);
+            this.spend(turns, span);
+            let distance = this.b.ins().imul(turns, step);
+            this.b.ins().iadd(first, distance)
+        };
+        let stop = begin_stretch(self, start, later);
+        let [next, stop, later] = [start, stop, later].map(|initial| self.register(initial));
+        self.jump(head);
+
+        self.b.switch_to_block(head);
+        let current = self.b.use_var(next);
         let ascending = Bounds {
             least: from.least,
             greatest: to.greatest.saturating_sub((!range.inclusive).into()).max(from.least),
         };
         let item = self.b.ins().iadd_imm_s(current, 0);
-        self.bounded(item, if self.bounds_of(step).least > 0 { ascending } else { from.union(to) });
+        self.bounded(item, if self.bounds_of(step).least > 0 { ascending } else { reach });
         turn(self, item);
-        let following = self.b.ins().iadd(current, step);
+        let (following, stretch_end) = (self.b.ins().iadd(current, step), self.b.use_var(stop));
         self.b.def_var(next, following);
-        let more = self.b.ins().icmp(IntCC::NotEqual, following, stop);
-        self.branch_off(more, inner);
+        let more = self.b.ins().icmp(IntCC::NotEqual, following, stretch_end);
+        self.branch_off(more, head);
 
-        let left = self.b.use_var(later);
-        let rest = self.b.ins().iadd_imm_s(left, -TURNS_AT_ONCE);
-        self.b.def_var(later, rest);
-        let more = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, left, TURNS_AT_ONCE);
-        self.b.ins().brif(more, outer, &[], done, &[]);
+        if !is_short {
+            let (left, again) = (self.b.use_var(later), self.b.create_block());
+            let more = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, left, TURNS_AT_ONCE);
+            self.b.set_cold_block(again);
+            self.b.ins().brif(more, again, &[], done, &[]);
+            self.b.switch_to_block(again);
+            let rest = self.b.ins().iadd_imm_s(left, -TURNS_AT_ONCE);
+            let stretch_end = begin_stretch(self, following, rest);
+            self.b.def_var(later, rest);
+            self.b.def_var(stop, stretch_end);
+        }
+        self.jump(if is_short { done } else { head });
         self.b.switch_to_block(done);
     }
 

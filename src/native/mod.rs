@@ -4,6 +4,7 @@
 //! what it owns and returns.
 
 mod assign;
+mod bytes;
 mod collections;
 mod control;
 mod detour;
@@ -31,7 +32,7 @@ use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
 use crate::lower::{Facts, Routine, Unit};
 use crate::runtime::Host;
 use crate::runtime::Value;
-use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Survey};
+use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Pieces, Survey};
 
 /// Short statements are compiled together, up to this many.
 const MOST_STATEMENTS_TOGETHER: usize = 64;
@@ -47,7 +48,7 @@ pub struct Compiler {
     facts: Facts,
     definitions: RefCell<HashMap<GameId, Rc<Definition>>>,
     functions: RefCell<HashMap<(FunctionId, Effort), *const u8>>,
-    entries: RefCell<HashMap<(GameId, Entry), EntryPoint>>,
+    entries: RefCell<HashMap<(GameId, Entry, Option<u32>), EntryPoint>>,
     /// The code of functions and games.
     modules: RefCell<Vec<Module>>,
 }
@@ -200,20 +201,25 @@ impl Code for Compiler {
         Some(self.program.borrow().reach(game)?.digest)
     }
 
+    fn pieces(&self, game: GameId) -> Option<Pieces> {
+        self.lower(|unit| unit.pieces(game))
+    }
+
     fn survey(&self, game: GameId) -> Survey {
         self.lower(|unit| unit.survey(game))
     }
 
-    fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint> {
-        if let Some(&point) = self.entries.borrow().get(&(game, entry)) {
+    fn entry(&self, game: GameId, entry: Entry, room: Option<u32>) -> Result<EntryPoint> {
+        if let Some(&point) = self.entries.borrow().get(&(game, entry, room)) {
             return Ok(point);
         }
-        let is_seldom_run = matches!(entry, Entry::Shape(_) | Entry::SampledOptions);
+        let is_seldom_run = matches!(entry, Entry::Shape(_) | Entry::SampledOptions | Entry::Graph);
         let effort = if is_seldom_run { Effort::Least } else { Effort::Full };
-        let (module, point) =
-            crate::limits::unmetered(|| self.compile(&self.lower(|unit| unit.entry(game, entry)), effort))?;
+        let (module, point) = crate::limits::unmetered(|| {
+            self.compile(&self.lower(|unit| unit.entry(game, entry, room)), effort)
+        })?;
         self.modules.borrow_mut().push(module);
-        self.entries.borrow_mut().insert((game, entry), point);
+        self.entries.borrow_mut().insert((game, entry, room), point);
         Ok(point)
     }
 }

@@ -1,54 +1,56 @@
-//! Adding items to the lists in a list, a batch at a time. See `lower::appends`.
-
-use std::cell::RefCell;
+//! Adding items to the lists in a list, many at a time. See `lower::appends`.
+//!
+//! A batch is a list of Ints, each of which has an item above an index.
 
 use super::object::Header;
-use super::{Boxed, List, Native, Opaque, Value, native};
+use super::slab::Slabs;
+use super::{List, Native, Value, native};
 use crate::error::Result;
+use crate::limits;
 use crate::prefetch::prefetch;
 
-pub const NEW_BATCH: Native = native!(new_batch());
+/// For an item that is too large for a batch, or an index that is out of range.
 pub const ADD: Native = native!(add(lists, batch, index, item));
 pub const FLUSH: Native = native!(flush(lists, batch));
+pub const INDEX_BITS: i64 = 31;
 
-const BATCH: usize = 64;
+/// A smaller batch would leave most of a slab unused.
+const LEAST_FOR_SLABS: usize = 1 << 16;
+/// How many additions ahead the memory is asked for.
+const AHEAD: usize = 24;
 
-/// Each index and item. No script can name one, so its text and its order are never seen.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Batch(RefCell<Vec<(usize, i64)>>);
-
-impl Opaque for Batch {}
-
-impl std::fmt::Display for Batch {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("batch")
-    }
-}
-
-fn new_batch() -> Result<Boxed<Batch>> {
-    Boxed::new(Batch::default())
-}
-
-fn add(lists: &mut List, batch: &Boxed<Batch>, index: i64, item: i64) -> Result<()> {
+fn add(lists: &mut List, batch: &List, index: i64, item: i64) -> Result<()> {
+    flush(lists, batch)?;
     let index = lists.index(index)?;
-    prefetch(&lists.words().unwrap_or_default()[index]);
-    batch.0.borrow_mut().push((index, item));
-    if batch.0.borrow().len() < BATCH { Ok(()) } else { flush(lists, batch) }
+    inner_lists(lists)?[index].push(Value::int(item))
 }
 
-fn flush(lists: &mut List, batch: &Boxed<Batch>) -> Result<()> {
-    let mut batch = batch.0.borrow_mut();
-    if batch.is_empty() {
-        return Ok(());
+fn inner_lists(lists: &mut List) -> Result<&mut [List]> {
+    let words = lists.words_mut()?;
+    // SAFETY: each word is one reference to a list, and so is a `List`.
+    Ok(unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) })
+}
+
+fn flush(lists: &mut List, batch: &List) -> Result<()> {
+    let Some(batch) = batch.words().filter(|batch| !batch.is_empty()) else { return Ok(()) };
+    let (lists, index) = (inner_lists(lists)?, |addition: u64| (addition & ((1 << INDEX_BITS) - 1)) as usize);
+    if batch.len() >= LEAST_FOR_SLABS.max(lists.len() / 4) {
+        limits::reserve(4 * lists.len() as u64)?;
+        let (mut counts, mut slabs) = (vec![0u32; lists.len()], Slabs::default());
+        batch.iter().for_each(|&addition| counts[index(addition)] += 1);
+        for (list, count) in lists.iter_mut().zip(counts).filter(|(_, count)| *count > 0) {
+            list.reserve_in(&mut slabs, count as usize)?;
+        }
     }
-    let lists = lists.words_mut()?;
-    for &(index, _) in batch.iter() {
-        let list = lists[index] as *const Header;
-        prefetch(list);
-        prefetch(list.wrapping_add(2));
+    for (at, &addition) in batch.iter().enumerate() {
+        if let Some(&later) = batch.get(at + 2 * AHEAD) {
+            prefetch(&lists[index(later)]);
+            let list = lists[index(batch[at + AHEAD])].address() as *const Header;
+            prefetch(list);
+            prefetch(list.wrapping_add(2));
+        }
+        limits::spend(8)?;
+        lists[index(addition)].push(Value::int(addition as i64 >> INDEX_BITS))?;
     }
-    batch.drain(..).try_for_each(|(index, item)| {
-        // SAFETY: each word is one reference to a list, and so is a `List`.
-        unsafe { &mut *(&raw mut lists[index]).cast::<List>() }.push(Value::int(item))
-    })
+    Ok(())
 }

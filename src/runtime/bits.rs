@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use super::object::{self, Contents, Object, Word};
 pub use crate::arithmetic::{low_bits, ones};
 use crate::error::Result;
+pub use crate::simd::with_bit_instructions;
 use crate::types::Type;
 
 /// One word with its low bit set, or a reference to an object of words.
@@ -137,12 +138,6 @@ pub fn saturate(seeds: u64, all: u64, grow: impl Fn(u64) -> u64) -> u64 {
             return part;
         }
     }
-}
-
-/// Runs `work`, which should be inlined, with the processor's instructions for counting and shifting bits.
-#[inline(always)]
-pub fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
-    fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => work())
 }
 
 /// The bits of `word` that `mask` picks, moved together at the low end.

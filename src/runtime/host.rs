@@ -88,6 +88,7 @@ impl Host {
     }
 
     /// Reads from the script's input. The output is flushed before any wait for more.
+    #[inline]
     pub fn read<T>(&self, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
         read(&mut Reader { input: &mut self.input.borrow_mut(), output: &mut self.output.borrow_mut() })
     }

@@ -54,7 +54,7 @@ impl Input {
     }
 
     /// The usual case of [`Reader::int`]: a short number, with ASCII space around it, all received.
-    #[inline]
+    #[inline(always)]
     fn plain_int(&mut self) -> Option<i64> {
         let bytes = &self.buffer[..self.end];
         let (mut at, mut line) = (self.start, self.line);
@@ -65,6 +65,10 @@ impl Input {
         let negative = bytes[at] == b'-';
         at += usize::from(negative);
         let (first_digit, mut magnitude) = (at, 0i64);
+        if let Some(&word) = bytes[at..].first_chunk() {
+            let (digits, number) = leading_digits(u64::from_le_bytes(word));
+            (at, magnitude) = (at + digits, number);
+        }
         while let digit @ 0..10 = bytes.get(at)?.wrapping_sub(b'0') {
             magnitude = magnitude.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;
@@ -75,6 +79,19 @@ impl Input {
         (self.start, self.line, self.in_line) = (at, line, true);
         Some(if negative { -magnitude } else { magnitude })
     }
+}
+
+/// How many of eight bytes are digits before the first that is not, and the number that they spell.
+#[inline]
+fn leading_digits(bytes: u64) -> (usize, i64) {
+    const ONES: u64 = u64::MAX / 0xff;
+    let values = bytes ^ (u64::from(b'0') * ONES);
+    let digits = ((values | values.wrapping_add(0x76 * ONES)) & (0x80 * ONES)).trailing_zeros() / 8;
+    // Each step joins neighbouring groups of digits.
+    let ones = values.unbounded_shl(64 - 8 * digits);
+    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    (digits as usize, (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff) as i64)
 }
 
 /// The input, with the output that must be shown before waiting for it.

@@ -1,6 +1,7 @@
 //! Lists, and so text and ranges.
 
 use super::object::{self, Contents, Object, Word};
+use super::slab::Slabs;
 use super::value::{Handle, Value, ValueRef};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -159,12 +160,26 @@ impl List {
     }
 
     /// Makes the list built and unshared, with room for `extra` more items.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
         if let Some(range) = self.range() {
-            *self = List::built_from(range)?;
+            self.build(range)?;
         }
         self.0.reserve(extra)
+    }
+
+    #[cold]
+    fn build(&mut self, range: Progression) -> Result<()> {
+        List::built_from(range).map(|built| *self = built)
+    }
+
+    /// As `reserve`, for one of many lists of Ints.
+    pub(super) fn reserve_in(&mut self, slabs: &mut Slabs, extra: usize) -> Result<()> {
+        // A larger object would be given to the allocator to grow.
+        if !self.is_empty() || extra > object::POOLED_CAPACITY {
+            return self.reserve(extra);
+        }
+        slabs.list(extra as u32).map(|object| self.0 = object)
     }
 
     #[inline(always)]

@@ -8,7 +8,9 @@ mod compare;
 mod cursor;
 pub mod display;
 pub mod faults;
+mod flood;
 pub mod games;
+mod graph;
 mod grid;
 mod host;
 mod input;
@@ -21,6 +23,7 @@ pub mod object;
 pub mod operators;
 mod output;
 mod set;
+mod slab;
 mod sorting;
 #[cfg(test)]
 mod tests;

@@ -16,7 +16,7 @@ pub type Word = u64;
 /// The most items that a built list may hold.
 pub const MAX_ITEMS: usize = i32::MAX as usize;
 /// Freed objects with at most this capacity are kept for reuse.
-const POOLED_CAPACITY: usize = 64;
+pub(super) const POOLED_CAPACITY: usize = 64;
 /// How many are kept of each capacity.
 const POOL_DEPTH: u32 = 1024;
 
@@ -37,6 +37,8 @@ pub struct Header {
 #[repr(u32)]
 pub enum Contents {
     Scalars,
+    /// Scalars, in an object that is part of a [slab](super::slab).
+    InSlab,
     Objects,
     Tuple,
     /// The start, step and length of a range that has not been built.
@@ -141,7 +143,11 @@ impl Object {
             }
             return Ok(());
         }
-        let mut copy = Object::new(contents, ty, capacity)?;
+        let mut copy = Object::new(
+            if contents == Contents::InSlab { Contents::Scalars } else { contents },
+            ty,
+            capacity,
+        )?;
         // SAFETY: the copy has room. The items move to it if this is their only owner, else gain one.
         unsafe {
             copy_words(self.words(), copy.data());
@@ -168,7 +174,7 @@ impl Object {
                 let typed = words.zip(self.header().ty.fields());
                 typed.filter(|(_, ty)| ty.is_counted()).map(|(word, _)| word).for_each(visit);
             }
-            Contents::Scalars | Contents::Range | Contents::Boxed => {}
+            Contents::Scalars | Contents::InSlab | Contents::Range | Contents::Boxed => {}
         }
     }
 }
@@ -253,8 +259,10 @@ pub unsafe extern "C" fn free(header: *mut Header) {
     // SAFETY: the object is ours, and nothing reads it afterwards.
     unsafe {
         let object = std::mem::ManuallyDrop::new(Object::from_word(header as Word));
-        if object.header().contents != Contents::Scalars {
-            release_contents(&object);
+        match object.header().contents {
+            Contents::Scalars => {}
+            Contents::InSlab => return super::slab::leave(header),
+            _ => release_contents(&object),
         }
         let capacity = object.header().capacity as usize;
         if capacity > POOLED_CAPACITY || !POOLS.with(|pools| pools[capacity / 2].push(object.0)) {
@@ -297,7 +305,7 @@ fn layout(capacity: usize) -> Layout {
     words.expect("a capacity is at most MAX_ITEMS")
 }
 
-fn allocated(block: *mut u8) -> Result<NonNull<Header>> {
+pub(super) fn allocated(block: *mut u8) -> Result<NonNull<Header>> {
     NonNull::new(block.cast()).ok_or_else(|| Error::limit("the system has no more memory to give"))
 }
 

@@ -103,7 +103,11 @@ impl Hashed {
     fn find_long(&self, key: &[u64], hash: u64) -> Option<(&[AtomicU64; 2], u64)> {
         self.long.probe(hash, |slot, _| {
             let reference = slot[0].load(Relaxed);
-            (reference ^ hash) & !OFFSET_MASK == 0 && stored(&self.arena, reference).eq(key.iter().copied())
+            let same = |stored: &[AtomicU64]| {
+                stored.len() == key.len()
+                    && stored.iter().zip(key).all(|(word, &given)| word.load(Relaxed) == given)
+            };
+            (reference ^ hash) & !OFFSET_MASK == 0 && same(stored_words(&self.arena, reference))
         })
     }
 
@@ -162,11 +166,15 @@ fn decode(code: u64) -> Knowledge {
 }
 
 /// A long key. It is empty if it is newer than this arena.
+#[inline(always)]
+fn stored_words(arena: &[AtomicU64], reference: u64) -> &[AtomicU64] {
+    let key = arena.get((reference & OFFSET_MASK) as usize..).and_then(<[_]>::split_first);
+    key.and_then(|(len, rest)| rest.get(..len.load(Relaxed) as usize)).unwrap_or_default()
+}
+
 #[inline]
 fn stored(arena: &[AtomicU64], reference: u64) -> impl Iterator<Item = u64> {
-    let (len, rest) = arena.get((reference & OFFSET_MASK) as usize..).and_then(<[_]>::split_first).unzip();
-    let key = rest.zip(len).and_then(|(rest, len)| rest.get(..len.load(Relaxed) as usize));
-    key.unwrap_or_default().iter().map(|word| word.load(Relaxed))
+    stored_words(arena, reference).iter().map(|word| word.load(Relaxed))
 }
 
 #[inline(always)]

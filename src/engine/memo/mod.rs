@@ -10,6 +10,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use hashed::hash;
 use store::Store;
 
+use super::RulesetId;
+use super::options::{key_length, read_lone};
 use super::table::{MAX_AXES, Table, Width};
 use crate::error::Result;
 
@@ -43,6 +45,18 @@ impl Knowledge {
     #[inline]
     pub fn value(self) -> Option<u64> {
         (self.0 & EXACT != 0).then_some(self.0 & !EXACT)
+    }
+
+    /// The value if there is one, and otherwise any number.
+    #[inline]
+    pub fn value_if_any(self) -> u64 {
+        self.0 & !EXACT
+    }
+
+    /// That the value is none of these, as far as there is room for that.
+    #[inline(always)]
+    pub fn excluding_all(values: impl Iterator<Item = u64>) -> Knowledge {
+        Knowledge(values.fold(0, |all, value| all | 1 << value.min(63)) & !EXACT)
     }
 
     /// Whether the value is `value`, if that is known.
@@ -128,10 +142,65 @@ impl Memo {
         self.store.prefetch(key);
     }
 
+    /// Reads options from `offset` on while it is quick to find their values, each of which is cut down to 32
+    /// bits. Returns the offset of the next option, and how many values it has written. `words` must end with a
+    /// word that is not part of an option.
+    #[inline]
+    pub fn read_known(
+        &self,
+        words: &[u64],
+        offset: usize,
+        own: RulesetId,
+        values: &mut [u32],
+    ) -> (usize, usize) {
+        if let Some(ranked) = self.store.ranked() {
+            return ranked.read_known(words, offset, own, values);
+        }
+        match key_length(words[offset]) {
+            1 => read_lone::<1>(
+                words,
+                offset,
+                own,
+                values,
+                #[inline(always)]
+                |key| self.short_value(key),
+            ),
+            2 => read_lone::<2>(
+                words,
+                offset,
+                own,
+                values,
+                #[inline(always)]
+                |key| self.short_value(key),
+            ),
+            3 => read_lone::<3>(
+                words,
+                offset,
+                own,
+                values,
+                #[inline(always)]
+                |key| self.short_value(key),
+            ),
+            _ => (offset, 0),
+        }
+    }
+
+    #[inline(always)]
+    fn short_value(&self, key: &[u64]) -> Option<u32> {
+        self.get(key).value().map(|value| value.min(u32::MAX.into()) as u32)
+    }
+
+    /// How many positions are in neither a box nor a ranked table.
+    #[inline]
+    pub fn hashed(&self) -> u64 {
+        self.store.hashed() as u64
+    }
+
     /// Whether the slots are too many to stay in the processor's cache.
     #[inline]
     pub fn is_large(&self) -> bool {
         self.store.hashed() > 1 << 14
+            && self.store.ranked().is_none_or(|ranked| ranked.filled < 4 * self.store.hashed())
     }
 
     /// Adds to what is known.

@@ -1,19 +1,22 @@
 //! A dense table for keys that are short sorted lists, such as a multiset of heaps or the rows of a bar.
 //!
-//! Such a list, with its longest item first and zeros after its end, is a combination with repetition, and
-//! its cell is its rank among those: a sum of binomial coefficients. A position takes one byte.
+//! Such a list is a combination with repetition, and its cell is its rank among those: a sum of binomial
+//! coefficients, one for each item. A position takes one byte.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::engine::RulesetId;
+use crate::engine::options::{END, SIMPLIFIED, header, key_length, read_lone};
 use crate::error::Result;
 use crate::limits;
 
 const PAIRS: usize = 8;
 /// Room for any two bytes below 128, and a little more so that the rows fall in different cache sets.
 const ROW: usize = (1 << 15) + 48;
-const HIGH_BITS: u128 = u128::MAX / 0xff * 0x80;
+const ONES: u64 = u64::MAX / 0xff;
+const HIGH_BITS: u64 = 0x80 * ONES;
 
 /// The lists that have a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,8 +30,8 @@ pub struct Extent {
 #[derive(Clone)]
 pub struct Ranked {
     pub extent: Extent,
-    /// The bits that no list in the table has.
-    beyond: u128,
+    /// For each byte of a key, what carries into its high bit if it is too great for its place.
+    headroom: [u64; 2],
     /// What each two neighbouring bytes add to the rank.
     terms: Arc<[u32]>,
     /// A value plus 1, or 0.
@@ -36,24 +39,37 @@ pub struct Ranked {
     pub filled: usize,
 }
 
-/// A key's bytes from the greatest down, if they are sorted in the given direction and all below 128.
-#[inline(always)]
-fn descending(key: &[u64], ascending: bool) -> Option<u128> {
-    let mut bytes = match *key {
-        [low] => u128::from(low),
-        [low, high] => u128::from(high) << 64 | u128::from(low),
-        _ => return None,
-    };
-    if ascending {
-        bytes = reversed(bytes);
-    }
-    let sorted = (bytes | HIGH_BITS).wrapping_sub(bytes >> 8) & HIGH_BITS == HIGH_BITS;
-    (sorted && bytes & HIGH_BITS == 0).then_some(bytes)
-}
+/// A key of at most two words, with 0 for a second that it lacks.
+type Bytes = [u64; 2];
 
 #[inline(always)]
-fn reversed(bytes: u128) -> u128 {
-    bytes.swap_bytes().unbounded_shr(bytes.leading_zeros() & !7)
+fn bytes_of(key: &[u64]) -> Option<Bytes> {
+    match *key {
+        [low] => Some([low, 0]),
+        [low, high] => Some([low, high]),
+        _ => None,
+    }
+}
+
+/// Whether the items in the first `WORDS` are in order, provided that each byte is below 128.
+#[inline(always)]
+fn is_sorted<const WORDS: usize>(bytes: Bytes, ascending: bool) -> bool {
+    // Less 1, the zeros that end an ascending list are greater than its items.
+    let [low, high] =
+        if ascending { bytes.map(|word| ((word | HIGH_BITS) - ONES) & !HIGH_BITS) } else { bytes };
+    let last = if ascending { 0x7f << 56 } else { 0 };
+    let in_order = |word: u64, next: u64| {
+        if ascending { (next | HIGH_BITS).wrapping_sub(word) } else { (word | HIGH_BITS).wrapping_sub(next) }
+    };
+    let all = match WORDS {
+        1 => in_order(low, low >> 8 | last),
+        _ => in_order(low, low >> 8 | high << 56) & in_order(high, high >> 8 | last),
+    };
+    all & HIGH_BITS == HIGH_BITS
+}
+
+fn items(bytes: Bytes) -> [u8; 16] {
+    bytemuck::cast(bytes)
 }
 
 impl Extent {
@@ -63,12 +79,25 @@ impl Extent {
 
     /// The least extent that also holds `key`, if any does.
     pub fn with(self, key: &[u64]) -> Option<Extent> {
-        let bytes = descending(key, self.ascending)?;
-        Some(Extent {
-            len: self.len.max(16 - bytes.leading_zeros() / 8),
-            top: self.top.max(bytes as u8),
+        let bytes = bytes_of(key)?;
+        let len = items(bytes).iter().filter(|&&byte| byte != 0).count() as u32;
+        let top = items(bytes).into_iter().fold(self.top, u8::max);
+        (top < 128 && is_sorted::<2>(bytes, self.ascending)).then_some(Extent {
+            len: self.len.max(len),
+            top,
             ..self
         })
+    }
+
+    /// What a byte in this place adds to a list's rank.
+    fn term(self, place: u32, byte: u8) -> u32 {
+        let term = match byte.checked_sub(1).filter(|_| place < self.len) {
+            None => 0,
+            // It comes after the shorter lists, of which each place counts those of one length.
+            Some(lesser) if self.ascending => lists(place, self.top.into()) + lists(place + 1, lesser.into()),
+            Some(_) => lists(self.len - place, byte.into()),
+        };
+        term as u32
     }
 
     pub fn cells(self) -> u64 {
@@ -94,46 +123,108 @@ impl Ranked {
                 Arc::new_zeroed_slice(extent.cells() as usize).assume_init(),
             )
         };
-        let term = |place: usize, byte: u8| {
-            extent
-                .len
-                .checked_sub(place as u32)
-                .filter(|&rest| rest > 0)
-                .map_or(0, |rest| lists(rest, byte.into()) as u32)
-        };
-        for (pair, row) in Arc::get_mut(&mut terms).expect("it is new").chunks_mut(ROW).enumerate() {
-            for (first, second) in
-                (0..=extent.top).flat_map(|first| (0..=first).map(move |second| (first, second)))
-            {
-                row[usize::from(u16::from_le_bytes([first, second]))] =
-                    term(2 * pair, first) + term(2 * pair + 1, second);
+        for (row, pair) in Arc::get_mut(&mut terms).expect("it is new").chunks_mut(ROW).zip(0..) {
+            let [firsts, seconds] = [2 * pair, 2 * pair + 1]
+                .map(|place| Vec::from_iter((0..=extent.top).map(|byte| extent.term(place, byte))));
+            for (second, later) in seconds.iter().enumerate() {
+                row[256 * second..].iter_mut().zip(&firsts).for_each(|(term, first)| *term = first + later);
             }
         }
-        Ok(Ranked { extent, beyond: u128::MAX.unbounded_shl(8 * extent.len), terms, cells, filled: 0 })
+        let headroom: [u8; 16] =
+            std::array::from_fn(|place| 127 - if place < extent.len as usize { extent.top } else { 0 });
+        Ok(Ranked { extent, headroom: bytemuck::cast(headroom), terms, cells, filled: 0 })
     }
 
     #[inline(always)]
     fn cell(&self, key: &[u64]) -> Option<&AtomicU8> {
-        let bytes = descending(key, self.extent.ascending)?;
-        self.cell_of(bytes, 4 * key.len())
+        self.cell_of::<2, PAIRS>(bytes_of(key)?, self.extent.ascending)
+    }
+
+    /// Only this many words may have items, and the table's lists must fit in this many pairs of bytes.
+    #[inline(always)]
+    fn cell_of<const WORDS: usize, const USED: usize>(
+        &self,
+        bytes: Bytes,
+        ascending: bool,
+    ) -> Option<&AtomicU8> {
+        let excess =
+            (0..WORDS).fold(0, |all, word| all | bytes[word] | bytes[word].wrapping_add(self.headroom[word]));
+        if excess & HIGH_BITS != 0 || !is_sorted::<WORDS>(bytes, ascending) {
+            return None;
+        }
+        let (terms, bytes) =
+            (self.terms.first_chunk::<{ PAIRS * ROW }>()?, bytes.map(|word| word & !HIGH_BITS));
+        let term =
+            |pair: usize| terms[pair * ROW + usize::from((bytes[pair / 4] >> (16 * (pair % 4))) as u16)];
+        self.cells.get((0..USED).fold(0, |rank, pair| term(pair).wrapping_add(rank)) as usize)
+    }
+
+    /// As [`Memo::read_known`](super::Memo::read_known).
+    #[inline(never)]
+    pub fn read_known(
+        &self,
+        words: &[u64],
+        offset: usize,
+        own: RulesetId,
+        values: &mut [u32],
+    ) -> (usize, usize) {
+        macro_rules! by_extent {
+            ($($lengths:pat => $read:ident $pairs:literal),*) => {
+                match (self.extent.len, self.extent.ascending) {
+                    $(($lengths, true) => self.$read::<$pairs>(true, words, offset, own, values),
+                    ($lengths, false) => self.$read::<$pairs>(false, words, offset, own, values),)*
+                }
+            };
+        }
+        by_extent!(0..=4 => read_short 2, 5..=7 => read_short 4, 8..=12 => read_long 6, _ => read_long 8)
     }
 
     #[inline(always)]
-    fn cell_of(&self, bytes: u128, pairs: usize) -> Option<&AtomicU8> {
-        if bytes & self.beyond != 0 || bytes as u8 > self.extent.top {
-            return None;
+    fn read_short<const USED: usize>(
+        &self,
+        ascending: bool,
+        words: &[u64],
+        offset: usize,
+        own: RulesetId,
+        values: &mut [u32],
+    ) -> (usize, usize) {
+        read_lone(
+            words,
+            offset,
+            own,
+            values,
+            #[inline(always)]
+            |&[low]| value_in(self.cell_of::<1, USED>([low, 0], ascending)?),
+        )
+    }
+
+    /// Keys of one word and of two come in no order, so both take the same path. The word after a key is 0.
+    #[inline(always)]
+    fn read_long<const USED: usize>(
+        &self,
+        ascending: bool,
+        words: &[u64],
+        mut offset: usize,
+        own: RulesetId,
+        values: &mut [u32],
+    ) -> (usize, usize) {
+        let (shortest, mut count) = (header(own, 1) | SIMPLIFIED, 0);
+        for place in values {
+            let Some(&[first, low, high, _]) = words.get(offset..offset + 4) else { break };
+            let extra = key_length(first).wrapping_sub(1) & 1;
+            let is_lone = first | SIMPLIFIED
+                == shortest + header(RulesetId(0), extra) - header(RulesetId(0), 0)
+                && words[offset + 2 + extra] == END;
+            let cell = self.cell_of::<2, USED>([low, high], ascending).filter(|_| is_lone);
+            let Some(value) = cell.and_then(value_in) else { break };
+            (*place, offset, count) = (value, offset + 3 + extra, count + 1);
         }
-        let terms: &[u32; PAIRS * ROW] = self.terms.first_chunk()?;
-        let mut rank = 0;
-        for pair in 0..pairs {
-            rank += terms[pair * ROW + ((bytes >> (16 * pair)) as usize & 0x7fff)];
-        }
-        self.cells.get(rank as usize)
+        (offset, count)
     }
 
     #[inline(always)]
     pub fn get(&self, key: &[u64]) -> Option<u64> {
-        u64::from(self.cell(key)?.load(Relaxed)).checked_sub(1)
+        value_in(self.cell(key)?).map(u64::from)
     }
 
     /// Stores a value, if there is a cell for it.
@@ -149,7 +240,7 @@ impl Ranked {
     /// Takes over the values of a table whose extent lies within this one's.
     pub fn absorb(&mut self, smaller: &Ranked) {
         for (bytes, cell) in smaller.used() {
-            self.cell_of(bytes, PAIRS).inspect(|place| place.store(cell, Relaxed));
+            self.cell(&bytes).inspect(|place| place.store(cell, Relaxed));
         }
         self.filled += smaller.filled;
     }
@@ -157,23 +248,35 @@ impl Ranked {
     /// Visits each key that has a value.
     pub fn for_each(&self, mut visit: impl FnMut(&[u64], u64) -> Result<()>) -> Result<()> {
         self.used().try_for_each(|(bytes, cell)| {
-            let len = 16 - bytes.leading_zeros() as usize / 8;
-            let bytes = if self.extent.ascending { reversed(bytes) } else { bytes };
-            visit(&[bytes as u64, (bytes >> 64) as u64, 0][..=len / 8], u64::from(cell) - 1)
+            let len = items(bytes).iter().filter(|&&byte| byte != 0).count();
+            visit(&[bytes[0], bytes[1], 0][..=len / 8], u64::from(cell) - 1)
         })
     }
 
-    /// The cells that are filled, each after its list's bytes from the greatest down.
-    fn used(&self) -> impl Iterator<Item = (u128, u8)> {
-        let mut list = [0; 16];
-        // The lists in the order of their ranks: the last item that can grow does, and those after it start again.
+    /// The cells that are filled, each after its list.
+    fn used(&self) -> impl Iterator<Item = (Bytes, u8)> {
+        let (Extent { ascending, len, top }, mut list) = (self.extent, [0u8; 16]);
+        // The lists in the order of their ranks: the least significant item that can grow does, and those
+        // below it start again.
         self.cells.iter().filter_map(move |cell| {
-            let (bytes, cell) = (u128::from_le_bytes(list), cell.load(Relaxed));
-            let place =
-                (1..self.extent.len as usize).rfind(|&place| list[place] < list[place - 1]).unwrap_or(0);
-            list[place] += 1;
-            list[place + 1..].fill(0);
+            let (bytes, cell) = (bytemuck::cast(list), cell.load(Relaxed));
+            if ascending {
+                let greatest =
+                    |place: usize| list.get(place + 1).copied().filter(|&next| next != 0).unwrap_or(top);
+                let place = (0..15).find(|&place| list[place] < greatest(place)).unwrap_or(15);
+                list[place] += 1;
+                list[..place].fill(1);
+            } else {
+                let place = (1..len as usize).rfind(|&place| list[place] < list[place - 1]).unwrap_or(0);
+                list[place] += 1;
+                list[place + 1..].fill(0);
+            }
             (cell != 0).then_some((bytes, cell))
         })
     }
+}
+
+#[inline(always)]
+fn value_in(cell: &AtomicU8) -> Option<u32> {
+    u32::from(cell.load(Relaxed)).checked_sub(1)
 }

@@ -96,6 +96,11 @@ impl Store {
     }
 
     #[inline]
+    pub fn ranked(&self) -> Option<&Ranked> {
+        self.ranked.as_ref()
+    }
+
+    #[inline]
     pub fn hashed(&self) -> usize {
         self.hashed.len()
     }

@@ -9,7 +9,7 @@ use crate::engine::options::Parts;
 use crate::engine::{Engine, Options};
 
 /// A position of which something is known counts as this much smaller: much of its tree is in the memo.
-const HEAD_START: u64 = 2;
+pub const HEAD_START: u64 = 2;
 
 /// An option whose value is not known. The order is the one to try them in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,14 @@ pub struct Candidate {
     pub option: usize,
 }
 
+impl Candidate {
+    /// One that is put in its place without being compared.
+    #[inline]
+    pub fn in_order(rest: u64, several: bool, largest: usize, option: usize) -> Candidate {
+        Candidate { cost: 0, tie: Reverse(0), rest, several, largest, option }
+    }
+}
+
 /// The state of one listing. It travels with the buffer.
 #[derive(Default)]
 pub struct Listing {
@@ -39,15 +47,33 @@ pub struct Listing {
     /// The options before this have been looked up, and those before `fetched` asked of the memory.
     pub next: usize,
     fetched: usize,
+    /// The index of this listing's first candidate.
+    first: usize,
+}
+
+impl Listing {
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.target.is_some_and(|target| self.seen.is(target).is_some())
+    }
 }
 
 impl Options {
     /// Starts a listing at the end of the buffer.
     pub(super) fn watch(&mut self, target: Option<u64>) {
         let listing = &mut self.listing;
-        (listing.seen, listing.target, listing.next, listing.fetched) =
-            (Knowledge::default(), target, self.len, self.len);
-        self.watched = target.is_some();
+        (listing.seen, listing.target, listing.first) =
+            (Knowledge::default(), target, listing.candidates.len());
+        (listing.next, listing.fetched, self.watched) = (self.len, self.len, true);
+    }
+
+    /// Takes back the options of one position, which start here, so that they can be written again.
+    pub fn retract(&mut self, start: usize) {
+        self.truncate(start);
+        if self.watched {
+            (self.listing.next, self.listing.fetched) = (start, start);
+            self.listing.candidates.truncate(self.listing.first);
+        }
     }
 }
 
@@ -63,7 +89,6 @@ impl Engine {
 
     /// Ends a listing.
     pub(super) fn look_at_rest(&self, options: &mut Options) {
-        options.watched = false;
         self.prefetch(options, options.listing.fetched);
         self.sort_out(options, options.len);
     }
@@ -72,9 +97,7 @@ impl Engine {
     #[inline(always)]
     fn sort_out(&self, options: &mut Options, end: usize) -> bool {
         let (mut parts, listing) = options.parts_and_listing();
-        let settled =
-            |listing: &Listing| listing.target.is_some_and(|target| listing.seen.is(target).is_some());
-        while parts.offset < end && !settled(listing) {
+        while parts.offset < end && !listing.is_settled() {
             let candidate = self.candidate(&mut parts);
             parts.offset += 1;
             match candidate {
@@ -85,7 +108,7 @@ impl Engine {
             }
         }
         listing.next = parts.offset;
-        settled(listing)
+        listing.is_settled()
     }
 
     /// Reads one option. If the memo gives its value, that is the error.

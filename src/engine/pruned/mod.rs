@@ -3,10 +3,12 @@
 //! G has the value k exactly when G + *k is lost: when G has no smaller value, and no option of G has the
 //! value k. The method is from Lemoine and Viennot, *Nimbers are inevitable* (2012).
 
+mod batches;
 mod listing;
 
 use smallvec::SmallVec;
 
+pub use batches::Split;
 use listing::Candidate;
 pub use listing::Listing;
 
@@ -31,6 +33,7 @@ pub struct Pruned {
     /// The depth of a position that another thread has settled. The search is on its way back there.
     overtaken: Option<usize>,
     deepest: usize,
+    batches: Option<Box<batches::Batches>>,
 }
 
 impl Engine {
@@ -175,15 +178,21 @@ impl Pruned {
         let (mut known, mut budget) = (engine.known(position), FIRST_LISTING);
         loop {
             self.options.watch(target);
-            let complete =
-                limits::within(budget, || engine.expand_unchecked(position, &mut self.options))?.is_some();
+            let in_batches = budget == FIRST_LISTING && self.list_in_batches(engine, position)?;
+            let complete = in_batches
+                || limits::within(budget, || engine.expand_unchecked(position, &mut self.options))?.is_some();
             limits::spend(16 + (self.options.len - start) as u64)?;
-            engine.look_at_rest(&mut self.options);
+            self.options.watched = false;
+            if !in_batches {
+                engine.look_at_rest(&mut self.options);
+            }
             known = known.and(self.options.listing.seen);
             if known.value().is_some() || target.is_some_and(|target| known.is(target).is_some()) {
                 return Ok(known);
             }
-            self.options.listing.candidates[first..].sort_unstable();
+            if !in_batches {
+                self.options.listing.candidates[first..].sort_unstable();
+            }
             if let Some(target) = target
                 && self.some_option_has_value(engine, first, target)?
             {

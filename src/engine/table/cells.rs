@@ -87,17 +87,27 @@ impl Cells {
         self.extents().iter().product()
     }
 
-    /// A copy that also holds `key`, unless that would take more than `most` cells.
-    pub fn covering(&self, key: &[u64], most: u64) -> Result<Option<Cells>> {
+    /// Grows to hold `key`, unless that would take more than `most` cells. Returns whether it did.
+    pub fn cover(&mut self, key: &[u64], most: u64) -> Result<bool> {
         let grown = key.iter().zip(self.extents()).map(|(&index, &extent)| {
             if index < extent { extent } else { index.saturating_add(1).max(extent + extent / 2 + 4) }
         });
-        let count = grown.clone().fold(1, u64::saturating_mul);
+        let grown: Vec<u64> = grown.collect();
+        let count = grown.iter().copied().fold(1, u64::saturating_mul);
         if count > most {
-            return Ok(None);
+            return Ok(false);
+        }
+        // Along the first axis the cells that there are stay where they are.
+        if grown[1..] == self.extents()[1..] && count < 2 * self.count() {
+            let added = (count - self.count()) * self.layout.bytes;
+            limits::reserve(added)?;
+            self.bytes.reserve_exact(added as usize);
+            self.bytes.resize(self.bytes.len() + added as usize, 0);
+            (self.layout.start, self.layout.extents[0]) = (self.bytes.as_mut_ptr() as usize, grown[0]);
+            return Ok(true);
         }
         limits::reserve(count.saturating_mul(self.layout.bytes))?;
-        let mut cells = Cells::of(&grown.collect::<Vec<_>>(), self.width);
+        let mut cells = Cells::of(&grown, self.width);
         let (last, size) = (self.axes - 1, self.width.bytes());
         let mut key = [0; MAX_AXES];
         for row in
@@ -107,7 +117,8 @@ impl Cells {
             cells.bytes[start..][..row.len()].copy_from_slice(row);
             next_row(&mut key[..last], self.extents());
         }
-        Ok(Some(cells))
+        *self = cells;
+        Ok(true)
     }
 
     /// Makes the cells fit `value`. If that takes more bytes, it returns a copy instead.
@@ -127,14 +138,16 @@ impl Cells {
 
     #[inline(always)]
     pub fn index(&self, key: &[u64]) -> Option<usize> {
-        let mut index = 0;
-        for (&at, &extent) in key.iter().zip(&self.layout.extents) {
-            if at >= extent {
-                return None;
-            }
-            index = index * extent + at;
-        }
-        Some(index as usize)
+        let step = |index: u64, axis: usize| {
+            let (at, extent) = (key[axis], self.layout.extents[axis]);
+            (at < extent).then(|| index * extent + at)
+        };
+        let index = match key.len() {
+            1 => step(0, 0),
+            2 => step(step(0, 0)?, 1),
+            axes => (0..axes.min(MAX_AXES)).try_fold(0, step),
+        };
+        index.map(|index| index as usize)
     }
 
     #[inline(always)]

@@ -8,8 +8,9 @@
 use std::ops::Range;
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
-use super::{GREATEST_VALUE, Table};
+use super::{Cells, GREATEST_VALUE, Step, Table};
 use crate::engine::memo::hash;
 use crate::error::Result;
 use crate::limits;
@@ -26,12 +27,15 @@ pub struct Lines {
     open: usize,
     /// The turns that it will cover.
     target: Range<i64>,
-    /// The turns still to run: two ranges to add, then two to remove.
-    turns: [Range<i64>; 4],
-    stage: usize,
-    /// The values that lines have given the current cell. Every word before `full` is all ones.
+    /// The turns that it covers once the rule has run the current one.
+    covered: Range<i64>,
+    /// The current turn is one that has gone.
+    removing: bool,
+    /// The values that lines have given the current cell. Every word before `full` stands for all ones, and
+    /// every word from `used` on for 0.
     union: Vec<u64>,
     full: usize,
+    used: usize,
 }
 
 /// One loop in the rule. Each of its lines has an equal share of `keys`, `values` and `counts`.
@@ -63,79 +67,99 @@ struct Line {
 
 impl Table {
     /// Starts on a loop of `count` turns. `forms` has each affine form at the first turn and the second, and
-    /// `others` whatever else the body reads. False if the loop should simply be run.
-    #[inline]
-    pub fn open_line(&mut self, number: usize, forms: &[[i64; 2]], others: &[i64], count: i64) -> bool {
+    /// `others` whatever else the body reads.
+    #[inline(always)]
+    pub fn open_line(&mut self, number: usize, forms: &[[i64; 2]], others: &[i64], count: i64) -> Step {
         let lines = &mut self.lines;
         if number >= lines.loops.len() {
-            lines.loops.resize_with(number + 1, Loop::default);
+            lines.add_loops(number);
         }
         let this = &mut lines.loops[number];
-        let Some(origin) = origin(forms).filter(|_| !this.abandoned) else { return false };
-        let mut key = [0; LONGEST_KEY];
-        for (pair, &[first, second]) in key.as_chunks_mut().0.iter_mut().zip(forms) {
-            let slope = second.wrapping_sub(first);
-            *pair = [slope, first.wrapping_sub(origin.wrapping_mul(slope))];
-        }
-        key[2 * forms.len()..].iter_mut().zip(others).for_each(|(word, &other)| *word = other);
-        this.find(&key[..2 * forms.len() + others.len()]);
-
-        let (mut old, new) = (std::mem::take(&mut this.lines[this.latest].turns), origin..origin + count);
+        let Some(origin) = origin(forms).filter(|_| !this.abandoned) else { return Step::Declined };
+        this.find(forms, origin, others);
+        let (old, new) = (std::mem::take(&mut this.lines[this.latest].turns), origin..origin + count);
         let near =
             !old.is_empty() && new.start.abs_diff(old.start) + new.end.abs_diff(old.end) <= count as u64 / 2;
         let shrinks = new.start > old.start || new.end < old.end;
         this.misses += if near { -1 } else { 1 };
+        (lines.covered, lines.open) = (old, number);
         if !near || shrinks && !this.slides {
-            let patience = if self.cells.extents().len() == 1 { 64 } else { 64 + self.cells.count() / 16 };
-            if this.misses > patience as i64 || this.words() > SPARE_WORDS + self.cells.count() / 2 {
-                *this = Loop { abandoned: true, ..Loop::default() };
-                return false;
+            if !this.restart(near, &self.cells) {
+                return Step::Declined;
             }
-            this.restart(near);
-            old = new.start..new.start;
+            lines.covered = new.start..new.start;
         }
-        lines.turns = [old.end..new.end, new.start..old.start, old.start..new.start, new.end..old.end];
-        (lines.target, lines.open, lines.stage) = (new, number, 0);
-        true
+        lines.target = new;
+        self.next_turn()
     }
 
-    /// The next turn of the open line to run, counted from the rule's first. At the end it marks the line's values.
-    #[inline]
-    pub fn next_turn(&mut self) -> Option<i64> {
-        let lines = &mut self.lines;
-        while let Some(turns) = lines.turns.get_mut(lines.stage) {
-            match turns.next() {
-                Some(turn) => return Some(turn - lines.target.start),
-                None => lines.stage += 1,
-            }
+    /// Takes the values of the options in the turn that the rule has run. A greater one than any cell's is none.
+    #[inline(always)]
+    pub fn end_turn(&mut self, values: &[u64]) -> Result<Step> {
+        for &value in values.iter().filter(|&&value| value <= GREATEST_VALUE) {
+            self.lines.record(value)?;
         }
+        Ok(self.next_turn())
+    }
+
+    #[inline(always)]
+    fn next_turn(&mut self) -> Step {
+        let Lines { covered, target, removing, .. } = &mut self.lines;
+        *removing = covered.end >= target.end && covered.start <= target.start;
+        let turn = if covered.end < target.end {
+            covered.end += 1;
+            covered.end - 1
+        } else if covered.start > target.start {
+            covered.start -= 1;
+            covered.start
+        } else if covered.start < target.start {
+            covered.start += 1;
+            covered.start - 1
+        } else if covered.end > target.end {
+            covered.end -= 1;
+            covered.end
+        } else {
+            self.close_line();
+            return Step::Swept;
+        };
+        Step::Run(turn - target.start)
+    }
+
+    /// Marks the values of the line, which is up to date.
+    #[inline(always)]
+    fn close_line(&mut self) {
+        let lines = &mut self.lines;
         let this = &mut lines.loops[lines.open];
         let (line, values) =
             (&mut this.lines[this.latest], share(&mut this.values, this.latest, this.words_per_line));
         line.turns = lines.target.clone();
         if self.cells.width.marks_in_register() {
             self.swept |= values.first().map_or(0, |values| values << 1);
-            return None;
+            return;
         }
         while values.get(line.full as usize) == Some(&u64::MAX) {
             line.full += 1;
         }
-        let words = self.bound as usize / 64 + 1;
-        lines.union.resize(words, 0);
-        let first = std::mem::replace(&mut self.swept, 1) == 0;
-        lines.full = if first { line.full as usize } else { lines.full.max(line.full as usize) }.min(words);
-        let kept = if first { 0 } else { u64::MAX };
-        for word in lines.full..words {
-            lines.union[word] = lines.union[word] & kept | values.get(word).unwrap_or(&0);
+        if std::mem::replace(&mut self.swept, 1) == 0 {
+            (lines.full, lines.used) = (0, 0);
         }
-        None
+        if lines.union.len() < values.len() {
+            lines.union.resize(values.len(), 0);
+        }
+        lines.full = lines.full.max(line.full as usize);
+        for word in lines.full..values.len() {
+            lines.union[word] = values[word] | if word < lines.used { lines.union[word] } else { 0 };
+        }
+        lines.used = lines.used.max(values.len());
     }
 
     /// The mex of the values that lines have given and those that the rule has marked, or else the bound.
     #[inline]
     pub fn swept_mex(&self) -> u64 {
-        for word in self.lines.full..self.lines.union.len() {
-            let mut missing = !self.lines.union[word];
+        let Lines { union, full, used, .. } = &self.lines;
+        let mut word = *full;
+        loop {
+            let mut missing = if word < *used { !union[word] } else { u64::MAX };
             while missing != 0 {
                 let value = 64 * word as u64 + u64::from(missing.trailing_zeros());
                 if value >= self.bound || self.mark_bytes[value as usize + 1] != self.stamp as u8 {
@@ -143,24 +167,25 @@ impl Table {
                 }
                 missing &= missing - 1;
             }
+            word += 1;
         }
-        self.bound
     }
 }
 
 impl Lines {
-    /// Takes the value of an option in the current turn.
-    #[inline]
-    pub fn record(&mut self, value: u64) -> Result<()> {
-        if value > GREATEST_VALUE {
-            return Ok(());
-        }
+    #[cold]
+    fn add_loops(&mut self, number: usize) {
+        self.loops.resize_with(number + 1, Loop::default);
+    }
+
+    #[inline(always)]
+    fn record(&mut self, value: u64) -> Result<()> {
         let (this, word, bit) = (&mut self.loops[self.open], value as usize / 64, 1 << (value % 64));
         if word >= this.words_per_line {
             this.widen(word + 1)?;
         }
         let start = this.latest * this.words_per_line;
-        if self.stage < 2 {
+        if !self.removing {
             this.values[start + word] |= bit;
             this.counts.get_mut(64 * start + value as usize).into_iter().for_each(|count| *count += 1);
             return Ok(());
@@ -176,18 +201,30 @@ impl Lines {
 }
 
 impl Loop {
-    /// Makes the line with this key the latest.
-    #[inline]
-    fn find(&mut self, key: &[i64]) {
-        let predicted = self.lines.get(self.latest).map(|line| line.next as usize);
-        match predicted.filter(|&line| self.keys[line * key.len()..].iter().zip(key).all(|(a, b)| a == b)) {
-            Some(line) => self.latest = line,
-            None => self.look_up(key),
+    /// Makes the line that a loop is on the latest. Its key is the slope of each form and its value at turn 0 of
+    /// the line, and then the other numbers.
+    #[inline(always)]
+    fn find(&mut self, forms: &[[i64; 2]], origin: i64, others: &[i64]) {
+        let on_line = |&[first, second]: &[i64; 2]| {
+            let slope = second.wrapping_sub(first);
+            [slope, first.wrapping_sub(origin.wrapping_mul(slope))]
+        };
+        let len = 2 * forms.len() + others.len();
+        if let Some(predicted) = self.lines.get(self.latest).map(|line| line.next as usize) {
+            let (pairs, rest) = share(&mut self.keys, predicted, len).split_at(2 * forms.len());
+            if pairs.as_chunks().0.iter().zip(forms).all(|(pair, form)| *pair == on_line(form))
+                && rest.iter().zip(others).all(|(a, b)| a == b)
+            {
+                self.latest = predicted;
+                return;
+            }
         }
+        self.look_up(&mut forms.iter().flat_map(on_line).chain(others.iter().copied()));
     }
 
     #[inline(never)]
-    fn look_up(&mut self, key: &[i64]) {
+    fn look_up(&mut self, key: &mut dyn Iterator<Item = i64>) {
+        let key = &key.collect::<SmallVec<[i64; LONGEST_KEY]>>()[..];
         let key_of = |&line: &u32| &self.keys[line as usize * key.len()..][..key.len()];
         let hash = |key: &[i64]| hash(key.iter().map(|&word| word as u64));
         let found = self.places.entry(hash(key), |line| key_of(line) == key, |line| hash(key_of(line)));
@@ -206,9 +243,14 @@ impl Loop {
         self.counts.resize(if self.slides { 64 * self.values.len() } else { 0 }, 0);
     }
 
-    /// Empties the latest line. To start counting, it has to empty them all.
+    /// Empties the latest line. To start counting, it has to empty them all. False if lines do not pay.
     #[cold]
-    fn restart(&mut self, start_counting: bool) {
+    fn restart(&mut self, start_counting: bool, cells: &Cells) -> bool {
+        let patience = if cells.extents().len() == 1 { 64 } else { 64 + cells.count() / 16 };
+        if self.misses > patience as i64 || self.words() > SPARE_WORDS + cells.count() / 2 {
+            *self = Loop { abandoned: true, ..Loop::default() };
+            return false;
+        }
         if start_counting {
             self.slides = true;
             self.lines.iter_mut().for_each(|line| line.turns = 0..0);
@@ -217,6 +259,7 @@ impl Loop {
         self.lines[self.latest].full = 0;
         share(&mut self.values, self.latest, self.words_per_line).fill(0);
         share(&mut self.counts, self.latest, if self.slides { 64 * self.words_per_line } else { 0 }).fill(0);
+        true
     }
 
     #[cold]

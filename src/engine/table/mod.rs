@@ -8,8 +8,10 @@ mod offsets;
 mod splits;
 
 pub use cells::{Cells, Layout, MAX_AXES, Width, next_row};
-pub use lines::{LONGEST_KEY, Lines};
-pub use offsets::Offsets;
+pub use lines::LONGEST_KEY;
+use lines::Lines;
+use offsets::Offsets;
+pub use offsets::Turns;
 pub use splits::{Run, Strands};
 
 use crate::error::Result;
@@ -34,10 +36,23 @@ pub enum Stop {
     StackFull,
     /// It needs the position `wanted`, which is outside the box.
     Outside,
+    /// It has no stack, and needs a cell that is empty or outside the box.
+    Missing,
     /// It needs a position of another ruleset.
     Foreign,
     /// The cell is for the search to deal with.
     Stuck,
+}
+
+/// What a sweep tells the rule.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// Run this turn of the loop, counted from its first.
+    Run(i64),
+    /// The loop's options have all been marked.
+    Swept,
+    /// Simply run the loop.
+    Declined,
 }
 
 /// The cells of one ruleset, and the state of the rule that fills them.
@@ -66,10 +81,12 @@ pub struct Table {
     pub most_pushed: u64,
     /// How many cells of its run the rule has begun.
     pub begun: u64,
+    /// The rule is to use no stack.
+    pub in_order: bool,
     pub stop: Stop,
     pub wanted: [u64; MAX_AXES],
 
-    pub lines: Lines,
+    lines: Lines,
     offsets: Vec<Offsets>,
     strands: Strands,
     mark_bytes: Vec<u8>,
@@ -91,6 +108,7 @@ impl Table {
             stack_size: 0,
             most_pushed: 0,
             begun: 0,
+            in_order: false,
             stop: Stop::Done,
             wanted: [0; MAX_AXES],
             lines: Lines::default(),
@@ -105,14 +123,11 @@ impl Table {
 
     /// Grows the box to hold `key`, unless that would take more than `most_cells`. Returns whether it did.
     pub fn grow(&mut self, key: &[u64], most_cells: u64) -> Result<bool> {
-        let Some(cells) = self.cells.covering(key, most_cells)? else { return Ok(false) };
-        self.replace_cells(cells);
-        Ok(true)
-    }
-
-    fn replace_cells(&mut self, cells: Cells) {
-        self.cells = cells;
-        self.strands = Strands::default();
+        let grown = self.cells.cover(key, most_cells)?;
+        if grown {
+            self.strands = Strands::default();
+        }
+        Ok(grown)
     }
 
     #[inline(always)]
@@ -155,7 +170,7 @@ impl Table {
     #[cold]
     fn make_room_for(&mut self, value: u64) -> Result<()> {
         if let Some(wider) = self.cells.widened_for(value)? {
-            self.replace_cells(wider);
+            (self.cells, self.strands) = (wider, Strands::default());
         }
         self.raise_bound(value);
         Ok(())

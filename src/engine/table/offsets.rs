@@ -4,7 +4,7 @@
 //! a block of them is marked together. For outcomes, each lost heap marks the heaps that can move to it.
 
 use super::blocks::Block;
-use super::{Table, Width};
+use super::{Step, Table, Width};
 use crate::error::Result;
 use crate::limits;
 
@@ -32,19 +32,17 @@ struct Sieve {
     won: Vec<bool>,
 }
 
-impl Table {
-    /// How many turns of a loop have given their amounts, if it has at least as many this time. The rule
-    /// then runs the others. `None` if the loop should simply be run.
-    #[inline]
-    pub fn known_turns(&mut self, number: usize, count: u64) -> Option<u64> {
-        if number >= self.offsets.len() {
-            self.offsets.resize_with(number + 1, Offsets::default);
-        }
-        let offsets = &self.offsets[number];
-        (!offsets.abandoned && offsets.turns <= count && self.cells.width < Width::Long)
-            .then_some(offsets.turns)
-    }
+/// One run of a loop.
+#[derive(Clone, Copy)]
+pub struct Turns {
+    pub count: u64,
+    /// An amount above the heap is no move.
+    pub guarded: bool,
+    /// The rule has just given the amounts of the turns that were not known.
+    pub caught_up: bool,
+}
 
+impl Table {
     /// Takes an amount that the loop gave in this turn.
     pub fn add_amount(&mut self, number: usize, turn: u64, amount: i64) -> Result<()> {
         let offsets = &mut self.offsets[number];
@@ -62,34 +60,71 @@ impl Table {
         Ok(())
     }
 
-    /// Marks the options that the loop's `count` turns give `heap`. With `guarded`, an amount above the heap
-    /// is no move. False if the loop should simply be run.
-    #[inline]
-    pub fn mark_amounts(&mut self, number: usize, count: u64, heap: usize, guarded: bool) -> Result<bool> {
-        let offsets = &mut self.offsets[number];
-        offsets.turns = count;
-        let follows = std::mem::replace(&mut offsets.latest, heap) + 1 == heap;
-        if offsets.abandoned || !guarded && offsets.amounts.last().is_some_and(|&amount| amount > heap) {
-            return Ok(false);
+    /// Marks the options that a loop gives `heap`, which are cells of this table or of a `foreign` one. If the loop
+    /// has more turns than before, the rule must first run those from the one that this returns.
+    #[inline(always)]
+    pub fn mark_amounts(
+        &mut self,
+        number: usize,
+        turns: Turns,
+        heap: usize,
+        foreign: Option<&Table>,
+    ) -> Result<Step> {
+        if number >= self.offsets.len() {
+            self.add_offsets(number);
         }
-        if self.cells.width == Width::Outcome {
+        let offsets = &mut self.offsets[number];
+        if offsets.abandoned || offsets.turns > turns.count {
+            return Ok(Step::Declined);
+        }
+        if offsets.turns < turns.count && !turns.caught_up {
+            return Ok(Step::Run(offsets.turns as i64));
+        }
+        offsets.turns = turns.count;
+        if !turns.guarded && offsets.amounts.last().is_some_and(|&amount| amount > heap) {
+            return Ok(Step::Declined);
+        }
+        let marked = if self.cells.width == Width::Outcome {
             let won = offsets.sieve.is_won(heap, self.cells.as_chunks(), &offsets.amounts)?;
             self.swept |= u64::from(won == Some(true)) << 1;
-            return Ok(won.is_some());
-        }
-        offsets.block.forget_if(!follows);
-        let (Offsets { amounts, block, .. }, reach) = (offsets, self.bound as usize + 1);
-        if !follows || !block.holds(heap) && !block.mark(&self.cells, reach, heap, amounts)? {
+            won.is_some()
+        } else {
+            self.mark_values(number, heap, foreign)?
+        };
+        Ok(if marked { Step::Swept } else { Step::Declined })
+    }
+
+    #[cold]
+    fn add_offsets(&mut self, number: usize) {
+        self.offsets.resize_with(number + 1, Offsets::default);
+    }
+
+    #[inline(never)]
+    fn mark_values(&mut self, number: usize, heap: usize, foreign: Option<&Table>) -> Result<bool> {
+        let (cells, bound) = foreign.map_or((&self.cells, self.bound), |table| (&table.cells, table.bound));
+        let (Offsets { amounts, block, latest, .. }, reach) = (&mut self.offsets[number], bound as usize + 1);
+        // A heap is asked about again when the rule had to stop for something.
+        let follows = heap.wrapping_sub(std::mem::replace(latest, heap)) <= 1;
+        block.forget_if(!follows);
+        if !follows
+            || cells.width == Width::Long
+            || heap as u64 > cells.count()
+            || !block.holds(heap) && !block.mark(cells, reach, heap, amounts)?
+        {
             return Ok(false);
         }
         let (nearer, further) = (&amounts[..block.amounts.start], &amounts[block.amounts.end..]);
         let row = block.row(heap, reach);
         for &amount in nearer.iter().chain(further).take_while(|&&amount| amount <= heap) {
-            row[self.cells.get(heap - amount) as usize] = u8::MAX;
+            match cells.get(heap - amount) {
+                0 => return Ok(false),
+                cell => row[cell as usize] = u8::MAX,
+            }
         }
         if row[0] != 0 {
             return Ok(false);
         }
+        let row = &row[..reach.min(self.bound as usize + 1)];
         if self.cells.width.marks_in_register() {
             self.swept |= row.iter().rfold(0, |seen, &mark| seen << 1 | u64::from(mark & 1));
         } else {
@@ -97,7 +132,7 @@ impl Table {
             self.mark_bytes
                 .iter_mut()
                 .zip(row)
-                .for_each(|(mark, &mut seen)| *mark = *mark & !seen | stamp & seen);
+                .for_each(|(mark, &seen)| *mark = *mark & !seen | stamp & seen);
         }
         Ok(true)
     }
@@ -105,8 +140,20 @@ impl Table {
 
 impl Sieve {
     /// `None` unless the cells below `heap` are all filled.
-    #[inline]
+    #[inline(always)]
     fn is_won(&mut self, heap: usize, cells: &[[u8; 1]], amounts: &[usize]) -> Result<Option<bool>> {
+        if let Some(&won) = self.won.get(heap)
+            && self.next + 1 == heap
+            && cells[self.next] == [2]
+        {
+            self.next = heap;
+            return Ok(Some(won));
+        }
+        self.advance(heap, cells, amounts)
+    }
+
+    #[inline(never)]
+    fn advance(&mut self, heap: usize, cells: &[[u8; 1]], amounts: &[usize]) -> Result<Option<bool>> {
         if self.won.len() < cells.len() {
             limits::reserve(cells.len() as u64)?;
             let known = self.won.len();

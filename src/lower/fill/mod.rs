@@ -4,6 +4,8 @@
 //! A cell that holds a value belongs to a position that exists, so options need no check. An empty one
 //! is pushed on the table's stack and filled first. Whatever is unusual stops the loop, and the engine
 //! mends it or leaves the cell to the search.
+//!
+//! Most rules never meet an empty cell. They get a second, tighter loop that has no stack.
 
 mod affine;
 mod options;
@@ -12,7 +14,7 @@ mod sweeps;
 use std::mem::offset_of;
 
 use super::Lowering;
-use super::build::{native, statements};
+use super::build::{native, statements, up_to};
 use super::entries::{Subject, without_notes};
 use super::positions::Known;
 use crate::engine::Table;
@@ -39,11 +41,10 @@ struct Cell<'a> {
     cells: &'a Cells,
     bound: &'a Expr,
     marks: &'a Expr,
-    one: &'a Expr,
     /// For small values, a variable with bit v + 1 set for each value v seen. Otherwise the cell's stamp.
     seen: Expr,
-    /// The depth of the stack with this cell on top.
-    depth: &'a Expr,
+    /// The depth of the stack with this cell on top, if there is a stack.
+    depth: Option<&'a Expr>,
     /// Leaves the routine with a [`Stop`].
     stop: LabelId,
     /// Leaves the rules when the outcome is known.
@@ -52,59 +53,89 @@ struct Cell<'a> {
     prelude: std::cell::RefCell<&'a mut Vec<Expr>>,
 }
 
+/// What a routine reads once, before any cell.
+struct Setting {
+    width: Width,
+    cells: Cells,
+    bound: Expr,
+    marks: Expr,
+    stop: LabelId,
+    prelude: Vec<Expr>,
+}
+
 impl Lowering<'_> {
-    pub(super) fn fill(&mut self, first: &Subject, width: Width) -> Expr {
+    pub(super) fn fill(&mut self, first: &Subject, width: Width, in_order: bool) -> Expr {
         let (table, span) = (&first.target, first.game.span);
-        let axes = first.indices(&first.arguments).len();
         let mut prelude = Vec::new();
-        let cells = self.cells_at(table, axes, Some(width), &mut prelude);
+        let cells = self.cells_at(table, first.indices(&first.arguments).len(), Some(width), &mut prelude);
         let bound = self.park(table.word_at(offset_of!(Table, bound)), &mut prelude);
         let marks = self.park(table.word_at(offset_of!(Table, marks)), &mut prelude);
-        let (stop, one) = (self.scope.add_label(), self.park(Expr::int(1, span), &mut prelude));
-
-        let mut turn = vec![self.begin_next(first, stop)];
-        let depth = self.park(table.word_at(offset_of!(Table, depth)), &mut turn);
-        let subject = self.top_of_stack(first, &depth, &mut turn);
-        let address = self.park(cells.address(&subject.indices(&subject.arguments)), &mut turn);
-        let pop = table.set_word_at(offset_of!(Table, depth), depth.minus(axes as i64));
-
-        let mut work = Vec::new();
-        let seen = self.fresh_marks(table, width, stop, &mut work);
-        let (decided, prelude_cell) = (self.scope.add_label(), (&mut prelude).into());
-        let cell = Cell {
-            subject: &subject,
-            width,
-            cells: &cells,
-            bound: &bound,
-            marks: &marks,
-            one: &one,
-            seen,
-            depth: &depth,
-            stop,
-            decided,
-            prelude: prelude_cell,
+        let mut setting = Setting { width, cells, bound, marks, stop: self.scope.add_label(), prelude };
+        let cells = if in_order {
+            self.cells_in_order(first, &mut setting)
+        } else {
+            self.cells_by_need(first, &mut setting)
         };
-        self.evaluate(&cell, &address, &pop, &mut work);
-        let mut work = statements(work, span);
-        if let Some(exists) = first
-            .game
-            .condition
-            .as_ref()
-            .and_then(|_| self.existence(first.id, &subject.arguments, Known::Constants, span))
-        {
-            // A cell of the run may be of no position, but an option may not.
-            let absent = depth.is(Comparison::Equal, axes as i64).choose(pop.clone(), cell.stop(Stop::Stuck));
-            work = exists.choose(work, absent);
-        }
-        turn.push(
-            address.apply(Primitive::Load(width.bytes() as u8)).is(Comparison::Equal, 0).choose(work, pop),
-        );
-
-        let stopped =
-            Expr { ty: Type::INT, ..statements(turn, span).wrap(Type::UNIT, ExprKind::Loop) }.labelled(stop);
+        let Setting { stop, mut prelude, .. } = setting;
+        let stopped = Expr::block(vec![cells, Expr::int(Stop::Done as i64, span)], span).labelled(stop);
         let stopped = self.hold(stopped, &mut prelude);
         prelude.push(table.set_word_at(offset_of!(Table, stop), stopped));
         statements(prelude, span)
+    }
+
+    fn cells_in_order(&mut self, first: &Subject, setting: &mut Setting) -> Expr {
+        let (table, span, begun) = (&first.target, first.game.span, offset_of!(Table, begun));
+        let mut key = first.indices(&first.arguments);
+        let start = self.park(key.pop().expect("a table has an axis"), &mut setting.prelude);
+        self.each(up_to(start.plus(table.word_at(begun)), start.plus(&first.extent)), |this, index| {
+            let mut turn = vec![table.set_word_at(begun, index.minus(&start).plus(1))];
+            key.push(index);
+            let subject = this.at_cell(first, key, &mut turn);
+            let work = this.unless_filled(&subject, setting, None, &mut turn);
+            turn.push(work);
+            statements(turn, span)
+        })
+    }
+
+    fn cells_by_need(&mut self, first: &Subject, setting: &mut Setting) -> Expr {
+        let (table, axes) = (&first.target, setting.cells.extents.len());
+        let mut turn = vec![self.begin_next(first, setting.stop)];
+        let depth = self.park(table.word_at(offset_of!(Table, depth)), &mut turn);
+        let top = table.word_at(offset_of!(Table, stack)).plus(depth.minus(axes as i64).times(8));
+        let top = self.hold(top, &mut turn);
+        let subject = self.at_cell(first, (0..axes).map(|axis| top.word_at(8 * axis)).collect(), &mut turn);
+        let work = self.unless_filled(&subject, setting, Some(&depth), &mut turn);
+        turn.push(work);
+        statements(turn, first.game.span).wrap(Type::UNIT, ExprKind::Loop)
+    }
+
+    /// Works on the subject's cell if it is empty. With a stack, the cell is popped once it is done with.
+    fn unless_filled(
+        &mut self,
+        subject: &Subject,
+        Setting { width, cells, bound, marks, stop, prelude }: &mut Setting,
+        depth: Option<&Expr>,
+        block: &mut Vec<Expr>,
+    ) -> Expr {
+        let (table, span, axes) = (&subject.target, subject.game.span, cells.extents.len() as i64);
+        let address = self.park(cells.address(&subject.indices(&subject.arguments)), block);
+        let pop = depth
+            .map_or(Expr::unit(span), |depth| table.set_word_at(offset_of!(Table, depth), depth.minus(axes)));
+        let mut work = Vec::new();
+        let (seen, decided) = (self.fresh_marks(table, *width, *stop, &mut work), self.scope.add_label());
+        let (width, stop, prelude) = (*width, *stop, prelude.into());
+        let cell = Cell { subject, width, cells, bound, marks, seen, depth, stop, decided, prelude };
+        self.evaluate(&cell, &address, &pop, &mut work);
+        let mut work = statements(work, span);
+        if subject.game.condition.is_some()
+            && let Some(exists) = self.existence(subject.id, &subject.arguments, Known::Constants, span)
+        {
+            // A cell of the run may be of no position, but an option may not.
+            let is_option =
+                depth.map_or(Expr::bool(false, span), |depth| depth.is(Comparison::NotEqual, axes));
+            work = exists.choose(work, is_option.choose(cell.stop(Stop::Stuck), pop.clone()));
+        }
+        address.apply(Primitive::Load(width.bytes() as u8)).is(Comparison::Equal, 0).choose(work, pop)
     }
 
     /// The cells that a [`Layout`] describes. They are read through a mask unless their width is given.
@@ -148,14 +179,12 @@ impl Lowering<'_> {
         statements(block, table.span)
     }
 
-    fn top_of_stack<'s>(&mut self, first: &Subject<'s>, depth: &Expr, block: &mut Vec<Expr>) -> Subject<'s> {
-        let axes = first.indices(&first.arguments).len() as i64;
-        let top =
-            self.hold(first.target.word_at(offset_of!(Table, stack)).plus(depth.minus(axes).times(8)), block);
+    /// The position of the same ruleset that has this key.
+    fn at_cell<'s>(&mut self, first: &Subject<'s>, key: Vec<Expr>, block: &mut Vec<Expr>) -> Subject<'s> {
         let mut arguments = first.arguments.clone();
         let varying = arguments.iter_mut().zip(first.constant).filter(|(_, constant)| !**constant);
-        for (axis, (argument, _)) in varying.enumerate() {
-            let index = top.word_at(8 * axis).apply(Primitive::Assume(0, LONGEST_AXIS));
+        for ((argument, _), index) in varying.zip(key) {
+            let index = index.apply(Primitive::Assume(0, LONGEST_AXIS));
             *argument = self.hold(Expr { ty: argument.ty, ..index }, block);
         }
         Subject {
@@ -193,7 +222,13 @@ impl Lowering<'_> {
         block
             .extend((sweeps && in_register).then(|| cell.seen.set(cell.seen.wrapping(BinaryOp::Or, &swept))));
 
-        let mut complete = table.word_at(offset_of!(Table, depth)).is(Comparison::Equal, cell.depth);
+        let mut complete = match cell.depth {
+            Some(depth) => table.word_at(offset_of!(Table, depth)).is(Comparison::Equal, depth),
+            None => {
+                block.push(cell.has_marked_empty().seldom(cell.stop(Stop::Missing)));
+                Expr::bool(true, span)
+            }
+        };
         let mut store = Vec::new();
         let mut value = self.least_unmarked(cell);
         if cell.width == Width::Outcome {
@@ -260,6 +295,14 @@ impl Cells {
 
 impl Cell<'_> {
     fn stop(&self, why: Stop) -> Expr {
-        Expr::int(why as i64, self.depth.span).exit(self.stop)
+        Expr::int(why as i64, self.bound.span).exit(self.stop)
+    }
+
+    fn has_marked_empty(&self) -> Expr {
+        if self.width.marks_in_register() {
+            self.seen.wrapping(BinaryOp::And, 1).is(Comparison::NotEqual, 0)
+        } else {
+            self.marks.apply(Primitive::Load(1)).is(Comparison::Equal, &self.seen)
+        }
     }
 }

@@ -17,17 +17,21 @@ use crate::types::Type;
 /// What to do about an option whose cell is empty.
 #[derive(Clone, Copy)]
 pub enum IfEmpty {
-    /// Push it, and leave this label.
+    /// Push it, and leave this label. Without a stack, stop.
     Await(LabelId),
+    /// Take it for a value. Its mark is found when the rule has run.
+    Mark,
     GiveUp,
 }
 
 impl Lowering<'_> {
     pub(super) fn mark_option(&mut self, cell: &Cell, option: Expr) -> Expr {
         let (next, span, mut block) = (self.scope.add_label(), option.span, Vec::new());
-        let (mut marked, foreign) = self.option_cell(cell, option, IfEmpty::Await(next), &mut block);
+        let markable = cell.depth.is_none() && cell.width != Width::Outcome && cell.is_own(&option);
+        let if_empty = if markable { IfEmpty::Mark } else { IfEmpty::Await(next) };
+        let (mut marked, foreign) = self.option_cell(cell, option, if_empty, &mut block);
         if foreign {
-            marked = marked.minus(1).with(Primitive::Min, cell.bound).plus(1);
+            marked = marked.with(Primitive::UnsignedMin, cell.bound.plus(1));
         }
         let see = |bit: Expr| cell.seen.set(cell.seen.wrapping(BinaryOp::Or, bit));
         block.push(match cell.width {
@@ -36,7 +40,7 @@ impl Lowering<'_> {
                     statements(vec![see(Expr::int(2, span)), Expr::unit(span).exit(cell.decided)], span);
                 marked.is(Comparison::Equal, 1).then(win)
             }
-            Width::Small => see(cell.one.wrapping(BinaryOp::ShiftLeft, marked)),
+            Width::Small => see(Expr::int(1, span).wrapping(BinaryOp::ShiftLeft, marked)),
             _ => cell.marks.plus(marked).with(Primitive::Store(1), &cell.seen),
         });
         statements(block, span).labelled(next)
@@ -51,9 +55,8 @@ impl Lowering<'_> {
         block: &mut Vec<Expr>,
     ) -> (Expr, bool) {
         let subject = cell.subject;
-        if let ExprKind::Position(game, arguments) = &mut option.kind
-            && subject.shares_ruleset(*game, arguments)
-            && subject.game.simplify.is_none()
+        if cell.is_own(&option)
+            && let ExprKind::Position(_, arguments) = &mut option.kind
         {
             return (self.own_cell(cell, std::mem::take(arguments), if_empty, block), false);
         }
@@ -89,25 +92,26 @@ impl Lowering<'_> {
         if_empty: IfEmpty,
         block: &mut Vec<Expr>,
     ) -> Expr {
-        let (table, span) = (&cell.subject.target, cell.depth.span);
+        let (table, span) = (&cell.subject.target, cell.bound.span);
         let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
         let key = cell.subject.indices(&arguments);
         let want = key
             .iter()
             .enumerate()
             .map(|(axis, index)| table.set_word_at(offset_of!(Table, wanted) + 8 * axis, index));
-        block.push(
-            cell.cells
-                .holds(&key)
-                .negated()
-                .seldom(statements(want.chain([cell.stop(Stop::Outside)]).collect(), span)),
-        );
+        let outside = match cell.depth {
+            Some(_) => statements(want.chain([cell.stop(Stop::Outside)]).collect(), span),
+            None => cell.stop(Stop::Missing),
+        };
+        block.push(cell.cells.holds(&key).negated().seldom(outside));
         let read =
             self.hold(cell.cells.address(&key).apply(Primitive::Load(cell.width.bytes() as u8)), block);
-        let empty = match if_empty {
-            IfEmpty::GiveUp => cell.stop(Stop::Stuck),
-            IfEmpty::Await(next) => {
-                let pushed = table.word_at(offset_of!(Table, depth)).minus(cell.depth);
+        let empty = match (if_empty, cell.depth) {
+            (IfEmpty::Mark, _) => return read,
+            (IfEmpty::GiveUp, _) => cell.stop(Stop::Stuck),
+            (IfEmpty::Await(_), None) => cell.stop(Stop::Missing),
+            (IfEmpty::Await(next), Some(depth)) => {
+                let pushed = table.word_at(offset_of!(Table, depth)).minus(depth);
                 let too_many =
                     pushed.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, most_pushed)));
                 let push = self.push_key(table, &key, cell.stop);
@@ -138,18 +142,7 @@ impl Lowering<'_> {
         let asked = self
             .known(cell, on_position(natives::FOREIGN_POSITION, game, arguments.clone(), Type::INT, span));
         let asked = Expr::block(vec![check, asked], span);
-        let constant = self.unit.facts.constants(self.unit, game);
-        let key = indices(&constant, &arguments);
-        let fixed = |argument: &Expr| {
-            argument.as_local().is_some_and(|local| cell.subject.constants().contains(&local))
-        };
-        let tabular = arguments
-            .iter()
-            .zip(constant.iter())
-            .all(|(argument, &constant)| if constant { fixed(argument) } else { !argument.ty.is_counted() });
-        if !tabular || !(1..=MAX_AXES).contains(&key.len()) {
-            return asked;
-        }
+        let Some(key) = self.foreign_key(cell, game, &arguments) else { return asked };
         let prelude = &mut **cell.prelude.borrow_mut();
         let ruleset = self.ruleset_of(game, &arguments, span);
         let layout = self.hold(native(natives::LAYOUT, vec![ruleset], Type::INT, span), prelude);
@@ -165,11 +158,33 @@ impl Lowering<'_> {
         stored.is(Comparison::Equal, 0).apply(Primitive::Unlikely).choose(asked, stored)
     }
 
+    /// The arguments that index another game's table, if all the cells of this one share that table.
+    pub(super) fn foreign_key(&self, cell: &Cell, game: GameId, arguments: &[Expr]) -> Option<Vec<Expr>> {
+        let constant = self.unit.facts.constants(self.unit, game);
+        let fixed = |argument: &Expr| {
+            argument.as_scalar().is_some()
+                || argument.as_local().is_some_and(|local| cell.subject.constants().contains(&local))
+        };
+        let tabular = arguments
+            .iter()
+            .zip(constant.iter())
+            .all(|(argument, &constant)| if constant { fixed(argument) } else { !argument.ty.is_counted() });
+        Some(indices(&constant, arguments)).filter(|key| tabular && (1..=MAX_AXES).contains(&key.len()))
+    }
+
     /// What a question to the engine gives, or a stop if it gives 0.
     fn known(&mut self, cell: &Cell, asked: Expr) -> Expr {
         let (span, mut block) = (asked.span, Vec::new());
         let read = self.hold(asked, &mut block);
         block.extend([read.is(Comparison::Equal, 0).seldom(cell.stop(Stop::Foreign)), read]);
         Expr::block(block, span)
+    }
+}
+
+impl Cell<'_> {
+    /// Whether an option is one cell of this table.
+    fn is_own(&self, option: &Expr) -> bool {
+        self.subject.game.simplify.is_none()
+            && matches!(&option.kind, ExprKind::Position(game, arguments) if self.subject.shares_ruleset(*game, arguments))
     }
 }

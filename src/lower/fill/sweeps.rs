@@ -161,10 +161,12 @@ impl Lowering<'_> {
         });
         let [to] = moves[..] else { return None };
         let ExprKind::Position(game, arguments) = &to.kind else { return None };
-        let ExprKind::Binary(BinaryOp::Subtract, from, amount) = &arguments.get(axis)?.kind else {
-            return None;
-        };
-        if !subject.shares_ruleset(*game, arguments) || !same(from, heap) {
+        let own_table = subject.shares_ruleset(*game, arguments);
+        let key =
+            if own_table { subject.indices(arguments) } else { self.foreign_key(cell, *game, arguments)? };
+        let [Expr { kind: ExprKind::Primitive(Primitive::Word, index), .. }] = &key[..] else { return None };
+        let ExprKind::Binary(BinaryOp::Subtract, from, amount) = &index[0].kind else { return None };
+        if !same(from, heap) {
             return None;
         }
         let turn = Expr::local(self.scope.add_local("", Type::INT, false), Type::INT, span);
@@ -182,23 +184,27 @@ impl Lowering<'_> {
         if !is_fixed(&body, &own) {
             return None;
         }
+        let source = if own_table {
+            Expr::int(natives::OWN_TABLE, span)
+        } else {
+            let ruleset = self.ruleset_of(*game, arguments, span);
+            self.park(ruleset, &mut cell.prelude.borrow_mut())
+        };
+        let mark = |caught_up: bool| {
+            let flags = Expr::int(i64::from(guarded) | i64::from(caught_up) << 1, span);
+            let operands =
+                vec![sweep.number.clone(), sweep.count.clone(), heap.clone(), flags, source.clone()];
+            sweep.call(cell, natives::MARK_AMOUNTS, operands, Type::INT)
+        };
         let mut block = Vec::new();
-        let known = self.hold(
-            sweep.call(
-                cell,
-                natives::KNOWN_TURNS,
-                vec![sweep.number.clone(), sweep.count.clone()],
-                Type::INT,
-            ),
-            &mut block,
-        );
-        let new_turns = up_to(known.clone(), sweep.count.clone())
+        let answer = self.variable(mark(false), &mut block);
+        let new_turns = up_to(answer.clone(), sweep.count.clone())
             .each(turn.as_local()?, statements(vec![sweep.item(&turn).bind(sweep.turns.item), body], span));
-        let operands =
-            vec![sweep.number.clone(), sweep.count.clone(), heap.clone(), Expr::bool(guarded, span)];
-        let marked =
-            Expr::block(vec![new_turns, sweep.call(cell, natives::MARK_AMOUNTS, operands, Type::BOOL)], span);
-        block.push(known.is(Comparison::GreaterOrEqual, 0).and(marked));
+        let catch_up = statements(vec![new_turns, answer.set(mark(true))], span);
+        block.extend([
+            answer.is(Comparison::GreaterOrEqual, 0).then(catch_up),
+            answer.is(Comparison::Equal, natives::SWEPT),
+        ]);
         Some(Expr::block(block, span))
     }
 
@@ -262,24 +268,27 @@ impl Lowering<'_> {
             cell,
             natives::OPEN_LINE,
             vec![sweep.number.clone(), sweep.words(words), sizes, sweep.count.clone()],
-            Type::BOOL,
+            Type::INT,
         );
 
-        let mut body = sweep.body.clone();
+        // Each move of a turn leaves its value in a variable of its own.
+        let (mut body, mut each_turn, mut values) = (sweep.body.clone(), Vec::new(), Vec::new());
         self.replace_moves(&mut body, &mut |this, to| {
-            let mut block = Vec::new();
+            let (mut block, value) = (Vec::new(), this.variable(Expr::int(-1, span), &mut each_turn));
             let (read, _) = this.option_cell(cell, to, IfEmpty::GiveUp, &mut block);
-            block.push(sweep.call(cell, natives::RECORD, vec![read.minus(1)], Type::UNIT));
+            block.push(value.set(read.minus(1)));
+            values.push(value);
             statements(block, span)
         });
-        let (mut block, next) = (Vec::new(), sweep.call(cell, natives::NEXT_TURN, Vec::new(), Type::INT));
-        let turn = self.variable(next.clone(), &mut block);
-        let each_turn = vec![sweep.item(&turn).bind(sweep.turns.item), body, turn.set(next)];
+        let (mut block, moves) = (Vec::new(), Expr::int(values.len() as i64, span));
+        let turn = self.variable(open, &mut block);
+        let next = sweep.call(cell, natives::END_TURN, vec![sweep.words(values), moves], Type::INT);
+        each_turn.extend([sweep.item(&turn).bind(sweep.turns.item), body, turn.set(next)]);
         block.extend([
-            self.repeat_while(turn.is(Comparison::NotEqual, natives::NO_TURN), each_turn),
-            Expr::bool(true, span),
+            self.repeat_while(turn.is(Comparison::Greater, natives::SWEPT), each_turn),
+            turn.is(Comparison::Equal, natives::SWEPT),
         ]);
-        Some(open.and(Expr::block(block, span)))
+        Some(Expr::block(block, span))
     }
 }
 

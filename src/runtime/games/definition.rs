@@ -7,11 +7,13 @@ use std::rc::{Rc, Weak};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::narrow::{self, Forms};
 use super::{Code, CompiledRules, Entry, EntryPoint, Survey};
 use crate::engine::{Component, Engine, Key, Outline, Ruleset, RulesetId, Twin};
 use crate::error::{Error, Result};
 use crate::ir::{self, GameId};
 use crate::runtime::{Host, Value, ValueRef, Word, display};
+use crate::types::Type;
 
 /// Copies of constants are recognised by address until they hold this many words between them.
 const MOST_ALIASED_WORDS: usize = 1 << 20;
@@ -23,11 +25,13 @@ pub struct Definition {
     /// For each parameter, whether it is a constant of the ruleset.
     pub constant: Vec<bool>,
     pub host: Rc<Host>,
-    /// The word of a key at which its first object starts, if that is a list of scalars.
-    pub(super) first_list: Option<usize>,
+    /// `None` unless some parameter that varies is a list of scalars.
+    pub(super) narrow: Option<Forms>,
+    /// For each parameter its type, unless it is a constant.
+    pub(super) varying: Vec<Option<Type>>,
     this: Weak<Definition>,
     code: Weak<dyn Code>,
-    entries: [Cell<Option<EntryPoint>>; Entry::SLOTS],
+    entries: [[Cell<Option<EntryPoint>>; 1 + narrow::FORMS]; Entry::SLOTS],
     rulesets: RefCell<Rulesets>,
     survey: OnceCell<Rc<Survey>>,
 }
@@ -52,24 +56,21 @@ impl Definition {
         code: Weak<dyn Code>,
     ) -> Rc<Definition> {
         let (outline, entries, rulesets) = (Rc::new(outline), Default::default(), RefCell::default());
-        let varying = game
+        let varying: Vec<Option<Type>> = game
             .parameters
             .iter()
             .zip(&constant)
-            .filter(|(_, constant)| !**constant)
-            .map(|(parameter, _)| parameter.ty);
-        let first_list = varying
-            .enumerate()
-            .find(|(_, ty)| ty.is_counted())
-            .filter(|(_, ty)| ty.is_list_of_scalars())
-            .map(|(word, _)| word);
+            .map(|(parameter, constant)| (!constant).then_some(parameter.ty))
+            .collect();
+        let narrow = varying.iter().flatten().any(|ty| ty.is_list_of_scalars()).then(Forms::default);
         Rc::new_cyclic(|this| Definition {
             id,
             game,
             outline,
             constant,
             host,
-            first_list,
+            narrow,
+            varying,
             this: this.clone(),
             code,
             entries,
@@ -192,11 +193,25 @@ impl Definition {
     /// `arguments` must be what the entry takes.
     #[inline]
     pub(super) unsafe fn call(&self, engine: &mut Engine, entry: Entry, arguments: &[Word]) -> Result<Word> {
+        // SAFETY: as above.
+        unsafe { self.call_form(engine, entry, None, arguments) }
+    }
+
+    /// # Safety
+    /// `arguments` must be what the entry takes, in the [narrow] form if one is given.
+    #[inline(always)]
+    pub(super) unsafe fn call_form(
+        &self,
+        engine: &mut Engine,
+        entry: Entry,
+        form: Option<usize>,
+        arguments: &[Word],
+    ) -> Result<Word> {
         let code = self.code()?;
-        let slot = entry.slot().map(|slot| &self.entries[slot]);
+        let slot = entry.slot().map(|slot| &self.entries[slot][form.unwrap_or(narrow::FORMS)]);
         let point = match slot.and_then(Cell::get) {
             Some(point) => point,
-            None => code.entry(self.id, entry)?,
+            None => code.entry(self.id, entry, form.map(narrow::room))?,
         };
         slot.inspect(|slot| slot.set(Some(point)));
         // SAFETY: `code` keeps it mapped.

@@ -14,20 +14,29 @@ pub enum Entry {
     Condition,
     /// Gives whether a move wins at once. Only for a game where one may.
     OffersWin,
-    /// Writes to the target, an [`Options`](crate::engine::Options). The extent is the address of the bytes of
-    /// the position's first list, if it has one byte for each item, or else 0.
-    Options,
-    /// The same, for only a few calls.
+    /// Writes to the target, an [`Options`](crate::engine::Options).
+    Options {
+        /// It applies `simplify` if the game has one, and otherwise leaves out its `where`.
+        searched: bool,
+        /// It lets the engine look at each option.
+        watched: bool,
+    },
+    /// Writes them for only a few calls.
     SampledOptions,
-    /// Applies `simplify` if the game has one, and otherwise leaves out its `where`.
-    SearchedOptions,
+    /// Writes them for a [`Splitter`](super::Splitter), which takes a small Grid in any form.
+    OptionsToSplit,
+    /// Gives the graph whose components `simplify` takes.
+    Graph,
     Simplify,
     /// Offers each move to the target, a [`Listener`](super::natives::Listener).
     Moves,
     /// Gives the claim's result and sets the target, a word, to its line; or leaves the target alone.
     Claim(ClaimKind),
     /// Fills as many cells of the target, a [`Table`](crate::engine::Table), as the extent says.
-    Fill(Width),
+    Fill {
+        width: Width,
+        in_order: bool,
+    },
     /// Describes the moves of every heap to the target, a [`Recorder`](crate::engine::heap::Recorder). The
     /// heap is the parameter with this index.
     Shape(usize),
@@ -38,20 +47,25 @@ pub enum Entry {
 
 impl Entry {
     /// How many entries have a [slot](Entry::slot).
-    pub const SLOTS: usize = 13;
+    pub const SLOTS: usize = 21;
 
     /// A small number for each entry that is called often.
     #[inline]
     pub fn slot(self) -> Option<usize> {
         Some(match self {
             Entry::Condition => 0,
-            Entry::Options => 1,
-            Entry::SearchedOptions => 2,
-            Entry::Simplify => 3,
-            Entry::Moves => 4,
-            Entry::Claim(kind) => 5 + kind as usize,
-            Entry::Fill(width) => 8 + width as usize,
-            Entry::OffersWin | Entry::SampledOptions | Entry::Shape(_) | Entry::Label(_) | Entry::Data(_) => {
+            Entry::Options { searched, watched } => 1 + 2 * usize::from(searched) + usize::from(watched),
+            Entry::OptionsToSplit => 5,
+            Entry::Simplify => 6,
+            Entry::Moves => 7,
+            Entry::Claim(kind) => 8 + kind as usize,
+            Entry::Fill { width, in_order } => 11 + 2 * width as usize + usize::from(in_order),
+            Entry::OffersWin
+            | Entry::SampledOptions
+            | Entry::Graph
+            | Entry::Shape(_)
+            | Entry::Label(_)
+            | Entry::Data(_) => {
                 return None;
             }
         })
@@ -66,8 +80,10 @@ pub trait Code {
 
     fn text_digest(&self, game: GameId) -> Option<Digest>;
 
-    /// The result stays valid as long as `self` lives.
-    fn entry(&self, game: GameId, entry: Entry) -> Result<EntryPoint>;
+    /// With a `room`, it is for [narrow](super::narrow) lists. The result stays valid as long as `self` lives.
+    fn entry(&self, game: GameId, entry: Entry, room: Option<u32>) -> Result<EntryPoint>;
+
+    fn pieces(&self, game: GameId) -> Option<super::Pieces>;
 
     fn survey(&self, game: GameId) -> super::Survey;
 }

@@ -10,7 +10,6 @@ use super::{CompiledRules, Definition, Family, Game};
 use crate::engine::options::SLACK_WORDS;
 use crate::engine::{Component, Engine, Focus, Key, Offer, Options, RulesetId, Visit};
 use crate::error::{Error, Result};
-use crate::runtime::Grid;
 use crate::runtime::sorting::sort_scalars;
 use crate::runtime::{Argument, Boxed, Call, List, Native, Site, Value, ValueRef, Word, display, native};
 use crate::types::Type;
@@ -40,10 +39,9 @@ pub const FAMILY: Native = native!(family(definition, arguments));
 pub const MAKE_ROOM: Native = native!(make_room(out, at));
 pub const WRITE_VALUE: Native = native!(write_value(@call, out, at, value));
 
-/// The key of a Grid, or 0 if it is longer than a word.
-pub const GRID_KEY: Native = native!(grid_key(grid));
 /// Gives whether to stop.
 pub const LOOK_AT: Native = native!(look_at(@call, out));
+pub const LIST_OF_BYTES: Native = native!(list_of_bytes(@call, start, len));
 pub const SORT_BYTES: Native = native!(sort_bytes(start, len));
 pub const WRITE_GAME: Native = native!(write_game(out, game, count, simplified));
 
@@ -106,14 +104,17 @@ fn value_of_position(call: Call, definition: &Definition, words: NonNull<Word>) 
     value_in(call.engine, id, &key)
 }
 
+#[inline]
 fn value_of_key(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> Result<i64> {
     // SAFETY: generated code wrote this many words.
     let (id, key) =
         (RulesetId(ruleset as u32), unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) });
-    value_in(call.engine, id, key)
+    call.engine
+        .in_table(id, key, false)
+        .map_or_else(|| value_in(call.engine, id, key), |value| Ok(value as i64))
 }
 
-#[inline(always)]
+#[inline(never)]
 fn value_in(engine: &mut Engine, id: RulesetId, key: &[u64]) -> Result<i64> {
     match engine.known_value(id, key) {
         Some(value) => Ok(value as i64),
@@ -121,10 +122,13 @@ fn value_in(engine: &mut Engine, id: RulesetId, key: &[u64]) -> Result<i64> {
     }
 }
 
+#[inline]
 fn key_loses(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> i64 {
     // SAFETY: generated code wrote this many words.
     let key = unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) };
-    call.engine.known_to_lose(RulesetId(ruleset as u32), key).map_or(-1, i64::from)
+    let id = RulesetId(ruleset as u32);
+    let lost = call.engine.in_table(id, key, true).map(|won| won == 0);
+    lost.or_else(|| call.engine.known_to_lose(id, key)).map_or(-1, i64::from)
 }
 
 fn push_position(
@@ -192,8 +196,10 @@ fn look_at(call: Call, Lent(out): Lent<Options>) -> bool {
     call.engine.look_at(out)
 }
 
-fn grid_key(grid: &Grid) -> i64 {
-    grid.small_key().unwrap_or(0) as i64
+fn list_of_bytes(call: Call, start: NonNull<u8>, len: i64) -> Result<List> {
+    // SAFETY: generated code holds a list in these bytes.
+    let bytes = unsafe { std::slice::from_raw_parts(start.as_ptr(), len as usize) };
+    List::of_scalars(call.result_item(), bytes.iter().map(|&byte| i64::from(byte) - 1))
 }
 
 fn sort_bytes(start: NonNull<u8>, len: i64) -> Result<()> {

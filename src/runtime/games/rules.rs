@@ -1,35 +1,42 @@
 //! The engine's [`Rules`], for a game that a script declares.
 
 use std::any::Any;
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::fmt;
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::natives::Listener;
 use super::samples::Model;
-use super::{Definition, Entry};
+use super::{Definition, Entry, Splitter, narrow};
 use crate::engine::heap::Recorder;
 use crate::engine::{
     ClaimKind, Claimed, Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Rules, Sampler,
-    Table, Twin, Visit,
+    Split, Table, Twin, Visit,
 };
 use crate::error::Result;
-use crate::runtime::keys::GREATEST_NARROW;
-use crate::runtime::{Value, Word};
-
-/// How many bytes generated code copies from a key at once.
-pub const COPIED_BYTES: usize = 32;
+use crate::limits;
+use crate::runtime::{Value, Word, object};
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
     pub constants: Vec<Value>,
+    splitter: OnceCell<Option<Splitter>>,
+}
+
+/// The words that an entry is called with, and the values that some of them point to.
+#[derive(Default)]
+struct Given {
+    words: SmallVec<[Word; 8]>,
+    held: SmallVec<[Value; 2]>,
 }
 
 impl CompiledRules {
     pub(super) fn new(definition: Rc<Definition>, constants: Vec<Value>) -> CompiledRules {
-        CompiledRules { definition, constants }
+        CompiledRules { definition, constants, splitter: OnceCell::new() }
     }
 
     /// The rules of a position, unless they are written in Rust.
@@ -62,22 +69,88 @@ impl CompiledRules {
         target: &mut T,
         extent: u64,
     ) -> Result<Word> {
-        let rest = [position.ruleset.id.0.into(), std::ptr::from_mut(target) as Word, extent];
-        let mut words = SmallVec::<[Word; 8]>::new();
-        let unpacked;
-        if self.definition.outline.scalars.is_some() {
-            let (mut constants, mut key) =
-                (self.constants.iter().map(|value| value.view().word()), position.key.iter());
-            for &constant in &self.definition.constant {
-                words.push(if constant { constants.next() } else { key.next().copied() }.unwrap_or(0));
-            }
-        } else {
-            unpacked = self.arguments(&position.key)?;
-            words.extend(unpacked.iter().map(|argument| argument.view().word()));
-        }
-        rest.into_iter().for_each(|word| words.push(word));
+        let mut given = Given::default();
+        self.give(&position.key, false, &mut given)?;
+        given.finish(position, target, extent);
         // SAFETY: these are the position's arguments, which live until this returns.
-        unsafe { self.definition.call(engine, entry, &words) }
+        unsafe { self.definition.call(engine, entry, &given.words) }
+    }
+
+    /// Unpacks the arguments of a key. With `narrow`, lists of scalars are given by their places, and it returns
+    /// the greatest of their lengths, if they are all narrow.
+    #[inline(always)]
+    fn give(&self, whole: &[u64], narrow: bool, given: &mut Given) -> Result<Option<usize>> {
+        let (mut constants, mut key, mut longest) = (self.constants.iter(), whole, 0);
+        for &varying in &self.definition.varying {
+            let word = match (varying, key) {
+                (None, _) => constants.next().map_or(0, |constant| constant.view().word()),
+                (Some(ty), &[word, ref rest @ ..])
+                    if !ty.is_counted() || ty.may_be_inline() && word & 1 == 1 =>
+                {
+                    key = rest;
+                    word
+                }
+                (Some(ty), _) if narrow && ty.is_list_of_scalars() => {
+                    let Some(len) = narrow::length(key) else { return Ok(None) };
+                    let place = narrow::place(whole.len() - key.len(), len);
+                    (key, longest) = (&key[len / 8 + 1..], longest.max(len));
+                    place
+                }
+                (Some(ty), _) => {
+                    given.held.push(self.definition.host.keys.unpack(ty, &mut key)?);
+                    given.held[given.held.len() - 1].view().word()
+                }
+            };
+            given.words.push(word);
+        }
+        Ok(Some(longest))
+    }
+
+    /// As `run`, in a narrow form where that pays. `undo` takes back what a run that bailed out has done.
+    ///
+    /// # Safety
+    /// As for `run`. The entry must not take an extent.
+    #[inline(always)]
+    unsafe fn run_quickest<T>(
+        &self,
+        engine: &mut Engine,
+        entry: Entry,
+        position: &Component,
+        target: &mut T,
+        undo: impl FnOnce(&mut T),
+    ) -> Result<Word> {
+        let (key, mut given) = (&position.key[..], Given::default());
+        let forms = self
+            .definition
+            .narrow
+            .as_ref()
+            .filter(|_| key.len() <= narrow::LONGEST_KEY && !engine.settings.plain);
+        let longest = if forms.is_some() { self.give(key, true, &mut given)? } else { None };
+        let Some((forms, longest)) = forms.zip(longest) else {
+            // SAFETY: as above.
+            return unsafe { self.run(engine, entry, position, target, 0) };
+        };
+        let (best, before) = (forms.best(longest), limits::spent());
+        let (form, mut result) = (forms.earned(best), None);
+        if let Some(form) = form {
+            let mut frame = [MaybeUninit::<u64>::uninit(); narrow::FRAME_WORDS];
+            let frame = frame.as_mut_ptr().cast::<u64>();
+            given.finish(position, target, frame as Word);
+            // SAFETY: the frame has room for the key. What the rule copies from beyond it is never used.
+            let (returned, bailed) = unsafe {
+                frame.write(0);
+                object::copy_words(key, frame.add(1));
+                (self.definition.call_form(engine, entry, Some(form), &given.words)?, frame.read() != 0)
+            };
+            forms.note_run(form, bailed);
+            if bailed { undo(target) } else { result = Some(returned) }
+        }
+        // SAFETY: as above.
+        let result = result.map_or_else(|| unsafe { self.run(engine, entry, position, target, 0) }, Ok);
+        if form != Some(best) {
+            forms.credit(best, limits::spent() - before);
+        }
+        result
     }
 
     fn write(
@@ -87,45 +160,64 @@ impl CompiledRules {
         position: &Component,
         out: &mut Options,
     ) -> Result<()> {
-        let (bytes, start) = self.narrow_list(position).unwrap_or_default();
-        let address = bytes.get(start).map_or(0, |first| std::ptr::from_ref(first) as u64);
-        // SAFETY: each entry passed here writes to an `Options`, and reads no further than the padding.
-        unsafe { self.run(engine, entry, position, out, address) }.map(drop)
+        let start = out.len;
+        // SAFETY: each entry passed here writes to an `Options`.
+        unsafe { self.run_quickest(engine, entry, position, out, |out| out.retract(start)) }.map(drop)
     }
 
-    /// If the key's first object is a list with a byte for each item: a padded copy of the key, and the
-    /// word at which the list starts.
-    #[inline]
-    fn narrow_list(&self, position: &Component) -> Option<(SmallVec<[u64; 16]>, usize)> {
-        let start = self.definition.first_list?;
-        let items =
-            bytemuck::cast_slice::<u64, u8>(&position.key[start..]).iter().take_while(|&&byte| byte != 0);
-        items.into_iter().all(|&byte| u64::from(byte) <= GREATEST_NARROW + 1).then(|| {
-            let mut padded = SmallVec::from_slice(&position.key);
-            padded.extend_from_slice(&[0; COPIED_BYTES / 8]);
-            (padded, start)
-        })
+    fn splitter(&self, engine: &mut Engine, position: &Component) -> Result<Option<&Splitter>> {
+        if self.splitter.get().is_none() {
+            let pieces = self.definition.code()?.pieces(self.definition.id);
+            // SAFETY: this entry has no target, and gives a reference to a list.
+            let graph = |ty| {
+                Ok(unsafe { Value::from_word(self.run(engine, Entry::Graph, position, &mut (), 0)?, ty) })
+            };
+            _ = self.splitter.set(pieces.map(|pieces| Splitter::new(pieces, graph)).transpose()?);
+        }
+        Ok(self.splitter.get().and_then(Option::as_ref))
+    }
+}
+
+impl Given {
+    /// Adds what every entry takes after the arguments.
+    #[inline(always)]
+    fn finish<T>(&mut self, position: &Component, target: &mut T, extent: u64) {
+        let rest = [position.ruleset.id.0.into(), std::ptr::from_mut(target) as Word, extent];
+        rest.into_iter().for_each(|word| self.words.push(word));
     }
 }
 
 impl Rules for CompiledRules {
     fn options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        self.write(engine, Entry::Options, position, out)
+        self.write(engine, Entry::Options { searched: false, watched: out.watched }, position, out)
     }
 
     fn simplified_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        let entry =
-            if position.outline().simplify.is_some() { Entry::SearchedOptions } else { Entry::Options };
-        self.write(engine, entry, position, out)
+        let searched = position.outline().simplify.is_some();
+        self.write(engine, Entry::Options { searched, watched: out.watched }, position, out)
     }
 
     fn unchecked_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        self.write(engine, Entry::SearchedOptions, position, out)
+        self.write(engine, Entry::Options { searched: true, watched: out.watched }, position, out)
+    }
+
+    fn options_to_split(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<bool> {
+        if self.splitter(engine, position)?.is_none() {
+            return Ok(false);
+        }
+        self.write(engine, Entry::OptionsToSplit, position, out).map(|()| true)
+    }
+
+    fn split(&self, keys: &[u64; Split::BATCH], count: usize, parts: &mut Split) -> bool {
+        self.splitter
+            .get()
+            .and_then(Option::as_ref)
+            .is_some_and(|splitter| splitter.split(keys, count, parts))
     }
 
     fn exists(&self, engine: &mut Engine, position: &Component) -> Result<bool> {
         // SAFETY: this entry has no target.
-        Ok(unsafe { self.run(engine, Entry::Condition, position, &mut (), 0) }? != 0)
+        Ok(unsafe { self.run_quickest(engine, Entry::Condition, position, &mut (), |()| ()) }? != 0)
     }
 
     fn twin(&self) -> Option<Twin> {
@@ -185,11 +277,21 @@ impl Rules for CompiledRules {
                     && first.key.last().zip(table.cells.extents().last()).is_some_and(inside)
         );
         // SAFETY: the entry is the one for this table's width, and the cells are in the table.
-        unsafe { self.run(engine, Entry::Fill(table.cells.width), first, table, count) }.map(drop)
+        unsafe {
+            self.run(
+                engine,
+                Entry::Fill { width: table.cells.width, in_order: table.in_order },
+                first,
+                table,
+                count,
+            )
+        }
+        .map(drop)
     }
 
     fn sampled_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        self.write(engine, Entry::SampledOptions, position, out)
+        // SAFETY: this entry writes to an `Options`.
+        unsafe { self.run(engine, Entry::SampledOptions, position, out, 0) }.map(drop)
     }
 
     fn record(&self, engine: &mut Engine, heap: &Component, recorder: &mut Recorder) -> Result<()> {

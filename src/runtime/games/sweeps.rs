@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use super::natives::{Lent, typed};
 use super::{Definition, Game};
-use crate::engine::table::{Layout, Run};
+use crate::engine::table::{Layout, Run, Step, Turns};
 use crate::engine::{RulesetId, Table};
 use crate::error::Result;
 use crate::runtime::{Boxed, Call, Native, Word, native};
@@ -15,24 +15,28 @@ pub const LAYOUT: Native = native!(layout(@call, ruleset));
 pub const FOREIGN_POSITION: Native = native!(foreign_position(@call, definition, words));
 pub const FOREIGN_GAME: Native = native!(foreign_game(@call, game));
 
+// These three give a `Step`: the number of a turn that the rule has to run, or one of the two below.
 /// `sizes` has the number of forms, and above 32 bits the number of other words.
 pub const OPEN_LINE: Native = native!(open_line(table, number, words, sizes, count));
-/// Gives [`NO_TURN`] at the end.
-pub const NEXT_TURN: Native = native!(next_turn(table));
-pub const NO_TURN: i64 = i64::MIN;
-pub const RECORD: Native = native!(record(table, value));
-pub const SWEPT_MEX: Native = native!(swept_mex(table));
+/// Takes the value of each of the turn's moves, or -1.
+pub const END_TURN: Native = native!(end_turn(table, values, moves));
+/// Bit 0 of `flags` is set if the move is guarded, and bit 1 if the rule has just run the new turns. The options
+/// are in the table of the ruleset `source`.
+pub const MARK_AMOUNTS: Native = native!(mark_amounts(@call, table, number, count, heap, flags, source));
+pub const SWEPT: i64 = i64::MIN + 1;
+const DECLINED: i64 = i64::MIN;
 
-/// Gives -1 if the loop should simply be run.
-pub const KNOWN_TURNS: Native = native!(known_turns(table, number, count));
+pub const OWN_TABLE: i64 = -1;
 pub const ADD_AMOUNT: Native = native!(add_amount(table, number, turn, amount));
-pub const MARK_AMOUNTS: Native = native!(mark_amounts(table, number, count, heap, guarded));
+pub const SWEPT_MEX: Native = native!(swept_mex(table));
 
 /// Takes the first and last keys of one part, then of the other.
 pub const MARK_SPLITS: Native = native!(mark_splits(table, keys, count));
 
 fn layout(call: Call, ruleset: i64) -> i64 {
-    std::ptr::from_ref(call.engine.layout(RulesetId(ruleset as u32)).unwrap_or(Layout::EMPTY)) as i64
+    std::ptr::from_ref(
+        call.engine.table_of(RulesetId(ruleset as u32)).map_or(Layout::EMPTY, |table| &table.cells.layout),
+    ) as i64
 }
 
 fn as_cell(value: Option<u64>) -> i64 {
@@ -50,36 +54,52 @@ fn foreign_game(call: Call, game: &Boxed<Game>) -> Result<i64> {
     })))
 }
 
-fn open_line(Lent(table): Lent<Table>, number: i64, words: NonNull<i64>, sizes: i64, count: i64) -> bool {
+fn open_line(Lent(table): Lent<Table>, number: i64, words: NonNull<i64>, sizes: i64, count: i64) -> i64 {
     let (forms, others) = (sizes as u32 as usize, (sizes >> 32) as usize);
     // SAFETY: generated code wrote two words for each form, and then the others.
     let (forms, others) =
         unsafe { std::slice::from_raw_parts(words.as_ptr(), 2 * forms + others) }.split_at(2 * forms);
-    table.open_line(number as usize, forms.as_chunks().0, others, count)
+    as_word(table.open_line(number as usize, forms.as_chunks().0, others, count))
 }
 
-fn next_turn(Lent(table): Lent<Table>) -> i64 {
-    table.next_turn().unwrap_or(NO_TURN)
+fn end_turn(Lent(table): Lent<Table>, values: NonNull<Word>, moves: i64) -> Result<i64> {
+    // SAFETY: generated code wrote a word for each move.
+    table.end_turn(unsafe { std::slice::from_raw_parts(values.as_ptr(), moves as usize) }).map(as_word)
 }
 
-fn record(Lent(table): Lent<Table>, value: i64) -> Result<()> {
-    table.lines.record(value as u64)
+#[inline]
+fn as_word(step: Step) -> i64 {
+    match step {
+        Step::Run(turn) => turn,
+        Step::Swept => SWEPT,
+        Step::Declined => DECLINED,
+    }
 }
 
 fn swept_mex(Lent(table): Lent<Table>) -> i64 {
     table.swept_mex() as i64
 }
 
-fn known_turns(Lent(table): Lent<Table>, number: i64, count: i64) -> i64 {
-    table.known_turns(number as usize, count as u64).map_or(-1, |turns| turns as i64)
-}
-
 fn add_amount(Lent(table): Lent<Table>, number: i64, turn: i64, amount: i64) -> Result<()> {
     table.add_amount(number as usize, turn as u64, amount)
 }
 
-fn mark_amounts(Lent(table): Lent<Table>, number: i64, count: i64, heap: i64, guarded: bool) -> Result<bool> {
-    table.mark_amounts(number as usize, count as u64, heap as usize, guarded)
+#[inline]
+fn mark_amounts(
+    call: Call,
+    Lent(table): Lent<Table>,
+    number: i64,
+    count: i64,
+    heap: i64,
+    flags: i64,
+    source: i64,
+) -> Result<i64> {
+    let foreign = (source != OWN_TABLE).then(|| call.engine.table_of(RulesetId(source as u32)));
+    if let Some(None) = foreign {
+        return Ok(DECLINED);
+    }
+    let turns = Turns { count: count as u64, guarded: flags & 1 != 0, caught_up: flags & 2 != 0 };
+    table.mark_amounts(number as usize, turns, heap as usize, foreign.flatten()).map(as_word)
 }
 
 fn mark_splits(Lent(table): Lent<Table>, keys: NonNull<Word>, count: i64) -> Result<bool> {

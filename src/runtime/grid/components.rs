@@ -7,7 +7,8 @@ use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::{List, Value, bits};
+use crate::runtime::flood::{Bands, Edges};
+use crate::runtime::{List, Value};
 use crate::types::Type;
 
 impl Grid {
@@ -15,37 +16,22 @@ impl Grid {
     #[inline]
     pub fn components(&self) -> Result<List> {
         let mut parts = List::with_capacity(Type::GRID, 6)?;
-        let Some(Small { cells: mut rest, stride }) = self.small() else {
+        let Some(Small { cells, stride }) = self.small() else {
             flood_words(self.bitmap(), &mut parts)?;
             return Ok(parts);
         };
-        let row_starts = small::first_column(stride);
-        let (across, down) = (rest & rest << 1 & !row_starts, rest & rest << stride);
-        let joined = across | across >> 1 | down | down >> stride;
-        while rest != 0 {
+        for cells in edges(small::first_column(stride), stride).components(cells) {
             limits::spend(16)?;
-            let seed = rest & rest.wrapping_neg();
-            let cells =
-                if seed & joined == 0 { seed } else { flood(seed, rest & joined, row_starts, stride) };
             parts.push(Value::new(Small { cells, stride }.grid(), Type::GRID))?;
-            rest ^= cells;
         }
         Ok(parts)
     }
 }
 
-/// The `cells` that are joined to `seeds` within one word, in which rows start at `row_starts`.
-#[inline]
-fn flood(seeds: u64, cells: u64, row_starts: u64, stride: usize) -> u64 {
-    let has_left = cells & cells << 1 & !row_starts;
-    let has_right = has_left >> 1;
-    let (vertical, stride) = if stride < 64 { (cells, stride) } else { (0, 0) };
-    let step = |part: u64| {
-        let part = part | (part << stride | part >> stride) & vertical | part >> 1 & has_right;
-        // A carry runs from each cell to the right end of its run.
-        part | ((part & has_right).wrapping_add(has_right) ^ has_right)
-    };
-    bits::saturate(seeds, cells, step)
+/// Those within one word, in which rows start at `row_starts`.
+#[inline(always)]
+pub(super) fn edges(row_starts: u64, stride: usize) -> Bands<1> {
+    Bands { next: !(row_starts >> 1), others: [if stride < 64 { (stride as u32, u64::MAX) } else { (0, 0) }] }
 }
 
 fn flood_words(board: Bitmap<Held>, parts: &mut List) -> Result<()> {
@@ -67,7 +53,7 @@ fn flood_words(board: Bitmap<Held>, parts: &mut List) -> Result<()> {
             while let Some((index, seeds)) = pending.pop() {
                 limits::spend(24)?;
                 let starts = row_starts(index);
-                let found = flood(seeds & rest[index], rest[index], starts, stride);
+                let found = edges(starts, stride).flood(seeds & rest[index], rest[index]);
                 rest[index] ^= found;
                 part[index] |= found;
                 last = last.max(index);

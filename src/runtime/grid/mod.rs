@@ -6,6 +6,7 @@
 //!
 //! A [`Small`] Grid is held in its word. Any other is an object that holds a [`Bitmap`].
 
+mod batch;
 mod bitmap;
 mod canonical;
 mod components;
@@ -15,6 +16,7 @@ mod small;
 mod tests;
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
 use self::bitmap::Bitmap;
 use self::small::Small;
@@ -131,10 +133,18 @@ impl Grid {
         self.bitmap().combine(operation, other.bitmap())
     }
 
-    /// The word of the normalised form, if this is held in its word.
-    #[inline]
-    pub fn small_key(&self) -> Option<u64> {
-        self.small()?.normalised().grid().0.as_inline()
+    /// By the bits below the cells of a word: the cells in its last column, of which a normalised Grid has
+    /// some. There are none if the word is not a small Grid.
+    pub fn last_columns() -> &'static [u64] {
+        static COLUMNS: LazyLock<Vec<u64>> = LazyLock::new(|| {
+            let last_column = |form: u64| {
+                let stride = Small::of_word(form).stride;
+                (form & 1 == 1 && stride > 0)
+                    .then(|| small::first_column(stride) << (stride - 1) << Grid::BITS_BELOW_CELLS)
+            };
+            (0..1 << Grid::BITS_BELOW_CELLS).map(|form| last_column(form).unwrap_or(0)).collect()
+        });
+        &COLUMNS
     }
 
     /// The one form that all equal Grids share: its stride is its width.

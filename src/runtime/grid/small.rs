@@ -24,7 +24,12 @@ impl Small {
     /// The cells must fit in [`CAPACITY`] bits.
     #[inline]
     pub const fn grid(self) -> Grid {
-        Grid(Storage::inline(self.cells << (64 - CAPACITY) | (self.stride as u64) << 1))
+        Grid(Storage::inline(self.word()))
+    }
+
+    #[inline(always)]
+    pub const fn word(self) -> u64 {
+        self.cells << (64 - CAPACITY) | (self.stride as u64) << 1 | 1
     }
 
     /// From the first column that has a cell to the last.

@@ -95,6 +95,7 @@ pub enum Inline {
     Digits,
     Powers,
     Abs,
+    SquareRoot,
     Popcount,
     BitLength,
     TrailingZeros,

@@ -19,7 +19,7 @@ pub const GROUP: Group = Group {
         Builtin::native("lcm(a, b) -> Int", native!(lcm(a, b)))
             .doc("The least common multiple. It is never negative.")
             .example("lcm(4, 6)", "12"),
-        Builtin::native("isqrt(n) -> Int", native!(isqrt(n)))
+        Builtin::inline("isqrt(n) -> Int", Inline::SquareRoot)
             .doc("The square root, rounded down.")
             .example("isqrt(15)", "3"),
         Builtin::native("iroot(n, k) -> Int", native!(iroot(n, k)))
@@ -67,11 +67,6 @@ fn lcm(a: i64, b: i64) -> Result<i64> {
         .checked_mul(b)
         .and_then(i64::checked_abs)
         .ok_or_else(|| overflow(format_args!("lcm({a}, {b})")))
-}
-
-#[inline]
-fn isqrt(n: i64) -> Result<i64> {
-    Ok(arithmetic::root(at_least(0, n, "the number in `isqrt`")?, 2) as i64)
 }
 
 fn iroot(n: i64, k: i64) -> Result<i64> {

@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 use super::{Builtin, Group, Inline};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::runtime::{List, Set, Value, ValueRef, Word, bits, native};
+use crate::runtime::graph::{SmallGraph, for_neighbours_among};
+use crate::runtime::{List, Set, Word, native};
 use crate::types::Type;
 
 pub const GROUP: Group = Group {
@@ -35,7 +36,7 @@ fn components(vertices: &Set, neighbours: &List) -> Result<List> {
     }
     if let Some(vertices) = vertices.as_small()
         && let Some(parts) = RECENT.with_borrow_mut(|recent| {
-            recent.table_of(neighbours)?.map(|table| table.flood(vertices)).transpose()
+            recent.table_of(neighbours)?.map(|table| table.components(vertices)).transpose()
         })?
     {
         return Ok(parts);
@@ -43,18 +44,16 @@ fn components(vertices: &Set, neighbours: &List) -> Result<List> {
     unite(vertices, neighbours)
 }
 
-/// A graph that is asked about this many times in a row gets a [`Table`].
+/// A graph that is asked about this many times in a row becomes a [`SmallGraph`].
 const CALLS_BEFORE_TABLE: u32 = 16;
-/// The vertices that an inline Set can hold.
-const SMALL_VERTICES: usize = 63;
-const BANDS: usize = 4;
 
 #[derive(Default)]
 struct Recent {
     /// The address of the graph of the last calls, and how many they were.
     address: Word,
     calls: u32,
-    table: Option<Box<Table>>,
+    /// The list is held so that it is not changed in place, nor its address used again.
+    table: Option<(List, SmallGraph)>,
 }
 
 thread_local! {
@@ -63,95 +62,17 @@ thread_local! {
 
 impl Recent {
     #[inline]
-    fn table_of(&mut self, graph: &List) -> Result<Option<&Table>> {
-        if self.table.as_ref().is_none_or(|table| table.graph.address() != graph.address()) {
+    fn table_of(&mut self, graph: &List) -> Result<Option<&SmallGraph>> {
+        if self.table.as_ref().is_none_or(|(list, _)| list.address() != graph.address()) {
             self.calls = if self.address == graph.address() { self.calls + 1 } else { 1 };
             self.address = graph.address();
             if self.calls < CALLS_BEFORE_TABLE {
                 return Ok(None);
             }
-            self.table = Some(Table::new(graph)?);
+            self.table = Some((graph.clone(), SmallGraph::new(graph)?));
         }
-        Ok(self.table.as_deref())
+        Ok(self.table.as_ref().map(|(_, table)| table))
     }
-}
-
-/// The neighbours of any small Set of vertices, a byte of the Set at a time.
-struct Table {
-    /// Held so that the list is not changed in place, nor its address used again.
-    graph: List,
-    around: [[u64; 256]; 8],
-    /// If the ends of every edge differ by one of a few numbers, as in a path or a grid: each of those, with
-    /// the lower ends of its edges. Shifts then find neighbours sooner than the table.
-    bands: Option<[(u32, u64); BANDS]>,
-}
-
-impl Table {
-    #[cold]
-    fn new(graph: &List) -> Result<Box<Table>> {
-        let mut joined = [0; 64];
-        for (vertex, entry) in graph.iter().take(SMALL_VERTICES).enumerate() {
-            for_neighbours_among(entry, &Set::small(bits::low_bits(SMALL_VERTICES)), |other| {
-                joined[vertex] |= 1 << other;
-                joined[other as usize] |= 1 << vertex;
-            })?;
-        }
-        limits::spend(2048)?;
-        let lower_ends = |gap: u32| {
-            (0..64 - gap).fold(0, |ends, vertex| ends | joined[vertex as usize] >> gap & 1 << vertex)
-        };
-        let mut used = (1..64).map(|gap| (gap, lower_ends(gap))).filter(|&(_, ends)| ends != 0);
-        let bands =
-            Some(std::array::from_fn(|_| used.next().unwrap_or_default())).filter(|_| used.next().is_none());
-        let mut table = Box::new(Table { graph: graph.clone(), around: [[0; 256]; 8], bands });
-        for (around, joined) in table.around.iter_mut().zip(joined.chunks(8)) {
-            for byte in 1..256usize {
-                around[byte] = around[byte & (byte - 1)] | joined[byte.trailing_zeros() as usize];
-            }
-        }
-        Ok(table)
-    }
-
-    #[inline]
-    fn flood(&self, vertices: u64) -> Result<List> {
-        let Some(bands) = self.bands else {
-            return flood_with(vertices, |part| {
-                let of = |byte: usize| self.around[byte][usize::from((part >> (8 * byte)) as u8)];
-                ((of(0) | of(1)) | (of(2) | of(3))) | ((of(4) | of(5)) | (of(6) | of(7)))
-            });
-        };
-        bits::with_bit_instructions(
-            #[inline(always)]
-            || {
-                flood_with(
-                    vertices,
-                    #[inline(always)]
-                    |part| {
-                        let across = |band: usize| {
-                            (part & bands[band].1) << bands[band].0 | part >> bands[band].0 & bands[band].1
-                        };
-                        (across(0) | across(1)) | (across(2) | across(3))
-                    },
-                )
-            },
-        )
-    }
-}
-
-#[inline(always)]
-fn flood_with(vertices: u64, around: impl Fn(u64) -> u64) -> Result<List> {
-    let mut parts = List::with_capacity(Type::SET, 6)?;
-    let (mut rest, joined) = (vertices, around(vertices));
-    while rest != 0 {
-        limits::spend(24)?;
-        let mut part = rest & rest.wrapping_neg();
-        if part & joined != 0 {
-            part = bits::saturate(part, rest & joined, |part| (part | around(part)) & rest);
-        }
-        parts.push(Value::new(Set::small(part), Type::SET))?;
-        rest ^= part;
-    }
-    Ok(parts)
 }
 
 /// Any graph, by union-find. Each tree's root is its least vertex.
@@ -179,25 +100,6 @@ fn unite(vertices: &Set, neighbours: &List) -> Result<List> {
         parents[vertex as usize] = part as u32;
     }
     List::of_handles(Type::SET, parts)
-}
-
-#[inline]
-fn for_neighbours_among(entry: ValueRef, vertices: &Set, visit: impl FnMut(i64)) -> Result<()> {
-    if entry.ty() == Type::SET {
-        limits::spend(8 + entry.weight())?;
-        vertices.common(entry.get()).for_each(visit);
-    } else if let Some(words) = entry.get::<List>().words() {
-        limits::spend(8 + words.len() as u64)?;
-        words.iter().map(|&word| word as i64).filter(|&other| vertices.contains(other)).for_each(visit);
-    } else {
-        limits::spend(4 * vertices.len() as u64)?;
-        let range = entry.get::<List>().range();
-        vertices
-            .iter()
-            .filter(|&other| range.is_some_and(|range| range.position(other).is_some()))
-            .for_each(visit);
-    }
-    Ok(())
 }
 
 #[inline]
