@@ -265,9 +265,11 @@ impl Reader<'_> {
     /// Moves past the end of a list, if that is next.
     #[inline]
     fn list_ends(&mut self) -> bool {
-        let ends = self.bytes[self.at] == LIST_END;
-        self.at += usize::from(ends);
-        ends
+        if self.bytes[self.at] != LIST_END {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline]
