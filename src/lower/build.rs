@@ -173,12 +173,11 @@ impl Lowering<'_> {
         source.each(item, body)
     }
 
-    /// As `repeat_while`, for a loop that is known to end soon. Its condition is written twice, so that a
-    /// turn takes one jump.
+    /// As `repeat_while`, for a loop that is known to end soon.
     pub(super) fn briefly_while(&mut self, condition: Expr, mut body: Vec<Expr>) -> Expr {
         let (label, span) = (self.scope.add_label(), condition.span);
-        body.push(condition.clone().negated().then(Expr::unit(span).exit(label)));
-        condition.then(brief(statements(body, span)).wrap(Type::UNIT, ExprKind::Loop).labelled(label))
+        body.insert(0, condition.negated().then(Expr::unit(span).exit(label)));
+        brief(statements(body, span)).wrap(Type::UNIT, ExprKind::Loop).labelled(label)
     }
 
     /// `while condition { body }`

@@ -1,5 +1,7 @@
 //! The connected parts of a set of vertices that fits in a word.
 
+use fearless_simd::Simd;
+
 use super::bits;
 use crate::engine::Split;
 
@@ -43,7 +45,7 @@ pub trait Edges {
     /// Adds the components of each set that have at least two vertices and at least `least`. Returns the
     /// vertices that have no neighbour. It has few branches, since none of them could be predicted.
     #[inline(always)]
-    fn components_of_each(&self, sets: &Lanes, least: u32, out: &mut Split) -> Lanes {
+    fn components_of_each<S: Simd>(&self, simd: S, sets: &Lanes, least: u32, out: &mut Split) -> Lanes {
         let mut rest = each(
             #[inline(always)]
             |lane| self.joined(sets[lane]),
@@ -83,7 +85,7 @@ pub trait Edges {
                     |lane| if parts[lane].count_ones() < least { 0 } else { parts[lane] },
                 );
             }
-            out.add_each(&parts);
+            out.add_each(simd, &parts);
         }
         lonely
     }

@@ -1,5 +1,7 @@
 //! The first vertices of a graph, which are those that a small Set can hold, in a form that is quick to flood.
 
+use fearless_simd::Simd;
+
 use super::flood::{Bands, Edges, Lanes};
 use super::{List, Set, ValueRef, bits};
 use crate::engine::Split;
@@ -64,13 +66,13 @@ impl SmallGraph {
 
     /// Writes the keys of the components of each set that have at least `least` vertices.
     #[inline(always)]
-    pub fn split_each(&self, sets: &Lanes, least: u32, out: &mut Split) {
+    pub fn split_each<S: Simd>(&self, simd: S, sets: &Lanes, least: u32, out: &mut Split) {
         let lonely = match self {
-            SmallGraph::OneBand(edges) => edges.components_of_each(sets, least, out),
-            SmallGraph::Bands(edges) => edges.components_of_each(sets, least, out),
-            SmallGraph::Any(edges) => edges.components_of_each(sets, least, out),
+            SmallGraph::OneBand(edges) => edges.components_of_each(simd, sets, least, out),
+            SmallGraph::Bands(edges) => edges.components_of_each(simd, sets, least, out),
+            SmallGraph::Any(edges) => edges.components_of_each(simd, sets, least, out),
         };
-        out.add_members(if least > 1 { [0; _] } else { lonely });
+        out.add_members(simd, if least > 1 { [0; _] } else { lonely });
         out.keys_mut().iter_mut().for_each(|key| *key = *key << 1 | 1);
     }
 }
@@ -106,7 +108,7 @@ impl Edges for Neighbours {
 
     /// A table is not read in vectors, so each set takes only the steps that it needs.
     #[inline(always)]
-    fn components_of_each(&self, sets: &Lanes, least: u32, out: &mut Split) -> Lanes {
+    fn components_of_each<S: Simd>(&self, _: S, sets: &Lanes, least: u32, out: &mut Split) -> Lanes {
         let mut lonely = *sets;
         for (owner, lonely) in lonely.iter_mut().enumerate() {
             let mut rest = self.joined(*lonely);

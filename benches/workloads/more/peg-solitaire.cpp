@@ -20,7 +20,7 @@ int grundy(std::string& row) {
 
 int main() {
     std::string row;
-    for (int i = 0; i < 9; i++) row += ".oo";
+    for (int i = 0; i < 11; i++) row += ".oo";
     row += '.';
     printf("%d\n", grundy(row));
 }

@@ -4,6 +4,7 @@
 //! writes at a time, the word that marks a slot as used last. A table that grows is replaced, and a
 //! reader that still has the old one only misses what is new.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -24,6 +25,8 @@ const ELSEWHERE: u64 = CODE_MASK;
 /// Follows a last word that leaves no room for a code.
 const FILLER: u64 = u64::MAX >> CODE_BITS;
 const OFFSET_MASK: u64 = (1 << 36) - 1;
+/// A probe for a key of one word starts at a multiple of this many slots, and reads them all.
+const BUCKET: usize = 4;
 /// A table of fewer words than this is kept half empty; a larger one is filled further, to save memory.
 const ROOMY_WORDS: usize = 1 << 21;
 
@@ -37,6 +40,35 @@ pub struct Hashed {
     /// Each long key, after its length.
     arena: Words,
     arena_len: usize,
+}
+
+/// Reads keys of one word, with what most of them need at hand.
+pub struct OneWord<'a> {
+    buckets: &'a [[AtomicU64; BUCKET]],
+    all: &'a Hashed,
+}
+
+impl OneWord<'_> {
+    #[inline(always)]
+    fn bucket(&self, key: u64) -> &[AtomicU64; BUCKET] {
+        &self.buckets[(hash([key]) as usize / BUCKET) & (self.buckets.len() - 1)]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        if key < FILLER { prefetch(self.bucket(key)) } else { self.all.prefetch(&[key]) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: u64) -> Knowledge {
+        let code = if key < FILLER { code_in(self.bucket(key), [key]) } else { ELSEWHERE };
+        if code == ELSEWHERE { self.get_slowly(key) } else { decode(code) }
+    }
+
+    #[inline(never)]
+    fn get_slowly(&self, key: u64) -> Knowledge {
+        self.all.get(&[key])
+    }
 }
 
 /// Runs `$short` with `$slots` and `$key` as the table and the form of a short key, or else `$long`.
@@ -64,6 +96,12 @@ impl Hashed {
             ELSEWHERE => self.get_long(key),
             code => decode(code),
         }
+    }
+
+    #[inline]
+    pub fn one_word(&self) -> Option<OneWord<'_>> {
+        let buckets = self.one.words.as_chunks().0;
+        (!buckets.is_empty()).then_some(OneWord { buckets, all: self })
     }
 
     /// Starts to fetch the slot that `get` will read.
@@ -203,6 +241,11 @@ struct Slots<const N: usize> {
 }
 
 impl<const N: usize> Slots<N> {
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        hash as usize & self.mask & if N == 1 { !(BUCKET - 1) } else { !0 }
+    }
+
     /// The slot that matches, or else the empty one where it belongs; and its last word.
     #[inline(always)]
     fn probe(
@@ -210,7 +253,7 @@ impl<const N: usize> Slots<N> {
         hash: u64,
         matches: impl Fn(&[AtomicU64; N], u64) -> bool,
     ) -> Option<(&[AtomicU64; N], u64)> {
-        let mut index = hash as usize;
+        let mut index = self.home(hash);
         loop {
             let start = (index & self.mask) * N;
             let slot: &[AtomicU64; N] = self.words.get(start..start + N)?.try_into().ok()?;
@@ -224,22 +267,20 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn find(&self, key: [u64; N]) -> Option<(&[AtomicU64; N], u64)> {
-        self.probe(hash(key), |slot, last| matches(slot, last, key))
+        self.probe(hash(key), |slot, last| difference(slot, last, key) == 0)
     }
 
     #[inline(always)]
     fn code(&self, key: [u64; N]) -> u64 {
-        // Most probes end within two slots, and a branch between those would be hard to predict.
-        let start = (hash(key) as usize & self.mask) * N;
-        if let Some(pair) = self.words.get(start..start + 2 * N) {
-            let (first, second) = (pair[N - 1].load(Acquire), pair[2 * N - 1].load(Acquire));
-            let ends = (first == 0) | matches(pair, first, key);
-            let then_ends = (second == 0) | matches(&pair[N..], second, key);
-            if ends | then_ends {
-                return std::hint::select_unpredictable(ends, first, second) & CODE_MASK;
-            }
+        let start = self.home(hash(key)) * N;
+        match self
+            .words
+            .get(start..start + if N == 1 { BUCKET } else { 2 * N })
+            .map(|first| code_in(first, key))
+        {
+            None | Some(ELSEWHERE) => self.find(key).map_or(0, |(_, last)| last & CODE_MASK),
+            Some(code) => code,
         }
-        self.find(key).map_or(0, |(_, last)| last & CODE_MASK)
     }
 
     #[inline]
@@ -260,7 +301,7 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn prefetch(&self, hash: u64) {
-        prefetch(self.words.as_ptr().wrapping_add((hash as usize & self.mask) * N));
+        prefetch(self.words.as_ptr().wrapping_add(self.home(hash) * N));
     }
 
     #[inline]
@@ -304,10 +345,25 @@ impl<const N: usize> Slots<N> {
     }
 }
 
+/// The code of a key, if its probe ends within these slots, and otherwise [`ELSEWHERE`]. A branch on the slot at
+/// which it ends could not be predicted.
 #[inline(always)]
-fn matches<const N: usize>(slot: &[AtomicU64], last: u64, key: [u64; N]) -> bool {
+fn code_in<const N: usize>(slots: &[AtomicU64], key: [u64; N]) -> u64 {
+    let slots = slots.as_chunks::<N>().0;
+    // Slots fill in order, so the probe goes on only if the last is used.
+    let mut found = select_unpredictable(slots[slots.len() - 1][N - 1].load(Acquire) == 0, 0, ELSEWHERE);
+    for slot in slots.iter().rev() {
+        let last = slot[N - 1].load(Acquire);
+        let ends = if N == 1 { difference(slot, last, key) } else { difference(slot, last, key).min(last) };
+        found = select_unpredictable(ends == 0, last, found);
+    }
+    found & CODE_MASK
+}
+
+/// 0 if the slot has this key.
+#[inline(always)]
+fn difference<const N: usize>(slot: &[AtomicU64; N], last: u64, key: [u64; N]) -> u64 {
     (0..N - 1).fold(last >> CODE_BITS ^ key[N - 1], |differ, at| differ | slot[at].load(Relaxed) ^ key[at])
-        == 0
 }
 
 fn key_in<const N: usize>(slot: &[AtomicU64; N]) -> [u64; N] {

@@ -7,7 +7,7 @@ mod store;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use hashed::hash;
+pub use hashed::{OneWord, hash};
 use store::Store;
 
 use super::RulesetId;
@@ -188,6 +188,12 @@ impl Memo {
     #[inline(always)]
     fn short_value(&self, key: &[u64]) -> Option<u32> {
         self.get(key).value().map(|value| value.min(u32::MAX.into()) as u32)
+    }
+
+    /// A quicker way to read keys of one word, if nothing but hashing is in use.
+    #[inline(always)]
+    pub fn words(&self) -> Option<OneWord<'_>> {
+        self.store.words().filter(|_| self.tables.iter().all(Option::is_none))
     }
 
     /// How many positions are in neither a box nor a ranked table.

@@ -1,7 +1,7 @@
 //! The positions that are not in a box of numbers: hashed, or ranked if they turn out to be sorted lists.
 
 use super::Knowledge;
-use super::hashed::Hashed;
+use super::hashed::{Hashed, OneWord};
 use super::ranked::{Extent, Ranked};
 use crate::error::Result;
 
@@ -98,6 +98,11 @@ impl Store {
     #[inline]
     pub fn ranked(&self) -> Option<&Ranked> {
         self.ranked.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> Option<OneWord<'_>> {
+        self.hashed.one_word().filter(|_| self.ranked.is_none())
     }
 
     #[inline]

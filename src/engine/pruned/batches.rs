@@ -5,11 +5,14 @@
 
 use std::hint::select_unpredictable;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
 use super::listing::{Candidate, HEAD_START};
 use super::{FIRST_LISTING, Pruned};
 use crate::engine::memo::Knowledge;
 use crate::engine::options::{END, Part, header};
-use crate::engine::{Component, Engine, Method};
+use crate::engine::{Component, Engine, Measure, Method};
 use crate::error::Result;
 use crate::limits;
 
@@ -23,7 +26,7 @@ const ROOM: usize = 65 * Split::BATCH;
 pub struct Split {
     keys: Box<[u64; ROOM]>,
     /// For each part, the index of the key that it came from.
-    owners: Box<[u8; ROOM]>,
+    owners: Box<[u64; ROOM]>,
     len: usize,
 }
 
@@ -39,27 +42,27 @@ impl Split {
     /// Adds a part, unless it is 0.
     #[inline(always)]
     pub fn add(&mut self, part: u64, owner: usize) {
-        (self.keys[self.len], self.owners[self.len]) = (part, owner as u8);
+        (self.keys[self.len], self.owners[self.len]) = (part, owner as u64);
         self.len += usize::from(part != 0);
     }
 
     #[inline(always)]
-    pub fn add_each(&mut self, parts: &[u64; Split::BATCH]) {
-        let (keys, owners) =
-            (&mut self.keys[self.len..][..Split::BATCH], &mut self.owners[self.len..][..Split::BATCH]);
-        let mut added = 0;
-        for (owner, &part) in parts.iter().enumerate() {
-            (keys[added % Split::BATCH], owners[added % Split::BATCH]) = (part, owner as u8);
-            added += usize::from(part != 0);
+    pub fn add_each<S: Simd>(&mut self, simd: S, parts: &[u64; Split::BATCH]) {
+        for (parts, first) in parts.as_chunks::<8>().0.iter().zip([0, 8]) {
+            let (parts, owners) =
+                (u64x8::from_slice(simd, parts), u64x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]) + first);
+            let present = parts.simd_ne(0);
+            parts.compress(present).store_slice(&mut self.keys[self.len..][..8]);
+            owners.compress(present).store_slice(&mut self.owners[self.len..][..8]);
+            self.len += present.to_bitmask().count_ones() as usize;
         }
-        self.len += added;
     }
 
     /// Adds each bit as a part of its own.
     #[inline(always)]
-    pub fn add_members(&mut self, mut sets: [u64; Split::BATCH]) {
+    pub fn add_members<S: Simd>(&mut self, simd: S, mut sets: [u64; Split::BATCH]) {
         while sets.iter().fold(0, |all, set| all | set) != 0 {
-            self.add_each(&sets.map(|set| set & set.wrapping_neg()));
+            self.add_each(simd, &sets.map(|set| set & set.wrapping_neg()));
             sets = sets.map(|set| set & set.wrapping_sub(1));
         }
     }
@@ -81,7 +84,7 @@ impl Split {
         self.keys[..self.len]
             .iter()
             .zip(&*self.owners)
-            .map(|(&key, &owner)| (key, usize::from(owner) % Split::BATCH))
+            .map(|(&key, &owner)| (key, owner as usize % Split::BATCH))
     }
 }
 
@@ -98,10 +101,9 @@ pub struct Batches {
 struct Tally {
     /// The xor of the values of the parts that are known.
     rest: [u64; Split::BATCH],
-    open: [u8; Split::BATCH],
-    /// The largest part that is not known, and twice its size, plus 1 if nothing is known of it.
-    largest: [u64; Split::BATCH],
-    size: [u64; Split::BATCH],
+    open: [u32; Split::BATCH],
+    /// For the largest part that is not known: its size, a bit that is set if nothing is known of it, and its index.
+    largest: [u32; Split::BATCH],
 }
 
 impl Pruned {
@@ -143,8 +145,8 @@ impl Pruned {
     ) -> Result<bool> {
         let (Batches { split, order, found }, options) =
             (&mut **self.batches.get_or_insert_default(), &mut self.options);
-        let (memo, measure, ruleset) =
-            (&engine.state(position).memo, position.outline().measure, position.ruleset.id);
+        let (memo, ruleset) = (&engine.state(position).memo, position.ruleset.id);
+        let Measure::Bits(skipped) = position.outline().measure else { return Ok(false) };
         order.clear();
         found.clear();
         for first in (0..count).step_by(Split::BATCH) {
@@ -161,11 +163,22 @@ impl Pruned {
             let mut tally = Tally::default();
             crate::simd::with_bit_instructions(
                 #[inline(always)]
-                || {
-                    split.parts().for_each(|(key, _)| memo.prefetch(&[key]));
-                    for (key, owner) in split.parts() {
-                        tally.add(owner, key, memo.get(&[key]), measure.of(&[key]));
-                    }
+                || match memo.words() {
+                    Some(words) => tally.add_all(
+                        split,
+                        skipped,
+                        #[inline(always)]
+                        |key| words.prefetch(key),
+                        #[inline(always)]
+                        |key| words.get(key),
+                    ),
+                    None => tally.add_all(
+                        split,
+                        skipped,
+                        |_| (),
+                        #[inline(never)]
+                        |key| memo.get(&[key]),
+                    ),
                 },
             );
             let settled = (0..len)
@@ -176,8 +189,12 @@ impl Pruned {
             }
             let open = (0..len).fold(0, |open, owner| open | u64::from(tally.open[owner] != 0) << owner);
             for owner in crate::arithmetic::ones(open) {
-                let (largest, several, mut option) =
-                    (tally.largest[owner], tally.open[owner] > 1, offset + 3 * owner);
+                let (size, several, mut option) = (
+                    u64::from(tally.largest[owner] >> INDEX_BITS),
+                    tally.open[owner] > 1,
+                    offset + 3 * owner,
+                );
+                let largest = split.keys[usize::from(tally.largest[owner] as u16)];
                 options.set_simplified_key(option, largest);
                 let largest_at = option;
                 if several {
@@ -187,7 +204,7 @@ impl Pruned {
                     }
                     options.end_option()?;
                 }
-                let cost = tally.size[owner] / 2 + tally.size[owner] % 2 * HEAD_START;
+                let cost = size / 2 + size % 2 * HEAD_START;
                 // The bits of a float keep the order of the keys, in less room.
                 let tie = !((largest >> 1) as i64 as f64).to_bits() << 1 >> (8 + INDEX_BITS);
                 order.push(cost << 56 | tie << INDEX_BITS | found.len() as u64);
@@ -202,12 +219,24 @@ impl Pruned {
 
 impl Tally {
     #[inline(always)]
-    fn add(&mut self, owner: usize, key: u64, known: Knowledge, size: u64) {
-        let is_open = known.value().is_none();
-        self.rest[owner] ^= select_unpredictable(is_open, 0, known.value_if_any());
-        self.open[owner] += u8::from(is_open);
-        let size = select_unpredictable(is_open, 2 * size + u64::from(known == Knowledge::default()), 0);
-        self.largest[owner] = select_unpredictable(size > self.size[owner], key, self.largest[owner]);
-        self.size[owner] = self.size[owner].max(size);
+    fn add_all(
+        &mut self,
+        split: &Split,
+        skipped: u32,
+        prefetch: impl Fn(u64),
+        get: impl Fn(u64) -> Knowledge,
+    ) {
+        split.parts().for_each(
+            #[inline(always)]
+            |(key, _)| prefetch(key),
+        );
+        for ((key, owner), index) in split.parts().zip(0..) {
+            let known = get(key);
+            let open = u32::from(known.value().is_none());
+            let size = 2 * (key >> skipped).count_ones() + u32::from(known == Knowledge::default());
+            self.rest[owner] ^= known.value_if_any() & u64::from(open).wrapping_sub(1);
+            self.open[owner] += open;
+            self.largest[owner] = self.largest[owner].max((size << INDEX_BITS | index) & open.wrapping_neg());
+        }
     }
 }

@@ -67,7 +67,13 @@ impl Lowering<'_> {
     pub(super) fn fill(&mut self, first: &Subject, width: Width, in_order: bool) -> Expr {
         let (table, span) = (&first.target, first.game.span);
         let mut prelude = Vec::new();
-        let cells = self.cells_at(table, first.indices(&first.arguments).len(), Some(width), &mut prelude);
+        let mut cells =
+            self.cells_at(table, first.indices(&first.arguments).len(), Some(width), &mut prelude);
+        // The tight loop has registers to spare for one axis.
+        if in_order && let [extent] = &mut cells.extents[..] {
+            [*extent, cells.start] =
+                [&*extent, &cells.start].map(|word| self.hold(word.plus(0), &mut prelude));
+        }
         let bound = self.park(table.word_at(offset_of!(Table, bound)), &mut prelude);
         let marks = self.park(table.word_at(offset_of!(Table, marks)), &mut prelude);
         let mut setting = Setting { width, cells, bound, marks, stop: self.scope.add_label(), prelude };

@@ -2,10 +2,10 @@
 
 use std::mem::offset_of;
 
-use super::{Cell, indices};
+use super::{Cell, Subject, indices};
 use crate::engine::Table;
 use crate::engine::table::{Layout, MAX_AXES, Stop, Width};
-use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, Primitive};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, LocalId, Primitive};
 use crate::lower::Lowering;
 use crate::lower::build::{native, statements};
 use crate::lower::parts::{Part, Term};
@@ -115,14 +115,39 @@ impl Lowering<'_> {
                 let too_many =
                     pushed.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, most_pushed)));
                 let push = self.push_key(table, &key, cell.stop);
+                let fetch = self.fetch_data(cell.subject, &key);
                 statements(
-                    vec![too_many.then(cell.stop(Stop::Stuck)), push, Expr::unit(span).exit(next)],
+                    vec![too_many.then(cell.stop(Stop::Stuck)), push, fetch, Expr::unit(span).exit(next)],
                     span,
                 )
             }
         };
         block.push(read.is(Comparison::Equal, 0).seldom(empty));
         read
+    }
+
+    /// If the rule reads an item of a list of lists at its own key, as in `edges[v]`, starts to fetch that for a
+    /// cell that has been pushed. It will be needed soon, and probably lies far away.
+    fn fetch_data(&mut self, subject: &Subject, key: &[Expr]) -> Expr {
+        let mut fetch = Expr::unit(subject.game.span);
+        let axis = subject.constant.iter().position(|constant| !constant).map(|axis| LocalId(axis as u32));
+        subject.game.rules.expr.walk(&mut |expr| {
+            if let (ExprKind::Index(list, index), [cell]) = (&expr.kind, key)
+                && index.as_local() == axis
+                && list.ty.item() == Some(expr.ty)
+                && expr.ty.is_counted()
+            {
+                let list = match list.kind {
+                    ExprKind::Global(_) => (**list).clone(),
+                    ExprKind::Local(local) if local.index() < subject.arguments.len() => {
+                        subject.arguments[local.index()].clone()
+                    }
+                    _ => return,
+                };
+                fetch = native(natives::FETCH_ITEM, vec![list, cell.clone()], Type::UNIT, expr.span);
+            }
+        });
+        fetch
     }
 
     fn foreign_cell(

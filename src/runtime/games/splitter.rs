@@ -1,8 +1,10 @@
 //! A game's `simplify` for a batch of keys, where `lower::pieces` has found that it only takes boards apart.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::engine::Split;
 use crate::error::Result;
-use crate::runtime::flood::{Lanes, any, each};
+use crate::runtime::flood::Lanes;
 use crate::runtime::graph::SmallGraph;
 use crate::runtime::{Grid, List, Value, bits};
 use crate::types::Type;
@@ -36,25 +38,15 @@ impl Splitter {
     /// As [`Rules::split`](crate::engine::Rules::split).
     pub fn split(&self, keys: &Lanes, count: usize, out: &mut Split) -> bool {
         let Pieces { canonical, least, .. } = self.pieces;
-        bits::with_bit_instructions(
-            #[inline(always)]
-            || {
-                let Some((graph, vertices)) = &self.graph else {
-                    return Grid::split_each(keys, count, canonical, least, out);
-                };
-                let sets = each(
-                    #[inline(always)]
-                    |lane| keys[lane] >> 1,
-                );
-                let exist = !any(&each(
-                    #[inline(always)]
-                    |lane| sets[lane] & !vertices,
-                ));
-                if exist {
-                    graph.split_each(&sets, least, out);
-                }
-                exist
-            },
-        )
+        match &self.graph {
+            None => {
+                dispatch!(Level::new(), simd => Grid::split_each(simd, keys, count, canonical, least, out))
+            }
+            Some((_, vertices)) if keys.iter().fold(0, |all, key| all | key) >> 1 & !vertices != 0 => false,
+            Some((graph, _)) => {
+                dispatch!(Level::new(), simd => graph.split_each(simd, &keys.map(|key| key >> 1), least, out));
+                true
+            }
+        }
     }
 }

@@ -7,13 +7,16 @@ use super::{Definition, Game};
 use crate::engine::table::{Layout, Run, Step, Turns};
 use crate::engine::{RulesetId, Table};
 use crate::error::Result;
-use crate::runtime::{Boxed, Call, Native, Word, native};
+use crate::prefetch::prefetch;
+use crate::runtime::{Boxed, Call, List, Native, Word, native};
 
 /// The address of the [`Layout`] of a ruleset's values.
 pub const LAYOUT: Native = native!(layout(@call, ruleset));
 /// The value plus 1, or 0 if the engine has yet to find it.
 pub const FOREIGN_POSITION: Native = native!(foreign_position(@call, definition, words));
 pub const FOREIGN_GAME: Native = native!(foreign_game(@call, game));
+/// Starts to fetch the object at this index of a list, if there is one.
+pub const FETCH_ITEM: Native = native!(fetch_item(list, index));
 
 // These three give a `Step`: the number of a turn that the rule has to run, or one of the two below.
 /// `sizes` has the number of forms, and above 32 bits the number of other words.
@@ -37,6 +40,12 @@ fn layout(call: Call, ruleset: i64) -> i64 {
     std::ptr::from_ref(
         call.engine.table_of(RulesetId(ruleset as u32)).map_or(Layout::EMPTY, |table| &table.cells.layout),
     ) as i64
+}
+
+fn fetch_item(list: &List, index: i64) {
+    if let Some(&object) = list.words().and_then(|words| words.get(index as usize)) {
+        [0, 64].into_iter().for_each(|offset| prefetch((object as *const u8).wrapping_add(offset)));
+    }
 }
 
 fn as_cell(value: Option<u64>) -> i64 {

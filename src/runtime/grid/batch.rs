@@ -1,5 +1,8 @@
 //! `components` and `canonical` for a batch of small Grids, in vectors.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
 use super::Grid;
 use super::components::edges;
 use super::small::{self, Small};
@@ -11,7 +14,14 @@ impl Grid {
     /// Writes the keys of the components that have at least `least` cells. Equal ones may cancel. False unless
     /// the words are small Grids of one stride, and for `canonical` fit in a frame that is wider than high.
     #[inline(always)]
-    pub fn split_each(words: &Lanes, count: usize, canonical: bool, least: u32, out: &mut Split) -> bool {
+    pub fn split_each<S: Simd>(
+        simd: S,
+        words: &Lanes,
+        count: usize,
+        canonical: bool,
+        least: u32,
+        out: &mut Split,
+    ) -> bool {
         let (form, stride) =
             (words[0] & bits::low_bits(Grid::BITS_BELOW_CELLS as usize), Small::of_word(words[0]).stride);
         let strays = each(
@@ -29,23 +39,26 @@ impl Grid {
         if canonical && (frame.height > stride || frame.height * stride > small::CAPACITY) {
             return false;
         }
-        let lonely = edges(small::first_column(stride), stride).components_of_each(&boards, least, out);
+        let lonely = edges(small::first_column(stride), stride).components_of_each(simd, &boards, least, out);
         if !canonical {
-            out.add_members(if least > 1 { [0; _] } else { lonely });
+            out.add_members(simd, if least > 1 { [0; _] } else { lonely });
             out.keys_mut()
                 .iter_mut()
                 .for_each(|key| *key = Small { cells: *key, stride }.normalised().word());
             return true;
         }
         for shapes in out.padded_keys_mut() {
-            *shapes = frame.canonical(shapes);
+            frame.canonical(u64x8::from_slice(simd, shapes)).store_slice(shapes);
         }
         if least == 1 {
             let cell = Small { cells: 1, stride: 1 }.word();
-            out.add_each(&each(
-                #[inline(always)]
-                |lane| if lonely[lane].count_ones() % 2 == 1 { cell } else { 0 },
-            ));
+            out.add_each(
+                simd,
+                &each(
+                    #[inline(always)]
+                    |lane| if lonely[lane].count_ones() % 2 == 1 { cell } else { 0 },
+                ),
+            );
         }
         true
     }
@@ -55,63 +68,62 @@ impl Grid {
 struct Frame {
     height: usize,
     stride: usize,
+    /// Divides the number of a bit by the stride, with a shift by 16.
+    reciprocal: u64,
+    /// Multiplying the first column by this brings its cells together, in the last row.
+    gather: u64,
 }
 
 impl Frame {
     #[inline(always)]
     fn around(cells: u64, stride: usize) -> Frame {
-        Frame { height: ((cells | 1).ilog2() / stride as u32) as usize + 1, stride }
+        let reciprocal = u64::from((1 << 16) / stride as u32 + 1);
+        let height = ((u64::from((cells | 1).ilog2()) * reciprocal) >> 16) as usize + 1;
+        let gather = small::first_column(stride - 1) & bits::low_bits((height - 1) * (stride - 1) + 1);
+        Frame { height, stride, reciprocal, gather }
     }
 
     /// The words of the same images that `Grid::canonical` picks. A lane without cells gives nonsense.
     #[inline(always)]
-    fn canonical<const N: usize>(&self, shapes: &[u64; N]) -> [u64; N] {
-        let (stride, rows) = (self.stride as u64, self.height as u64);
+    fn canonical<S: Simd>(&self, shapes: u64x8<S>) -> u64x8<S> {
+        let (stride, rows, zero) = (self.stride as u32, self.height as u32, shapes ^ shapes);
         let (row, column) = (bits::low_bits(self.stride), small::first_column(self.stride));
-        let reciprocal = u64::from((1 << 16) / stride as u32 + 1);
-        let row_of = |bit: u32| (u64::from(bit) * reciprocal) >> 16;
-        let (mut cells, mut height, mut width, mut columns) = ([0; N], [0; N], [0; N], [0; N]);
+        let mut columns = zero;
         for index in 0..rows {
-            (0..N).for_each(|lane| columns[lane] |= shapes[lane] >> (index * stride) & row);
+            columns |= shapes >> (index * stride);
         }
-        for lane in 0..N {
-            let (top, left) =
-                (row_of(shapes[lane].trailing_zeros()), u64::from(columns[lane].trailing_zeros()));
-            height[lane] = (row_of(shapes[lane].leading_zeros() ^ 63) + 1).wrapping_sub(top);
-            width[lane] = u64::from(64 - columns[lane].leading_zeros()).wrapping_sub(left);
-            cells[lane] = shapes[lane] >> ((top * stride + left) & 63);
-        }
-        // Multiplying a column by this brings its cells together, from bit `gathered` on.
-        let (gathered, gather) =
-            ((rows - 1) * (stride - 1), (0..rows).fold(0u64, |all, index| all | 1 << (index * (stride - 1))));
-        let [mut upright, mut flipped, mut turned, mut turned_flipped] = [[0u64; N]; 4];
+        let (left, right) = span(columns & row);
+        let (first, last) = span(shapes);
+        let (top, bottom) = ((first * self.reciprocal) >> 16, (last * self.reciprocal) >> 16);
+        let (height, width) = (bottom - top + 1, right - left + 1);
+        let cells = shapes >> ((top * u64::from(stride) + left) & 63);
+        let [mut upright, mut flipped, mut turned, mut turned_flipped] = [zero; 4];
+        let (area, mut rows_above, mut columns_before) = (height * width, zero, zero);
         for index in 0..rows {
-            for lane in 0..N {
-                let (h, w) = (height[lane], width[lane]);
-                let across = cells[lane] >> (index * stride) & row;
-                let down = (cells[lane] >> index & column).wrapping_mul(gather) >> gathered
-                    & bits::low_bits(self.height);
-                upright[lane] |= across << (small_product(index, w) & 63);
-                flipped[lane] |= across << (small_product(h.wrapping_sub(index + 1), w) & 63);
-                turned[lane] |= down << (small_product(index, h) & 63);
-                turned_flipped[lane] |= down << (small_product(w.wrapping_sub(index + 1), h) & 63);
-            }
+            let across = cells >> (index * stride) & row;
+            let down = ((cells >> index & column) * self.gather) >> ((rows - 1) * (stride - 1))
+                & bits::low_bits(self.height);
+            upright |= across << (rows_above & 63);
+            turned |= down << (columns_before & 63);
+            (rows_above, columns_before) = (rows_above + width, columns_before + height);
+            flipped |= across << ((area - rows_above) & 63);
+            turned_flipped |= down << ((area - columns_before) & 63);
         }
-        let mut words = [0; N];
-        for lane in 0..N {
-            let (h, w) = (height[lane], width[lane]);
-            let spare = 64u64.wrapping_sub(small_product(h, w)) & 63;
-            let least = |a: u64, b: u64| a.min(b).min(a.reverse_bits().min(b.reverse_bits()) >> spare);
-            let wide = if w >= h { least(upright[lane], flipped[lane]) } else { u64::MAX };
-            let high = if h >= w { least(turned[lane], turned_flipped[lane]) } else { u64::MAX };
-            words[lane] = Small { cells: wide.min(high), stride: h.max(w) as usize }.word();
-        }
-        words
+        let wide = width.simd_ge(height).select(least_image(upright, flipped, area), !zero);
+        let high = height.simd_ge(width).select(least_image(turned, turned_flipped, area), !zero);
+        wide.min(high) << Grid::BITS_BELOW_CELLS | height.max(width) << 1 | 1
     }
 }
 
-/// Every vector unit can multiply 32 bits by 32.
+/// The lowest and the highest bit of each lane.
 #[inline(always)]
-fn small_product(a: u64, b: u64) -> u64 {
-    u64::from(a as u32) * u64::from(b as u32)
+fn span<S: Simd>(words: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
+    let reversed = words.reverse_bits();
+    (((words - 1) & !words).count_ones(), ((reversed - 1) & !reversed).count_ones() ^ 63)
+}
+
+/// Of two images and their half turns.
+#[inline(always)]
+fn least_image<S: Simd>(a: u64x8<S>, b: u64x8<S>, area: u64x8<S>) -> u64x8<S> {
+    a.min(b).min(a.reverse_bits().min(b.reverse_bits()) >> ((!area + 65) & 63))
 }
