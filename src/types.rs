@@ -117,12 +117,28 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn is_list_of_scalars(self) -> bool {
-        matches!(self.kind(), TypeKind::List(item) if !item.is_counted())
+        self == Type::INTS
+            || self == Type::STR
+            || matches!(self.kind(), TypeKind::List(item) if !item.is_counted())
+    }
+
+    pub fn is_tuple_of_scalars(self) -> bool {
+        !self.fields().is_empty() && self.fields().iter().all(|field| !field.is_counted())
+    }
+
+    /// How many scalars a value is, if it is one or a tuple of them.
+    pub fn scalars(self) -> Option<usize> {
+        if self.is_counted() { self.is_tuple_of_scalars().then(|| self.fields().len()) } else { Some(1) }
     }
 
     /// What a loop over a value of this type yields.
+    #[inline]
     pub fn item(self) -> Option<Type> {
+        if self == Type::INTS {
+            return Some(Type::INT);
+        }
         match *self.kind() {
             TypeKind::List(item) => Some(item),
             TypeKind::Set => Some(Type::INT),
@@ -133,6 +149,7 @@ impl Type {
     }
 
     /// The types of a tuple's fields; none for another type.
+    #[inline]
     pub fn fields(self) -> &'static [Type] {
         match self.kind() {
             TypeKind::Tuple(fields) => fields,

@@ -23,11 +23,17 @@ pub struct Crew {
     pub member: u64,
     /// How many positions of each hash are being worked on. It only guides the order of a search.
     notices: Arc<[AtomicU32]>,
+    /// What stops each helper.
+    stops: Arc<[Arc<AtomicBool>]>,
 }
 
 impl Crew {
     fn notice(&self, key: &[u64]) -> &AtomicU32 {
         &self.notices[memo::hash(key.iter().copied()) as usize % NOTICES]
+    }
+
+    pub fn dismiss(&self) {
+        self.stops.iter().for_each(|stop| stop.store(true, Relaxed));
     }
 
     pub fn is_occupied(&self, key: &[u64]) -> bool {
@@ -53,7 +59,7 @@ impl Engine {
         let alone = self.settings.threads < 2
             || self.settings.plain
             || self.crew.is_some()
-            || position.outline().fills;
+            || position.outline().fills();
         if alone || limits::has_budget() {
             return ask(self, position);
         }
@@ -63,10 +69,14 @@ impl Engine {
         let twins: Option<Vec<_>> = (1..self.settings.threads).map(|_| position.rules().twin()).collect();
         let Some(twins) = twins else { return ask(self, position) };
         self.note(position, Method::Threads);
-        let crew = Crew { member: 0, notices: (0..NOTICES).map(|_| AtomicU32::new(0)).collect() };
         let (shared, key, failed) =
             (self.state_mut(position).memo.share(), &position.key[..], AtomicBool::new(false));
         let stops: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
+        let crew = Crew {
+            member: 0,
+            notices: (0..NOTICES).map(|_| AtomicU32::new(0)).collect(),
+            stops: stops.iter().map(|limits| Arc::clone(&limits.interrupt)).collect(),
+        };
         let answer = std::thread::scope(|scope| {
             for ((twin, limits), member) in twins.into_iter().zip(&stops).zip(1..) {
                 let (crew, shared, ask, failed) =
@@ -89,8 +99,7 @@ impl Engine {
             }
             self.crew = Some(crew);
             let answer = ask(self, position);
-            self.crew = None;
-            stops.iter().for_each(|limits| limits.interrupt.store(true, Relaxed));
+            self.crew.take().iter().for_each(Crew::dismiss);
             answer
         });
         self.state_mut(position).memo.leave();

@@ -3,6 +3,7 @@
 //! Filling is speculative. A cell whose rule fails is left empty, and a question about it goes to the
 //! search, which alone reports errors.
 
+use super::crew::Crew;
 use super::memo::{Goal, Knowledge};
 use super::table::{MAX_AXES, Stop, next_row};
 use super::{ClaimKind, Component, Engine, Key, Method, State};
@@ -17,6 +18,8 @@ const LEAST_POSITIONS: u64 = 24;
 const SPARSEST: u64 = 16;
 /// A cell with more empty options than this is left to the search, which takes them in a better order.
 const MOST_AWAITED: u64 = 32;
+/// If the search has been left this many cells and has not filled a box, it has found no better order.
+const MOST_FAILURES: u64 = 1 << 11;
 /// The work after which speculation is given up, since a rule may never end at a position that play does
 /// not reach. It grows with the work that has succeeded.
 const LEAST_PATIENCE: u64 = 1 << 29;
@@ -38,6 +41,10 @@ pub struct Filling {
     /// The key that would continue the questions in order, and how many cells to fill if it is asked.
     expected: Key,
     lookahead: u64,
+    /// How many questions have failed.
+    failures: u64,
+    /// For keys that hold sets: the greatest word that has been asked about on each axis.
+    reach: Key,
     /// The work since a cell last had to wait for another.
     orderly: u64,
     /// The rule is waiting for another ruleset, and its stack is in use.
@@ -49,7 +56,7 @@ pub struct Filling {
 impl Engine {
     fn may_fill(&self, position: &Component, goal: Goal) -> bool {
         let outline = position.outline();
-        outline.fills
+        outline.axes == Some(position.key.len())
             && !self.settings.plain
             && (goal == Goal::Value || outline.moves_singly && outline.claims.is_empty())
     }
@@ -69,19 +76,33 @@ impl Engine {
         if !self.may_fill(position, goal) {
             return nothing;
         }
+        // Threads do not share a table, so the one that asked goes on alone once it has one.
+        let has_sets = position.outline().scalars.is_none();
+        if has_sets && self.crew.as_ref().is_some_and(|crew| crew.member > 0) {
+            return nothing;
+        }
         let (awaited, state) = (self.awaited > 0, self.state_mut(position));
         let (memo, filling) = (&mut state.memo, &mut state.fillings[goal as usize]);
         filling.rest = filling.rest.saturating_sub(1);
+        // Sets are seldom dense, and a table of only the few that are small numbers would not pay.
+        if has_sets {
+            filling.reach.resize(position.key.len(), 0);
+            filling.reach.iter_mut().zip(&position.key).for_each(|(reach, &word)| *reach = word.max(*reach));
+        }
+        let (corner, known) = (if has_sets { &filling.reach } else { &position.key }, memo.len());
         if filling.rest > 0
-            || memo.len() < LEAST_POSITIONS
-            || !memo.cover(goal, &position.key, CELLS_PER_POSITION * memo.len())?
+            || known < LEAST_POSITIONS
+            || !memo.cover(goal, corner, CELLS_PER_POSITION * known)?
         {
             return nothing;
         }
-        let in_order =
-            filling.expected == position.key && !awaited && !position.outline().has_claim(ClaimKind::Value);
+        let in_order = filling.expected == position.key
+            && !awaited
+            && !has_sets
+            && !position.outline().has_claim(ClaimKind::Value);
         let lookahead = if in_order { filling.lookahead } else { 0 };
         let (before, mut next) = (limits::spent(), position.clone());
+        self.crew.iter().filter(|_| has_sets).for_each(Crew::dismiss);
         let cost = self.fill_run(position, 1, goal)?.1;
         advance(&mut next.key, 1);
         let (mut passed, mut failed) = (0, cost > 0);
@@ -94,6 +115,7 @@ impl Engine {
         let cheap = in_order && !failed && limits::spent() - before < LOOKAHEAD_WORK;
         filling.lookahead = if cheap { (2 * lookahead + 1).min(LONGEST_RUN) } else { lookahead / 2 };
         filling.rest = if cost > 1024 { cost } else { 0 };
+        filling.failures += u64::from(cost > 0);
         filling.expected = next.key;
         Ok(self.known(position))
     }
@@ -131,7 +153,9 @@ impl Engine {
                 table.in_order &= table.stop != Stop::Missing;
             } else {
                 (table.depth, table.begun) = (0, 0);
-                table.in_order = self.filling(first, goal).orderly > ORDERLY_WORK;
+                let filling = self.filling(first, goal);
+                table.in_order = filling.orderly > ORDERLY_WORK;
+                table.is_patient = filling.share.is_some() || filling.failures > MOST_FAILURES;
                 // Options that a claim answers for must not be searched.
                 table.most_pushed =
                     if first.outline().has_claim(ClaimKind::Value) { 0 } else { MOST_AWAITED * axes as u64 };
@@ -196,7 +220,7 @@ impl Engine {
         entered: u64,
     ) -> Result<()> {
         let goal = Goal::Value;
-        if top.ruleset.id != current.ruleset.id || !self.may_fill(top, goal) {
+        if top.ruleset.id != current.ruleset.id || !self.may_fill(top, goal) || !top.outline().fills() {
             return Ok(());
         }
         let volume = top.key.iter().fold(1u64, |volume, &size| volume.saturating_mul(size.saturating_add(1)));
@@ -216,7 +240,7 @@ impl Engine {
 
     /// Fills the cells up to `top` on every axis, unless they would not fit or too many fail.
     pub(super) fn fill_box(&mut self, top: &Component, goal: Goal) -> Result<()> {
-        if !self.may_fill(top, goal) || top.outline().has_claim(ClaimKind::Value) {
+        if !self.may_fill(top, goal) || !top.outline().fills() || top.outline().has_claim(ClaimKind::Value) {
             return Ok(());
         }
         let (filling, last) = (self.filling(top, goal), top.key.len() - 1);

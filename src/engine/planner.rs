@@ -101,7 +101,11 @@ impl Engine {
         !self.settings.plain && outline.splits && outline.scalars.is_none() && !outline.may_loop
     }
 
+    #[inline]
     pub(super) fn value_without_search(&mut self, position: &Component) -> Result<Option<u64>> {
+        if position.outline().is_only_searched() {
+            return self.pulse(position).map(|()| None);
+        }
         match self.value_by_theory(position)? {
             None => Ok(self.ask_table(position, Goal::Value)?.value()),
             found => Ok(found),
@@ -130,11 +134,15 @@ impl Engine {
         }
     }
 
+    #[inline]
     pub(super) fn has_value_without_search(
         &mut self,
         position: &Component,
         target: u64,
     ) -> Result<Option<bool>> {
+        if position.outline().is_only_searched() {
+            return self.pulse(position).map(|()| None);
+        }
         if let Some(losing) = self.claimed(position, ClaimKind::Losing)?
             && (losing == 1 || target == 0)
         {
@@ -192,7 +200,7 @@ impl Engine {
             return Ok(answer);
         }
         let tabular = |(part, _): &(Component, u64)| {
-            part.outline().fills && !part.outline().has_claim(ClaimKind::Losing)
+            part.outline().fills() && !part.outline().has_claim(ClaimKind::Losing)
         };
         if !parts.iter().all(tabular) {
             let [(position, 1)] = parts else { return self.pruned_has_value(parts, target) };

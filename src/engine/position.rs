@@ -41,7 +41,13 @@ pub struct Component {
 impl Component {
     #[inline]
     pub fn new(ruleset: &Rc<Ruleset>, key: &[u64]) -> Component {
-        Component { ruleset: Rc::clone(ruleset), key: Key::from_slice(key) }
+        // A call of `memcpy` would cost more than the copying.
+        let key = match *key {
+            [a] => Key::from_buf_and_len([a, 0, 0], 1),
+            [a, b] => Key::from_buf_and_len([a, b, 0], 2),
+            _ => Key::from_slice(key),
+        };
+        Component { ruleset: Rc::clone(ruleset), key }
     }
 
     #[inline]

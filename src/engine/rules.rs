@@ -192,8 +192,9 @@ pub struct Outline {
     pub measure: Measure,
     /// It implements [`Rules::unchecked_options`] and [`Rules::exists`], and has nothing to simplify.
     pub defers_condition: bool,
-    /// It implements [`Rules::fill`].
-    pub fills: bool,
+    /// It implements [`Rules::fill`] for keys of this many words. Unless they are `scalars`, some are sets of bits,
+    /// and a cell need not be the key of any position.
+    pub axes: Option<usize>,
     /// Every move is to one position of the same game, which has no `simplify`.
     pub moves_singly: bool,
     /// Which word of a key [`Rules::record`] takes as the size of a heap, or else why none is.
@@ -227,7 +228,7 @@ impl Outline {
             is_list: false,
             measure: Measure::Numbers,
             defers_condition: false,
-            fills: false,
+            axes: None,
             moves_singly: false,
             heap_axis: Err(not_heaps()),
             is_nim: false,
@@ -236,6 +237,18 @@ impl Outline {
             splits: true,
             mentions: None,
         }
+    }
+
+    /// No claim, shape or table can spare a search of it.
+    #[inline]
+    pub fn is_only_searched(&self) -> bool {
+        self.claims.is_empty() && self.axes.is_none() && self.heap_axis.is_err() && !self.is_nim
+    }
+
+    /// Every cell of a box of its keys can be filled.
+    #[inline]
+    pub fn fills(&self) -> bool {
+        self.axes.is_some() && self.scalars.is_some()
     }
 
     #[inline]

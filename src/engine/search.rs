@@ -132,16 +132,17 @@ impl Search {
     /// Sorts the options from `start` on into `values` and `pending`.
     fn look_up(&mut self, engine: &Engine, own: RulesetId, start: usize) -> Result<()> {
         let (memo, end) = (&engine.states[own.index()].memo, self.options.len);
-        // The slots are asked for first, so that their cache misses overlap.
-        if memo.is_large() {
-            engine.prefetch(&self.options, start);
-        }
         // An option takes at least a word, so there is now room for each one's value.
         if self.values.len() < self.known + end - start {
             limits::reserve(8 * (self.known + end - start) as u64)?;
             self.values.resize(2 * (self.known + end - start), 0);
         }
         self.options.end_option()?;
+        // The slots are asked for first, so that their cache misses overlap.
+        if memo.is_large() {
+            let rest = memo.prefetch_lone(self.options.words(), start, own, &mut self.values[self.known..]);
+            engine.prefetch(&self.options, rest);
+        }
         let mut parts = self.options.parts_at(start);
         while parts.offset < end {
             if self.options.is_lone(parts.offset) {
@@ -173,6 +174,12 @@ impl Search {
         engine.states[position.ruleset.index()].memo.set(position.key, Knowledge::exactly(mex))?;
         self.known = frame.values;
         self.options.truncate(frame.options);
+        // If the position is a whole option, that need not be looked up again.
+        if self.options.is_lone(frame.position)
+            && self.pending.pop_if(|option| *option == frame.position).is_some()
+        {
+            self.push_value(mex);
+        }
         Ok(mex)
     }
 }

@@ -200,7 +200,8 @@ pub enum Primitive {
     Words,
     /// The word of any value, as an Int.
     Word,
-    /// `tag, value`: evaluates the value only when the tag is not what it was last time.
+    /// `tag, value`: evaluates the value only when the tag is not what it was last time. With an `index`
+    /// after these, it has many places for a tag and its value. A negative tag is never kept.
     Once,
     /// The length of a list.
     Length,
@@ -212,6 +213,8 @@ pub enum Primitive {
     /// `address, value`
     Store(u8),
     Bytes(OnBytes),
+    /// `address, byte`: a bit for each of 16 bytes that is this one.
+    Matches,
     /// The address of this many bytes on the stack.
     Buffer(u32),
     /// Arithmetic on 64 bits without a sign, and without checks.

@@ -132,6 +132,18 @@ impl Expr {
         )
     }
 
+    /// The fields of a tuple of scalars, or else the expression itself. It may be written more than once.
+    pub(super) fn flattened(&self) -> Vec<Expr> {
+        match &self.kind {
+            _ if !self.ty.is_tuple_of_scalars() => vec![self.clone()],
+            ExprKind::Tuple(fields) => fields.clone(),
+            _ => {
+                let field = |(index, &ty)| self.clone().wrap(ty, |tuple| ExprKind::Field(tuple, index));
+                self.ty.fields().iter().enumerate().map(field).collect()
+            }
+        }
+    }
+
     pub(super) fn as_local(&self) -> Option<LocalId> {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
     }

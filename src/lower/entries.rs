@@ -107,6 +107,7 @@ impl Lowering<'_> {
         let mut expr = self.splice(body, arguments);
         self.unroll(&mut expr);
         self.keep_invariants(&mut expr, &subject.constants(), Some(&subject.ruleset));
+        self.keep_by_numbers(subject, &mut expr);
         self.choose_narrow_lists(&expr);
         expr
     }

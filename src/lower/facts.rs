@@ -51,7 +51,10 @@ impl Unit<'_> {
         let varying: Vec<Type> = (game.parameters.iter().zip(constant.iter()))
             .filter_map(|(parameter, constant)| (!constant).then_some(parameter.ty))
             .collect();
-        let scalars = varying.iter().all(|ty| !ty.is_counted()).then_some(varying.len());
+        let scalars: Option<usize> = varying.iter().map(|ty| ty.scalars()).sum();
+        let as_axes =
+            |ty: &Type| if *ty == Type::SET && game.simplify.is_none() { Some(1) } else { ty.scalars() };
+        let axes: Option<usize> = varying.iter().map(as_axes).sum();
         let moves = self.targets(&without_notes(&game.rules));
         let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
         let rules_ask =
@@ -70,14 +73,14 @@ impl Unit<'_> {
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             scalars,
             is_list: matches!(varying[..], [only] if only.is_list_of_scalars()),
-            measure: match varying.iter().find(|ty| ty.is_counted()) {
+            measure: match varying.iter().find(|ty| ty.scalars().is_none()) {
                 None => Measure::Numbers,
                 Some(&Type::SET) => Measure::Bits(1),
                 Some(&Type::GRID) => Measure::Bits(Grid::BITS_BELOW_CELLS),
                 Some(_) => Measure::Bytes,
             },
             defers_condition: game.condition.is_some() && game.simplify.is_none() && simplifies_options,
-            fills: scalars.is_some_and(|axes| (1..=MAX_AXES).contains(&axes)) && !rules_ask && !may_loop,
+            axes: axes.filter(|axes| (1..=MAX_AXES).contains(axes) && !rules_ask && !may_loop),
             moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
             heap_axis: self.heap_axis(id),
             is_nim: self.is_nim(id),

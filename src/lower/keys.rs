@@ -110,8 +110,11 @@ impl Lowering<'_> {
         let counted = count.as_scalar() != Some(1);
         let flags = PART | if done.simplified { SIMPLIFIED } else { 0 } | if counted { COUNTED } else { 0 };
         let header = self.hold(ruleset.plus(flags as i64), &mut block);
-        let key =
-            arguments.into_iter().zip(constant.iter()).filter(|(_, constant)| !**constant).map(|pair| pair.0);
+        let key = arguments
+            .into_iter()
+            .zip(constant.iter())
+            .filter(|(_, constant)| !**constant)
+            .flat_map(|pair| pair.0.flattened());
         let mut write = Vec::from_iter((!done.has_room).then(|| pen.make_room()));
         self.write_key(pen, header, key.collect(), &mut write);
         write.extend(counted.then(|| pen.word(&count)));

@@ -67,7 +67,14 @@ impl Lowering<'_> {
 
     fn accumulate(&mut self, xs: Expr, op: BinaryOp, start: i64, span: Span, block: &mut Vec<Expr>) -> Expr {
         let total = self.variable(Expr::int(start, span), block);
-        let each = self.each(lazy(xs), |_, x| total.assign(Some(op), x));
+        // The digits of a number add up to no more than the number.
+        let is_safe = op == BinaryOp::Add
+            && matches!(&xs.kind, ExprKind::Builtin(builtin, _) if builtin.as_inline() == Some(Inline::Digits));
+        let each =
+            self.each(
+                lazy(xs),
+                |_, x| if is_safe { total.set(total.plus(x)) } else { total.assign(Some(op), x) },
+            );
         block.push(each);
         total
     }
@@ -96,12 +103,20 @@ impl Lowering<'_> {
         let (ty, span) = (if_empty.ty, if_empty.span);
         let found = self.variable(Expr::bool(false, span), block);
         // An odd word is never released, so it can stand for a value of any type until there is one.
-        let best = self.variable(Expr::new(ExprKind::Scalar(1), ty, span), block);
+        let worst = if ty.is_counted() {
+            1
+        } else if which == Inline::Min {
+            i64::MAX
+        } else {
+            i64::MIN
+        };
+        let best = self.variable(Expr::new(ExprKind::Scalar(worst), ty, span), block);
         let each = self.each(lazy(xs), |this, x| {
             let mut better = Vec::new();
             let chosen = this.extreme_of_two(which, best.clone(), x.clone(), &mut better);
             better.push(chosen);
-            let update = best.set(found.clone().choose(Expr::block(better, span), x));
+            let better = Expr::block(better, span);
+            let update = best.set(if ty.is_counted() { found.clone().choose(better, x) } else { better });
             statements(vec![update, found.set(Expr::bool(true, span))], span)
         });
         block.push(each);

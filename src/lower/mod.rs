@@ -8,6 +8,7 @@
 mod appends;
 mod bit_loops;
 mod build;
+mod cells;
 mod constants;
 mod entries;
 mod facts;
@@ -15,6 +16,7 @@ mod fill;
 mod free;
 mod inline;
 mod invariants;
+mod kept;
 mod keys;
 mod library;
 mod listing;
@@ -114,7 +116,7 @@ impl<'a> Lowering<'a> {
                 ExprKind::For { .. } => self.fused_loop(expr).or_else(|| self.bit_loop(expr)),
                 _ => self.game_operation(expr),
             };
-            match lowered {
+            match lowered.or_else(|| self.without_tuples(expr)) {
                 Some(lowered) => *expr = lowered,
                 None => break,
             }

@@ -108,8 +108,12 @@ impl Lowering<'_> {
     /// Calls a function that takes a ruleset and a key, if the key is a few numbers.
     fn on_key(&mut self, function: Native, game: GameId, arguments: &[Expr], span: Span) -> Option<Expr> {
         let constant = self.unit.facts.constants(self.unit, game);
-        let key: Vec<Expr> =
-            arguments.iter().zip(constant.iter()).filter(|pair| !pair.1).map(|pair| pair.0.clone()).collect();
+        let key: Vec<Expr> = arguments
+            .iter()
+            .zip(constant.iter())
+            .filter(|pair| !pair.1)
+            .flat_map(|pair| pair.0.flattened())
+            .collect();
         key.iter().all(|word| !word.ty.is_counted()).then(|| {
             let (ruleset, len) = (self.ruleset_of(game, arguments, span), Expr::int(key.len() as i64, span));
             native(

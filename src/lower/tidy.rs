@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Lowering;
-use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, UnaryOp};
+use crate::ir::{BinaryOp, Expr, ExprKind, LocalId, Primitive, UnaryOp};
 use crate::types::Type;
 
 impl Lowering<'_> {
@@ -49,24 +49,22 @@ impl Lowering<'_> {
         });
     }
 
-    /// Gives each field its own local, where a tuple is bound only to have its fields read.
+    /// Gives each field of a tuple its own local, where the tuple as a whole is not needed. One of scalars is
+    /// built again for each use that needs it, if that is seldom or at most once.
     pub(super) fn split_tuples(&mut self, expr: &mut Expr) {
-        let mut whole_uses: HashMap<LocalId, i32> = HashMap::new();
-        expr.walk(&mut |expr| match &expr.kind {
-            &ExprKind::Local(local) => *whole_uses.entry(local).or_default() += 1,
-            ExprKind::Field(tuple, _) => {
-                tuple.as_local().into_iter().for_each(|local| *whole_uses.entry(local).or_default() -= 1)
-            }
-            _ => {}
-        });
-        let splittable = |local: &LocalId| whole_uses.get(local) == Some(&0);
+        let mut uses = HashMap::new();
+        count_whole_uses(expr, Some(0), &mut uses);
+        let splittable = |local: &LocalId, ty: Type| {
+            uses.get(local)
+                .is_some_and(|uses: &Uses| uses.all == 0 || ty.is_tuple_of_scalars() && uses.usual <= 1)
+        };
         self.split_in(expr, &splittable, &mut HashMap::new());
     }
 
     fn split_in(
         &mut self,
         expr: &mut Expr,
-        splittable: &dyn Fn(&LocalId) -> bool,
+        splittable: &dyn Fn(&LocalId, Type) -> bool,
         split: &mut HashMap<LocalId, Vec<Expr>>,
     ) {
         match &mut expr.kind {
@@ -74,8 +72,8 @@ impl Lowering<'_> {
                 let mut pending: Vec<Expr> = std::mem::take(items).into_iter().rev().collect();
                 while let Some(mut item) = pending.pop() {
                     if let ExprKind::Let(local, value) = &mut item.kind
+                        && splittable(local, value.ty)
                         && let ExprKind::Tuple(fields) = &mut value.kind
-                        && splittable(local)
                         && !self.scope.local(*local).mutable
                     {
                         let mut lets = Vec::new();
@@ -95,9 +93,46 @@ impl Lowering<'_> {
             {
                 *expr = split[&tuple.as_local().expect("it was just matched")][*index].clone();
             }
+            ExprKind::Local(local) => {
+                split.get(local).into_iter().for_each(|fields| expr.kind = ExprKind::Tuple(fields.clone()))
+            }
             _ => expr.for_children_mut(|child| self.split_in(child, splittable, split)),
         }
     }
+}
+
+/// How often a local is used other than to read a field.
+struct Uses {
+    /// The loops around its `Let`.
+    loops: Option<u32>,
+    all: u32,
+    /// Those that are not seldom reached. One in an inner loop counts as several.
+    usual: u32,
+}
+
+/// `loops` is how many are around the expression, or `None` if it is seldom reached.
+fn count_whole_uses(expr: &Expr, loops: Option<u32>, uses: &mut HashMap<LocalId, Uses>) {
+    let mut inside = loops;
+    match &expr.kind {
+        &ExprKind::Let(local, _) => _ = uses.insert(local, Uses { loops, all: 0, usual: 0 }),
+        ExprKind::Field(tuple, _) if tuple.as_local().is_some() => return,
+        ExprKind::Local(local) => {
+            if let Some(uses) = uses.get_mut(local) {
+                uses.all += 1;
+                uses.usual += loops.map_or(0, |_| if loops == uses.loops { 1 } else { 2 });
+            }
+        }
+        ExprKind::If(condition, then, otherwise)
+            if matches!(condition.kind, ExprKind::Primitive(Primitive::Unlikely, _)) =>
+        {
+            return [(condition, loops), (then, None), (otherwise, loops)]
+                .into_iter()
+                .for_each(|(part, loops)| count_whole_uses(part, loops, uses));
+        }
+        ExprKind::For { .. } | ExprKind::Loop(_) => inside = loops.map(|loops| loops + 1),
+        _ => {}
+    }
+    expr.for_children(|child| count_whole_uses(child, inside, uses));
 }
 
 /// The value of simple arithmetic on constants. What would fail is left to fail when it runs.

@@ -32,6 +32,14 @@ impl Emitter<'_> {
         self.b.ins().store(flags, result, operands[0], 0);
     }
 
+    pub fn matches(&mut self, address: Value, byte: Value) -> Value {
+        let bytes = self.b.ins().load(types::I8X16, MemFlagsData::new().with_notrap(), address, 0);
+        let wanted = self.in_every_lane(byte);
+        let equal = self.b.ins().icmp(IntCC::Equal, bytes, wanted);
+        let bits = self.b.ins().vhigh_bits(types::I32, equal);
+        self.b.ins().uextend(types::I64, bits)
+    }
+
     /// Batcher's bitonic network. The last merge is needed only for more than eight bytes.
     fn sorted(&mut self, mut bytes: Value, len: Value) -> Value {
         for partner in [1, 3, 1, 7, 2, 1] {

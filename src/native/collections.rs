@@ -387,7 +387,9 @@ impl Emitter<'_> {
             return self.b.ins().band(from, to);
         }
         let operands = self.operands([item, collection]);
-        let call = |this: &mut Self| this.call(operators::CONTAINS, &operands, Type::BOOL, span);
+        let function =
+            if collection.ty.is_list_of_scalars() { operators::HAS_SCALAR } else { operators::CONTAINS };
+        let call = |this: &mut Self| this.call(function, &operands, Type::BOOL, span);
         if collection.ty != Type::SET {
             return call(self);
         }

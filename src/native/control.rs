@@ -16,6 +16,9 @@ use crate::runtime::{Native, faults};
 use crate::source::Span;
 use crate::types::Type;
 
+/// The places for values of one expression that is kept by an index.
+const KEPT_BY_INDEX: usize = 1 << 12;
+
 impl Emitter<'_> {
     /// The expression's value, with a reference that the caller must release or pass on.
     pub fn owned(&mut self, expr: &Expr) -> Value {
@@ -237,7 +240,7 @@ impl Emitter<'_> {
                 self.int(std::rc::Rc::as_ptr(&self.compiler.definition(game)) as i64)
             }
             Primitive::Word => self.borrowed(&operands[0], Needed::Briefly),
-            Primitive::Once => self.once(&operands[0], &operands[1]),
+            Primitive::Once => self.once(&operands[0], &operands[1], operands.get(2)),
             Primitive::Length => {
                 let list = self.borrowed(&operands[0], Needed::Briefly);
                 self.length(list, operands[0].ty)
@@ -306,14 +309,25 @@ impl Emitter<'_> {
         self.call(function, &arguments, ty, span)
     }
 
-    fn once(&mut self, tag: &Expr, value: &Expr) -> Value {
-        let (tag, slot) = (self.owned(tag), self.keep(Slot::new(value.ty, u64::MAX)));
+    fn once(&mut self, tag: &Expr, value: &Expr, index: Option<&Expr>) -> Value {
+        let count = if index.is_some() { KEPT_BY_INDEX } else { 1 };
+        let slots: Vec<Slot> = (0..count).map(|_| Slot::new(value.ty, u64::MAX)).collect();
+        let (tag, mut slot) = (self.owned(tag), self.int(slots.as_ptr() as i64));
+        self.keep(Box::new(slots));
+        if let Some(index) = index {
+            let index = self.owned(index);
+            let index = self.b.ins().band_imm_s(index, count as i64 - 1);
+            let offset = self.b.ins().imul_imm_s(index, size_of::<Slot>() as i64);
+            slot = self.b.ins().iadd(slot, offset);
+        }
         let kept_for = self.load(slot, offset_of!(Slot, state));
         let stale = self.b.ins().icmp(IntCC::NotEqual, kept_for, tag);
         self.seldom(stale, |this| {
             let loops = value.any(&mut |expr| matches!(expr.kind, ExprKind::For { .. } | ExprKind::Loop(_)));
             let fresh = this.with_cold(!loops, |this| this.owned(value));
             this.replace(Place::Memory(Memory::At(slot)), fresh, value.ty);
+            let negative = this.b.ins().sshr_imm_u(tag, 63);
+            let tag = this.b.ins().bor(tag, negative);
             this.store(slot, offset_of!(Slot, state), tag);
         });
         let word = self.load(slot, offset_of!(Slot, word));

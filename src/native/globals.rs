@@ -19,8 +19,8 @@ pub struct Slot {
 
 impl Slot {
     /// An odd word is never released, so it can stand for a value of any type until there is one.
-    pub fn new(ty: Type, state: u64) -> Box<Slot> {
-        Box::new(Slot { word: Cell::new(1), state: Cell::new(state), ty })
+    pub fn new(ty: Type, state: u64) -> Slot {
+        Slot { word: Cell::new(1), state: Cell::new(state), ty }
     }
 
     fn replace(&self, word: Word) {
@@ -45,7 +45,7 @@ pub struct Snapshot(Vec<(GlobalId, Value)>);
 
 impl Globals {
     pub(super) fn address(&self, id: GlobalId, ty: Type) -> *const Slot {
-        &raw const **self.slots.borrow_mut().entry(id).or_insert_with(|| Slot::new(ty, 0))
+        &raw const **self.slots.borrow_mut().entry(id).or_insert_with(|| Box::new(Slot::new(ty, 0)))
     }
 
     /// The variable's word, if it has been given a value.
@@ -62,7 +62,7 @@ impl Globals {
     pub(super) fn define(&self, id: GlobalId, value: Value) {
         let slot = Slot::new(value.view().ty(), 1);
         slot.replace(value.into_word());
-        self.slots.borrow_mut().entry(id).or_insert(slot);
+        self.slots.borrow_mut().entry(id).or_insert(Box::new(slot));
     }
 
     pub fn snapshot(&self, program: &Program) -> Snapshot {

@@ -292,6 +292,7 @@ impl Emitter<'_> {
             Primitive::SquareRoot => {
                 (self.square_root(a), Bounds::up_to(self.bounds_of(a).greatest.max(0).isqrt()))
             }
+            Primitive::Matches => (self.matches(a, b), Bounds::up_to(u16::MAX.into())),
             Primitive::Bytes(operation) => {
                 self.on_bytes(operation, operands);
                 return self.int(0);

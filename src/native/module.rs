@@ -78,7 +78,8 @@ impl Module {
     pub fn forget_kept_values(&self) {
         self.data
             .iter()
-            .filter_map(|thing| thing.downcast_ref::<Slot>())
+            .filter_map(|thing| thing.downcast_ref::<Vec<Slot>>())
+            .flatten()
             .for_each(|slot| slot.state.set(u64::MAX));
     }
 

@@ -63,7 +63,11 @@ impl Input {
             at += 1;
         }
         let negative = bytes[at] == b'-';
-        at += usize::from(negative);
+        if negative {
+            // A jump, so that the digits are read without waiting for the sign.
+            std::hint::cold_path();
+            at += 1;
+        }
         let (first_digit, mut magnitude) = (at, 0i64);
         if let Some(&word) = bytes[at..].first_chunk() {
             let (digits, number) = leading_digits(u64::from_le_bytes(word));

@@ -2,10 +2,10 @@
 //!
 //! Each value starts on a word.
 //!
-//! - An Int, a Bool or a Char is its word.
+//! - An Int, a Bool or a Char is its word, and a tuple of those is a word for each.
 //! - A Set or a Grid is its normalised word if it is inline, else `count << 1` and `count` words.
 //! - A game or another opaque value is its index in a table of those seen so far.
-//! - A list, a tuple or a map is a little-endian string of bytes, padded with zeros. In it:
+//! - A list, a map or any other tuple is a little-endian string of bytes, padded with zeros. In it:
 //!   - a scalar in `0..=250` is one byte, one greater; any other is a tag and 2, 3, 4 or 8 bytes;
 //!   - a Set, a Grid or an opaque value is its words, each as a scalar;
 //!   - a tuple is its fields;
@@ -48,6 +48,10 @@ impl Keys {
         if !is_byte_string(value.ty()) {
             return self.words_of(value, |word| out.extend([word]));
         }
+        if is_flat(value.ty()) {
+            out.extend(value.fields().map(ValueRef::word));
+            return Ok(());
+        }
         let mut writer = Writer { out, pending: 0, filled: 0 };
         self.write(value, &mut writer)?;
         if writer.filled > 0 {
@@ -61,6 +65,10 @@ impl Keys {
     pub fn unpack(&self, ty: Type, words: &mut &[u64]) -> Result<Value> {
         if !is_byte_string(ty) {
             return self.of_words(ty, || *words.split_off_first().expect("the key is whole"));
+        }
+        if is_flat(ty) {
+            let field = |&field: &Type| self.unpack(field, words);
+            return Value::try_tuple(ty, ty.fields().iter().map(field));
         }
         // SAFETY: any word can be read as eight bytes.
         let bytes = unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(*words)) };
@@ -196,6 +204,11 @@ fn is_byte_string(ty: Type) -> bool {
     ty.is_counted()
         && !ty.may_be_inline()
         && (ty == Type::INTS || ty == Type::STR || has_start_byte(ty) || !ty.fields().is_empty())
+}
+
+#[inline]
+fn is_flat(ty: Type) -> bool {
+    ty != Type::INTS && ty != Type::STR && ty.is_tuple_of_scalars()
 }
 
 #[inline]

@@ -13,8 +13,14 @@ pub const COMPARE: Native = native!(compare(a, b));
 pub const EQUAL: Native = native!(equal(a, b));
 pub const POWER: Native = native!(power(base, exponent));
 
-/// In a list, a Set, a Grid or the keys of a map.
+/// In a list, a Set or the keys of a map.
 pub const CONTAINS: Native = native!(contains(item, collection));
+pub const HAS_SCALAR: Native = native!(has_scalar(item, list));
+pub const HAS_CELL: Native = native!(has_cell(grid, row, column));
+/// Each cell is an Int, with its row above 32 bits.
+pub const PACKED_CELLS: Native = native!(packed_cells(grid));
+/// Takes rows and columns, alternately.
+pub const GRID_OF_NUMBERS: Native = native!(grid_of_numbers(numbers));
 /// Of a Set, a Grid or a map, as a list.
 pub const ITEMS: Native = native!(items(@call, collection));
 /// Of a Set, a Grid or a map.
@@ -104,10 +110,33 @@ pub fn overflow(result: impl std::fmt::Display) -> Error {
 fn contains(item: ValueRef, collection: ValueRef) -> Result<bool> {
     Ok(match collection.ty().kind() {
         TypeKind::Set => collection.get::<Set>().contains(item.scalar()),
-        TypeKind::Grid => collection.get::<Grid>().contains(item.pair()),
         TypeKind::Map(..) => collection.get::<Boxed<Map>>().get(item)?.is_some(),
         _ => collection.get::<List>().position(item)?.is_some(),
     })
+}
+
+#[inline]
+fn has_scalar(item: i64, list: &List) -> Result<bool> {
+    match list.words().filter(|words| words.len() <= 16) {
+        // Without a branch for each item, which could not be predicted.
+        Some(words) => Ok(words.iter().fold(false, |found, &word| found | (word == item as Word))),
+        None => Ok(list.position(Value::new(item, list.item_type()).view())?.is_some()),
+    }
+}
+
+fn has_cell(grid: &Grid, row: i64, column: i64) -> bool {
+    grid.contains((row, column))
+}
+
+fn packed_cells(grid: &Grid) -> Result<List> {
+    let mut cells = List::with_capacity(Type::INT, grid.len())?;
+    grid.iter().try_for_each(|(row, column)| cells.push(Value::int(row << 32 | column)))?;
+    Ok(cells)
+}
+
+fn grid_of_numbers(numbers: &List) -> Result<Grid> {
+    let pairs = numbers.words().unwrap_or_default().as_chunks().0;
+    Grid::of_cells(pairs.iter().map(|&[row, column]| (row as i64, column as i64)))
 }
 
 fn items(call: Call, collection: ValueRef) -> Result<List> {

@@ -301,7 +301,11 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn prefetch(&self, hash: u64) {
-        prefetch(self.words.as_ptr().wrapping_add(self.home(hash) * N));
+        let first = self.words.as_ptr().wrapping_add(self.home(hash) * N);
+        prefetch(first);
+        if N > 1 {
+            prefetch(first.wrapping_add(2 * N - 1));
+        }
     }
 
     #[inline]

@@ -47,6 +47,11 @@ impl Knowledge {
         (self.0 & EXACT != 0).then_some(self.0 & !EXACT)
     }
 
+    #[inline]
+    fn short_value(self) -> Option<u32> {
+        self.value().map(|value| value.min(u32::MAX.into()) as u32)
+    }
+
     /// The value if there is one, and otherwise any number.
     #[inline]
     pub fn value_if_any(self) -> u64 {
@@ -153,17 +158,25 @@ impl Memo {
         own: RulesetId,
         values: &mut [u32],
     ) -> (usize, usize) {
-        if let Some(ranked) = self.store.ranked() {
+        if let Some(ranked) = self.mostly_ranked() {
             return ranked.read_known(words, offset, own, values);
         }
         match key_length(words[offset]) {
+            1 if let Some(hashed) = self.words() => read_lone(
+                words,
+                offset,
+                own,
+                values,
+                #[inline(always)]
+                |&[key]| hashed.get(key).short_value(),
+            ),
             1 => read_lone::<1>(
                 words,
                 offset,
                 own,
                 values,
                 #[inline(always)]
-                |key| self.short_value(key),
+                |key| self.get(key).short_value(),
             ),
             2 => read_lone::<2>(
                 words,
@@ -171,7 +184,7 @@ impl Memo {
                 own,
                 values,
                 #[inline(always)]
-                |key| self.short_value(key),
+                |key| self.get(key).short_value(),
             ),
             3 => read_lone::<3>(
                 words,
@@ -179,15 +192,63 @@ impl Memo {
                 own,
                 values,
                 #[inline(always)]
-                |key| self.short_value(key),
+                |key| self.get(key).short_value(),
             ),
             _ => (offset, 0),
         }
     }
 
+    #[inline]
+    fn mostly_ranked(&self) -> Option<&ranked::Ranked> {
+        self.store.ranked().filter(|ranked| ranked.filled > self.store.hashed())
+    }
+
+    /// Starts to fetch the slots for the options from `offset` on, as long as they are like the first: one position
+    /// with a short key. Returns the offset of the next option.
+    #[inline]
+    pub fn prefetch_lone(&self, words: &[u64], offset: usize, own: RulesetId, scratch: &mut [u32]) -> usize {
+        match key_length(words[offset]) {
+            1 => {
+                read_lone::<1>(
+                    words,
+                    offset,
+                    own,
+                    scratch,
+                    #[inline(always)]
+                    |key| self.prefetched(key),
+                )
+                .0
+            }
+            2 => {
+                read_lone::<2>(
+                    words,
+                    offset,
+                    own,
+                    scratch,
+                    #[inline(always)]
+                    |key| self.prefetched(key),
+                )
+                .0
+            }
+            3 => {
+                read_lone::<3>(
+                    words,
+                    offset,
+                    own,
+                    scratch,
+                    #[inline(always)]
+                    |key| self.prefetched(key),
+                )
+                .0
+            }
+            _ => offset,
+        }
+    }
+
     #[inline(always)]
-    fn short_value(&self, key: &[u64]) -> Option<u32> {
-        self.get(key).value().map(|value| value.min(u32::MAX.into()) as u32)
+    fn prefetched(&self, key: &[u64]) -> Option<u32> {
+        self.prefetch(key);
+        Some(0)
     }
 
     /// A quicker way to read keys of one word, if nothing but hashing is in use.
@@ -205,8 +266,7 @@ impl Memo {
     /// Whether the slots are too many to stay in the processor's cache.
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.store.hashed() > 1 << 14
-            && self.store.ranked().is_none_or(|ranked| ranked.filled < 4 * self.store.hashed())
+        self.store.hashed() > 1 << 14 && self.mostly_ranked().is_none()
     }
 
     /// Adds to what is known.

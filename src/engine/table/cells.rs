@@ -143,6 +143,7 @@ impl Cells {
             (at < extent).then(|| index * extent + at)
         };
         let index = match key.len() {
+            len if len != self.axes => None,
             1 => step(0, 0),
             2 => step(step(0, 0)?, 1),
             axes => (0..axes.min(MAX_AXES)).try_fold(0, step),

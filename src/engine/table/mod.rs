@@ -44,6 +44,15 @@ pub enum Stop {
     Stuck,
 }
 
+/// What a rule is to do about an empty option, when its cell has pushed many already.
+#[derive(Clone, Copy)]
+pub enum Crowded {
+    GiveUp,
+    /// Fill those first, and then run the rule again.
+    ComeBack,
+    Push,
+}
+
 /// What a sweep tells the rule.
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -77,8 +86,12 @@ pub struct Table {
     /// In words, like `stack_size`.
     pub depth: u64,
     pub stack_size: u64,
-    /// The most words that one cell may push.
+    /// The words that one cell may push without asking [`Table::crowded`].
     pub most_pushed: u64,
+    /// A cell that has more empty options than that is not given up.
+    pub is_patient: bool,
+    /// The depth of the last cell that was told to come back, and the words that it may push next time.
+    returning: (u64, u64),
     /// How many cells of its run the rule has begun.
     pub begun: u64,
     /// The rule is to use no stack.
@@ -107,6 +120,8 @@ impl Table {
             depth: 0,
             stack_size: 0,
             most_pushed: 0,
+            is_patient: false,
+            returning: (0, 0),
             begun: 0,
             in_order: false,
             stop: Stop::Done,
@@ -144,6 +159,19 @@ impl Table {
         self.filled += u64::from(self.cells.get(index) == 0);
         self.cells.set(index, value + 1);
         Ok(true)
+    }
+
+    /// For the cell at this depth of the stack.
+    pub fn crowded(&mut self, depth: u64) -> Crowded {
+        let pushed = self.depth - depth;
+        if !self.is_patient || self.most_pushed == 0 {
+            return Crowded::GiveUp;
+        }
+        if self.returning.0 == depth && pushed < self.returning.1 {
+            return Crowded::Push;
+        }
+        self.returning = (depth, 2 * pushed);
+        Crowded::ComeBack
     }
 
     /// Mends what made the rule stop, if that lies in the table alone. Returns whether it could.

@@ -28,8 +28,8 @@ struct Sieve {
     /// The heaps below this have been looked at.
     next: usize,
     lost: Vec<usize>,
-    /// A bit for each heap, which is set if it has a move to one of those.
-    won: Vec<u8>,
+    /// For each heap, whether it has a move to one of those.
+    won: Vec<bool>,
 }
 
 /// One run of a loop.
@@ -142,22 +142,22 @@ impl Sieve {
     /// `None` unless the cells below `heap` are all filled.
     #[inline(always)]
     fn is_won(&mut self, heap: usize, cells: &[[u8; 1]], amounts: &[usize]) -> Result<Option<bool>> {
-        if let Some(&won) = self.won.get(heap / 8)
+        if let Some(&won) = self.won.get(heap)
             && self.next + 1 == heap
             && cells[self.next] == [2]
         {
             self.next = heap;
-            return Ok(Some(won >> (heap % 8) & 1 == 1));
+            return Ok(Some(won));
         }
         self.advance(heap, cells, amounts)
     }
 
     #[inline(never)]
     fn advance(&mut self, heap: usize, cells: &[[u8; 1]], amounts: &[usize]) -> Result<Option<bool>> {
-        if 8 * self.won.len() < cells.len() {
-            limits::reserve(cells.len() as u64 / 8)?;
-            let known = 8 * self.won.len();
-            self.won.resize(cells.len().div_ceil(8), 0);
+        if self.won.len() < cells.len() {
+            limits::reserve(cells.len() as u64)?;
+            let known = self.won.len();
+            self.won.resize(cells.len(), false);
             for &lost in &self.lost {
                 let beyond =
                     &amounts[amounts.partition_point(|&amount| lost.saturating_add(amount) < known)..];
@@ -173,14 +173,15 @@ impl Sieve {
             }
             self.next += 1;
         }
-        Ok((self.next == heap).then(|| self.won[heap / 8] >> (heap % 8) & 1 == 1))
+        Ok((self.next == heap).then(|| self.won[heap]))
     }
 }
 
 /// Marks `base + x` for each x, as far as there are heaps. The xs ascend.
-fn set_won(won: &mut [u8], base: usize, xs: &[usize]) {
-    for heap in xs.iter().map(|x| x.saturating_add(base)) {
-        let Some(won) = won.get_mut(heap / 8) else { return };
-        *won |= 1 << (heap % 8);
+fn set_won(won: &mut [bool], base: usize, xs: &[usize]) {
+    let won = won.get_mut(base..).unwrap_or_default();
+    for &x in xs {
+        let Some(won) = won.get_mut(x) else { return };
+        *won = true;
     }
 }

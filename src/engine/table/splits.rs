@@ -32,17 +32,17 @@ struct Side {
 }
 
 impl Table {
-    /// Marks the options that are the sums of the nth cells of two runs of `count`, which is at least 2.
-    /// False if the loop should simply be run.
-    pub fn mark_splits(&mut self, runs: [Run; 2], count: usize) -> Result<bool> {
+    /// Marks the options that are the sums of the nth cells of two runs of `count`, which is at least 2,
+    /// and of a position of this table whose value is `rest`. False if the loop should simply be run.
+    pub fn mark_splits(&mut self, runs: [Run; 2], count: usize, rest: u16) -> Result<bool> {
         if self.strands.bytes > (1 << 20) + 4 * self.cells.count() * self.cells.layout.bytes {
             return Ok(false);
         }
         limits::spend(16 + count as u64 / 4)?;
         let [Some(a), Some(b)] = runs.map(|run| self.side(run, count)) else { return Ok(false) };
         Ok(match self.cells.width {
-            Width::Small | Width::Byte => self.scan::<1>(a, b, count),
-            Width::Short => self.scan::<2>(a, b, count),
+            Width::Small | Width::Byte => self.scan::<1>(a, b, count, rest),
+            Width::Short => self.scan::<2>(a, b, count, rest),
             Width::Outcome | Width::Long => false,
         })
     }
@@ -78,7 +78,7 @@ impl Table {
         Some(Side { strand: Some(place), start, descends })
     }
 
-    fn scan<const BYTES: usize>(&mut self, a: Side, b: Side, count: usize) -> bool {
+    fn scan<const BYTES: usize>(&mut self, a: Side, b: Side, count: usize, rest: u16) -> bool {
         let cells = |side: Side| match side.strand {
             Some(place) => &self.strands.copies[place].as_chunks::<BYTES>().0[side.start..][..count],
             None => &self.cells.as_chunks::<BYTES>()[side.start..][..count],
@@ -95,9 +95,9 @@ impl Table {
             if any_empty(left) || any_empty(right) {
                 None
             } else if opposed {
-                Some(mark_pairs::<BYTES, true>(left, right, small, marks, stamp))
+                Some(mark_pairs::<BYTES, true>(left, right, rest, small, marks, stamp))
             } else {
-                Some(mark_pairs::<BYTES, false>(left, right, small, marks, stamp))
+                Some(mark_pairs::<BYTES, false>(left, right, rest, small, marks, stamp))
             }
         });
         self.swept |= seen.unwrap_or(0);
@@ -110,12 +110,13 @@ impl Table {
 fn mark_pairs<const BYTES: usize, const OPPOSED: bool>(
     left: &[[u8; BYTES]],
     right: &[[u8; BYTES]],
+    rest: u16,
     small: bool,
     marks: &mut [u8],
     stamp: u8,
 ) -> u64 {
     const BATCH: usize = 32;
-    let xor = |a: [u8; BYTES], b: [u8; BYTES]| number(a).wrapping_sub(1) ^ number(b).wrapping_sub(1);
+    let xor = |a: [u8; BYTES], b: [u8; BYTES]| number(a).wrapping_sub(1) ^ number(b).wrapping_sub(1) ^ rest;
     let (count, mut seen) = (left.len(), [0u32; BATCH]);
     let mask = if small { 0 } else { (1 << marks.len().ilog2()) - 1 };
     assert!(small || mask + 1 < marks.len());

@@ -189,9 +189,20 @@ impl Lowering<'_> {
     fn at_cell<'s>(&mut self, first: &Subject<'s>, key: Vec<Expr>, block: &mut Vec<Expr>) -> Subject<'s> {
         let mut arguments = first.arguments.clone();
         let varying = arguments.iter_mut().zip(first.constant).filter(|(_, constant)| !**constant);
-        for ((argument, _), index) in varying.zip(key) {
-            let index = index.apply(Primitive::Assume(0, LONGEST_AXIS));
-            *argument = self.hold(Expr { ty: argument.ty, ..index }, block);
+        let mut key = key.into_iter();
+        for (argument, _) in varying {
+            let fields = argument.flattened().into_iter().zip(key.by_ref());
+            let mut fields: Vec<Expr> = fields
+                .map(|(field, index)| {
+                    self.hold(Expr { ty: field.ty, ..index.apply(Primitive::Assume(0, LONGEST_AXIS)) }, block)
+                })
+                .collect();
+            let whole = if fields.len() == 1 {
+                fields.remove(0)
+            } else {
+                Expr { kind: ExprKind::Tuple(fields), ..*argument }
+            };
+            *argument = self.hold(whole, block);
         }
         Subject {
             arguments,
@@ -282,7 +293,7 @@ impl Subject<'_> {
 
 fn indices(constant: &[bool], arguments: &[Expr]) -> Vec<Expr> {
     let varying = arguments.iter().zip(constant).filter(|(_, constant)| !**constant);
-    varying.map(|(argument, _)| argument.apply(Primitive::Word)).collect()
+    varying.flat_map(|(argument, _)| argument.flattened()).map(|index| index.apply(Primitive::Word)).collect()
 }
 
 impl Cells {

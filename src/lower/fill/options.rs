@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use super::{Cell, Subject, indices};
 use crate::engine::Table;
-use crate::engine::table::{Layout, MAX_AXES, Stop, Width};
+use crate::engine::table::{Crowded, Layout, MAX_AXES, Stop, Width};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, LocalId, Primitive};
 use crate::lower::Lowering;
 use crate::lower::build::{native, statements};
@@ -21,6 +21,8 @@ pub enum IfEmpty {
     Await(LabelId),
     /// Take it for a value. Its mark is found when the rule has run.
     Mark,
+    /// Leave this label with false.
+    Decline(LabelId),
     GiveUp,
 }
 
@@ -95,6 +97,14 @@ impl Lowering<'_> {
         let (table, span) = (&cell.subject.target, cell.bound.span);
         let arguments: Vec<Expr> = arguments.into_iter().map(|argument| self.hold(argument, block)).collect();
         let key = cell.subject.indices(&arguments);
+        // The word of a large Set is no key.
+        let sets = arguments
+            .iter()
+            .zip(cell.subject.constant)
+            .filter(|(argument, constant)| argument.ty == Type::SET && !**constant);
+        let is_large =
+            |set: &Expr| set.apply(Primitive::Word).wrapping(BinaryOp::And, 1).is(Comparison::Equal, 0);
+        block.extend(sets.map(|(set, _)| is_large(set).seldom(cell.stop(Stop::Stuck))));
         let want = key
             .iter()
             .enumerate()
@@ -108,6 +118,7 @@ impl Lowering<'_> {
             self.hold(cell.cells.address(&key).apply(Primitive::Load(cell.width.bytes() as u8)), block);
         let empty = match (if_empty, cell.depth) {
             (IfEmpty::Mark, _) => return read,
+            (IfEmpty::Decline(label), _) => Expr::bool(false, span).exit(label),
             (IfEmpty::GiveUp, _) => cell.stop(Stop::Stuck),
             (IfEmpty::Await(_), None) => cell.stop(Stop::Missing),
             (IfEmpty::Await(next), Some(depth)) => {
@@ -116,8 +127,19 @@ impl Lowering<'_> {
                     pushed.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, most_pushed)));
                 let push = self.push_key(table, &key, cell.stop);
                 let fetch = self.fetch_data(cell.subject, &key);
+                let mut crowded = Vec::new();
+                let answer = self.hold(
+                    native(natives::CROWDED, vec![table.clone(), depth.clone()], Type::INT, span),
+                    &mut crowded,
+                );
+                crowded.extend([
+                    answer.is(Comparison::Equal, Crowded::GiveUp as i64).then(cell.stop(Stop::Stuck)),
+                    answer
+                        .is(Comparison::Equal, Crowded::ComeBack as i64)
+                        .then(Expr::unit(span).exit(cell.decided)),
+                ]);
                 statements(
-                    vec![too_many.then(cell.stop(Stop::Stuck)), push, fetch, Expr::unit(span).exit(next)],
+                    vec![too_many.then(statements(crowded, span)), push, fetch, Expr::unit(span).exit(next)],
                     span,
                 )
             }
@@ -190,10 +212,9 @@ impl Lowering<'_> {
             argument.as_scalar().is_some()
                 || argument.as_local().is_some_and(|local| cell.subject.constants().contains(&local))
         };
-        let tabular = arguments
-            .iter()
-            .zip(constant.iter())
-            .all(|(argument, &constant)| if constant { fixed(argument) } else { !argument.ty.is_counted() });
+        let tabular = arguments.iter().zip(constant.iter()).all(|(argument, &constant)| {
+            if constant { fixed(argument) } else { argument.ty.scalars().is_some() }
+        });
         Some(indices(&constant, arguments)).filter(|key| tabular && (1..=MAX_AXES).contains(&key.len()))
     }
 
@@ -208,7 +229,7 @@ impl Lowering<'_> {
 
 impl Cell<'_> {
     /// Whether an option is one cell of this table.
-    fn is_own(&self, option: &Expr) -> bool {
+    pub(super) fn is_own(&self, option: &Expr) -> bool {
         self.subject.game.simplify.is_none()
             && matches!(&option.kind, ExprKind::Position(game, arguments) if self.subject.shares_ruleset(*game, arguments))
     }

@@ -166,7 +166,7 @@ impl Lowering<'_> {
             if own_table { subject.indices(arguments) } else { self.foreign_key(cell, *game, arguments)? };
         let [Expr { kind: ExprKind::Primitive(Primitive::Word, index), .. }] = &key[..] else { return None };
         let ExprKind::Binary(BinaryOp::Subtract, from, amount) = &index[0].kind else { return None };
-        if !same(from, heap) {
+        if !same(from, heap) || heap.ty != Type::INT {
             return None;
         }
         let turn = Expr::local(self.scope.add_local("", Type::INT, false), Type::INT, span);
@@ -208,10 +208,21 @@ impl Lowering<'_> {
         Some(Expr::block(block, span))
     }
 
-    /// `move G(a) + G(b)`, with arguments that are affine in the turn.
+    /// `move G(a) + G(b)`, with arguments that are affine in the turn, and any parts that do not depend on it.
     fn splits(&mut self, cell: &Cell, sweep: &Sweep) -> Option<Expr> {
         let ExprKind::Move { to, .. } = &only(sweep.body).kind else { return None };
-        let ExprKind::Binary(BinaryOp::Add, left, right) = &to.kind else { return None };
+        let (mut parts, mut first) = (Vec::new(), &**to);
+        while let ExprKind::Binary(BinaryOp::Add, left, right) = &first.kind {
+            parts.insert(0, &**right);
+            first = left;
+        }
+        parts.insert(0, first);
+        let (varying, fixed): (Vec<&Expr>, Vec<&Expr>) =
+            parts.into_iter().partition(|part| Free::of(part).reads(sweep.turns.item));
+        let [left, right] = varying[..] else { return None };
+        if !fixed.iter().all(|part| cell.is_own(part)) {
+            return None;
+        }
         if !matches!(sweep.items, Items::Range { .. })
             || cell.subject.game.simplify.is_some()
             || cell.width == Width::Long
@@ -222,12 +233,8 @@ impl Lowering<'_> {
         let mut keys = Vec::new();
         for part in [left, right] {
             let ExprKind::Position(game, arguments) = &part.kind else { return None };
-            let varying: Vec<&Expr> = arguments
-                .iter()
-                .zip(cell.subject.constant)
-                .filter(|pair| !pair.1)
-                .map(|pair| pair.0)
-                .collect();
+            let varying = arguments.iter().zip(cell.subject.constant).filter(|pair| !pair.1);
+            let varying: Vec<Expr> = varying.flat_map(|pair| pair.0.flattened()).collect();
             if !cell.subject.shares_ruleset(*game, arguments)
                 || varying.iter().any(|index| sweep.turns.degree(index).is_none())
             {
@@ -235,12 +242,23 @@ impl Lowering<'_> {
             }
             // The ends are evaluated as the rule would, so that an overflow is an error.
             for end in &ends {
-                keys.extend(varying.iter().map(|&index| {
+                keys.extend(varying.iter().map(|index| {
                     Expr::block(vec![end.clone().bind(sweep.turns.item), index.clone()], sweep.span)
                 }));
             }
         }
-        Some(sweep.call(cell, natives::MARK_SPLITS, vec![sweep.words(keys), sweep.count.clone()], Type::BOOL))
+        let (mut block, label, mut rest) = (Vec::new(), self.scope.add_label(), Expr::int(0, sweep.span));
+        for part in fixed {
+            let (read, _) = self.option_cell(cell, part.clone(), IfEmpty::Decline(label), &mut block);
+            rest = rest.wrapping(BinaryOp::Xor, read.minus(1));
+        }
+        block.push(sweep.call(
+            cell,
+            natives::MARK_SPLITS,
+            vec![sweep.words(keys), sweep.count.clone(), rest],
+            Type::BOOL,
+        ));
+        Some(Expr::block(block, sweep.span).labelled(label))
     }
 
     /// Any loop over a range that other cells may run too, shifted by some turns.

@@ -14,6 +14,7 @@ use super::build::{native, only, statements};
 use super::free::Free;
 use crate::ir::{BinaryOp, Expr, ExprKind, LabelId, LocalId, Primitive, Variable};
 use crate::runtime::games::{narrow, natives};
+use crate::runtime::keys::GREATEST_NARROW;
 use crate::source::Span;
 use crate::types::Type;
 
@@ -139,8 +140,12 @@ impl Bytes {
 
     fn item(&self, index: &Expr, ty: Type) -> Expr {
         let item = self.address.plus(index).apply(Primitive::Load(1)).minus(1);
-        Expr { ty, ..item.apply(Primitive::Assume(0, crate::runtime::keys::GREATEST_NARROW as i64)) }
+        Expr { ty, ..item.apply(Primitive::Assume(0, GREATEST_NARROW as i64)) }
     }
+}
+
+fn is_narrow(item: &Expr) -> Expr {
+    item.with(Primitive::Below, GREATEST_NARROW as i64 + 1)
 }
 
 /// Whether a list is put together in a way that `writes` follows.

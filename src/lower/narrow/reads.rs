@@ -2,8 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::Bytes;
-use crate::ir::{Assign, Expr, ExprKind, Primitive, Slice, Step, Variable};
+use super::{Bytes, is_narrow};
+use crate::ir::{Assign, BinaryOp, Comparison, Expr, ExprKind, Primitive, Slice, Step, Variable};
 use crate::lower::Lowering;
 use crate::lower::build::{statements, up_to};
 
@@ -43,6 +43,21 @@ impl Lowering<'_> {
                 let index = self.hold(index.take(), &mut block);
                 block.push(self.require(index.with(Primitive::Below, &bytes.len)));
                 bytes.item(&index, ty)
+            }
+            ExprKind::Contains { item, collection } if self.narrowing().room <= 64 => {
+                let bytes = self.bytes_of(collection)?;
+                let item = self.hold(item.take(), &mut block).apply(Primitive::Word);
+                let matches = (0..i64::from(self.narrowing().room)).step_by(16).map(|offset| {
+                    bytes
+                        .address
+                        .plus(offset)
+                        .with(Primitive::Matches, item.plus(1))
+                        .wrapping(BinaryOp::ShiftLeft, offset)
+                });
+                let within = Expr::int(1, span).wrapping(BinaryOp::ShiftLeft, &bytes.len).minus(1);
+                let found =
+                    matches.reduce(|a, b| a.wrapping(BinaryOp::Or, b))?.wrapping(BinaryOp::And, within);
+                is_narrow(&item).and(found.is(Comparison::NotEqual, 0))
             }
             ExprKind::For { item, source, body } => {
                 let mut whole =

@@ -1,13 +1,12 @@
 //! Putting a narrow list together, as in `s[..<i] + s[i + 2..]` or `sorted(replace(heaps, i, x))`.
 
-use super::sources;
+use super::{is_narrow, sources};
 use crate::ir::{BinaryOp, Expr, ExprKind, OnBytes, Primitive, Slice};
 use crate::lower::Lowering;
 use crate::lower::build::{native, only, primitive, statements, up_to};
 use crate::lower::free::Free;
 use crate::lower::streams::lazy;
 use crate::runtime::games::natives;
-use crate::runtime::keys::GREATEST_NARROW;
 use crate::runtime::library::Inline;
 use crate::types::Type;
 
@@ -236,10 +235,6 @@ impl Lowering<'_> {
             _ => list.plus(index).with(Primitive::Store(1), byte),
         })
     }
-}
-
-fn is_narrow(item: &Expr) -> Expr {
-    item.with(Primitive::Below, GREATEST_NARROW as i64 + 1)
 }
 
 /// `[min(x, limit) for x in slice if condition]`, or the same with `max`, where only x varies.

@@ -15,6 +15,8 @@ pub const LAYOUT: Native = native!(layout(@call, ruleset));
 /// The value plus 1, or 0 if the engine has yet to find it.
 pub const FOREIGN_POSITION: Native = native!(foreign_position(@call, definition, words));
 pub const FOREIGN_GAME: Native = native!(foreign_game(@call, game));
+/// Gives a [`Crowded`](crate::engine::table::Crowded).
+pub const CROWDED: Native = native!(crowded(table, depth));
 /// Starts to fetch the object at this index of a list, if there is one.
 pub const FETCH_ITEM: Native = native!(fetch_item(list, index));
 
@@ -33,13 +35,18 @@ pub const OWN_TABLE: i64 = -1;
 pub const ADD_AMOUNT: Native = native!(add_amount(table, number, turn, amount));
 pub const SWEPT_MEX: Native = native!(swept_mex(table));
 
-/// Takes the first and last keys of one part, then of the other.
-pub const MARK_SPLITS: Native = native!(mark_splits(table, keys, count));
+/// Takes the first and last keys of one part, then of the other, and the value of the parts that are the
+/// same in every turn.
+pub const MARK_SPLITS: Native = native!(mark_splits(table, keys, count, rest));
 
 fn layout(call: Call, ruleset: i64) -> i64 {
     std::ptr::from_ref(
         call.engine.table_of(RulesetId(ruleset as u32)).map_or(Layout::EMPTY, |table| &table.cells.layout),
     ) as i64
+}
+
+fn crowded(Lent(table): Lent<Table>, depth: i64) -> i64 {
+    table.crowded(depth as u64) as i64
 }
 
 fn fetch_item(list: &List, index: i64) {
@@ -111,7 +118,7 @@ fn mark_amounts(
     table.mark_amounts(number as usize, turns, heap as usize, foreign.flatten()).map(as_word)
 }
 
-fn mark_splits(Lent(table): Lent<Table>, keys: NonNull<Word>, count: i64) -> Result<bool> {
+fn mark_splits(Lent(table): Lent<Table>, keys: NonNull<Word>, count: i64, rest: i64) -> Result<bool> {
     let axes = table.cells.extents().len();
     // SAFETY: generated code wrote four keys.
     let keys = unsafe { std::slice::from_raw_parts(keys.as_ptr(), 4 * axes) };
@@ -119,5 +126,6 @@ fn mark_splits(Lent(table): Lent<Table>, keys: NonNull<Word>, count: i64) -> Res
     table.mark_splits(
         [Run { first: key(0), last: key(1) }, Run { first: key(2), last: key(3) }],
         count as usize,
+        rest as u16,
     )
 }

@@ -95,16 +95,17 @@ fn reversed(xs: &List) -> Result<List> {
 fn unique(xs: &List) -> Result<List> {
     let Some(words) = xs.words() else { return Ok(xs.clone()) };
     let mut list = List::with_capacity(xs.item_type(), words.len().min(SHORT))?;
+    if words.len() <= SHORT && !xs.item_type().is_counted() {
+        let new = words.iter().enumerate().filter(|&(index, word)| !words[..index].contains(word));
+        return new
+            .map(|(_, &word)| Value::new(word as i64, xs.item_type()))
+            .try_for_each(|item| list.push(item))
+            .map(|()| list);
+    }
     let (mut scalars, mut others) = (HashSet::new(), BTreeSet::new());
-    for (index, item) in xs.iter().enumerate() {
+    for item in xs.iter() {
         limits::spend(8 * item.weight())?;
-        let is_new = if item.ty().is_counted() {
-            others.insert(item)
-        } else if words.len() <= SHORT {
-            !words[..index].contains(&item.word())
-        } else {
-            scalars.insert(item.word())
-        };
+        let is_new = if item.ty().is_counted() { others.insert(item) } else { scalars.insert(item.word()) };
         if is_new {
             list.push(item.to_value())?;
         }
