@@ -114,6 +114,12 @@ pub fn within<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option
     }
 }
 
+/// The work after which a rule is compiled again in a faster form. A build with debug assertions waits much less,
+/// so that small tests reach those forms.
+pub const fn warm_up(work: u64) -> u64 {
+    if cfg!(debug_assertions) { work >> 9 } else { work }
+}
+
 pub fn has_budget() -> bool {
     METER.with(|meter| meter.budget_end.get()) != u64::MAX
 }

@@ -27,7 +27,7 @@ const LEAST_PATIENCE: u64 = 1 << 29;
 const LOOKAHEAD_WORK: u64 = 1 << 14;
 const LONGEST_RUN: u64 = 1 << 12;
 /// After this much work in which no cell had to wait for another, the rule is compiled without a stack.
-const ORDERLY_WORK: u64 = 1 << 19;
+const ORDERLY_WORK: u64 = limits::warm_up(1 << 19);
 
 /// How the filling of one table has gone.
 #[derive(Default)]

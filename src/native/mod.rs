@@ -37,6 +37,9 @@ use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Pieces, Survey}
 /// Short statements are compiled together, up to this many.
 const MOST_STATEMENTS_TOGETHER: usize = 64;
 
+/// An entry of a game, with the room of its lists if they are narrow.
+type Form = (GameId, Entry, Option<u32>);
+
 /// Compiles and runs one session's program, and owns the code.
 pub struct Compiler {
     pub program: RefCell<Program>,
@@ -48,7 +51,7 @@ pub struct Compiler {
     facts: Facts,
     definitions: RefCell<HashMap<GameId, Rc<Definition>>>,
     functions: RefCell<HashMap<(FunctionId, Effort), *const u8>>,
-    entries: RefCell<HashMap<(GameId, Entry, Option<u32>), EntryPoint>>,
+    entries: RefCell<HashMap<Form, EntryPoint>>,
     /// The code of functions and games.
     modules: RefCell<Vec<Module>>,
 }

@@ -9,6 +9,7 @@ mod command;
 mod conventions;
 mod documents;
 mod examples;
+mod forms;
 mod guess;
 mod heaps;
 mod library;

@@ -28,7 +28,7 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// Whatever `--plain` answers, the planner must answer alike. Most scripts must have an answer.
-fn compare(rounds: u64, threads: usize, template: &str) {
+pub fn compare(rounds: u64, threads: usize, template: &str) {
     let (mut rng, rounds, mut answered) =
         (Rng::with_seed(setting("SEED", 1)), rounds * setting("ROUNDS", 1), 0);
     for _ in 0..rounds {

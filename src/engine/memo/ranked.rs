@@ -208,13 +208,12 @@ impl Ranked {
         own: RulesetId,
         values: &mut [u32],
     ) -> (usize, usize) {
-        let (shortest, mut count) = (header(own, 1) | SIMPLIFIED, 0);
+        let mut count = 0;
         for place in values {
             let Some(&[first, low, high, _]) = words.get(offset..offset + 4) else { break };
             let extra = key_length(first).wrapping_sub(1) & 1;
-            let is_lone = first | SIMPLIFIED
-                == shortest + header(RulesetId(0), extra) - header(RulesetId(0), 0)
-                && words[offset + 2 + extra] == END;
+            let is_lone =
+                first | SIMPLIFIED == header(own, 1 + extra) | SIMPLIFIED && words[offset + 2 + extra] == END;
             let cell = self.cell_of::<2, USED>([low, high], ascending).filter(|_| is_lone);
             let Some(value) = cell.and_then(value_in) else { break };
             (*place, offset, count) = (value, offset + 3 + extra, count + 1);

@@ -147,8 +147,8 @@ impl Table {
             lines.union.resize(values.len(), 0);
         }
         lines.full = lines.full.max(line.full as usize);
-        for word in lines.full..values.len() {
-            lines.union[word] = values[word] | if word < lines.used { lines.union[word] } else { 0 };
+        for (word, (union, values)) in lines.union.iter_mut().zip(&*values).enumerate().skip(lines.full) {
+            *union = values | if word < lines.used { *union } else { 0 };
         }
         lines.used = lines.used.max(values.len());
     }

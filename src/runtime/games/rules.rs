@@ -168,8 +168,8 @@ impl CompiledRules {
     fn splitter(&self, engine: &mut Engine, position: &Component) -> Result<Option<&Splitter>> {
         if self.splitter.get().is_none() {
             let pieces = self.definition.code()?.pieces(self.definition.id);
-            // SAFETY: this entry has no target, and gives a reference to a list.
             let graph = |ty| {
+                // SAFETY: this entry has no target, and gives a reference to a list.
                 Ok(unsafe { Value::from_word(self.run(engine, Entry::Graph, position, &mut (), 0)?, ty) })
             };
             _ = self.splitter.set(pieces.map(|pieces| Splitter::new(pieces, graph)).transpose()?);

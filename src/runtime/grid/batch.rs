@@ -86,7 +86,7 @@ impl Frame {
     /// The words of the same images that `Grid::canonical` picks. A lane without cells gives nonsense.
     #[inline(always)]
     fn canonical<S: Simd>(&self, shapes: u64x8<S>) -> u64x8<S> {
-        let (stride, rows, zero) = (self.stride as u32, self.height as u32, shapes ^ shapes);
+        let (stride, rows, zero) = (self.stride as u32, self.height as u32, u64x8::splat(shapes.simd, 0));
         let (row, column) = (bits::low_bits(self.stride), small::first_column(self.stride));
         let mut columns = zero;
         for index in 0..rows {
@@ -126,4 +126,45 @@ fn span<S: Simd>(words: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
 #[inline(always)]
 fn least_image<S: Simd>(a: u64x8<S>, b: u64x8<S>, area: u64x8<S>) -> u64x8<S> {
     a.min(b).min(a.reverse_bits().min(b.reverse_bits()) >> ((!area + 65) & 63))
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    #[test]
+    fn a_batch_gets_the_keys_that_each_board_gets_alone() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for _ in 0..3000 {
+            let stride = if rng.bool() { rng.usize(1..10) } else { rng.usize(1..=small::CAPACITY) };
+            let area = stride * rng.usize(1..=stride.min(small::CAPACITY / stride));
+            let (canonical, least, count) = (rng.bool(), rng.u32(1..4), rng.usize(1..=Split::BATCH));
+            let mut board =
+                || Small { cells: (rng.u64(..) | rng.u64(..) & rng.u64(..)) & bits::low_bits(area), stride };
+            let boards: Vec<Small> = (0..count).map(|_| board()).collect();
+            let (words, mut split) =
+                (each(|lane| boards.get(lane).map_or(0, |board| board.word())), Split::default());
+            assert!(
+                dispatch!(Level::new(), simd => Grid::split_each(simd, &words, count, canonical, least, &mut split))
+            );
+            // Equal parts may cancel, so each key is counted modulo 2.
+            let mut unmatched = hashbrown::HashSet::new();
+            let mut toggle = |part| _ = unmatched.insert(part) || unmatched.remove(&part);
+            split.parts().for_each(&mut toggle);
+            for (owner, board) in boards.iter().enumerate() {
+                let parts = board.grid().components().unwrap();
+                for part in parts
+                    .iter()
+                    .map(|part| part.get::<Grid>().clone())
+                    .filter(|part| part.len() >= least as usize)
+                {
+                    let key = if canonical { part.canonical() } else { part.normalised() };
+                    toggle((key.unwrap().0.as_inline().unwrap(), owner));
+                }
+            }
+            assert!(unmatched.is_empty(), "{unmatched:?} of {words:?}");
+        }
+    }
 }

@@ -1,0 +1,135 @@
+//! The faster forms in which a rule is compiled, against `--plain` or against the same rule written another way.
+
+use grundy::engine::Settings;
+
+use crate::planner::compare;
+use crate::support::Script;
+
+#[test]
+fn narrow_lists() {
+    let smaller = "‹replace(xs, i, x)¦xs[..<i] + [x] + xs[i + 1..]¦replace(remove(xs, i) + [0], len(xs) - 1, x)¦lowered(xs, i, x)¦xs[..<i] + [min(y, x) for y in xs[i..]‹¦ if x > 0¦ if y > 0›]¦reversed(replace(xs, i, x))¦[y for y in replace(xs, i, x) if y != ‹0:2›]¦if x in xs { remove(xs, i) } else { replace(xs, i, x) }¦xs[i + 1..] + (xs[..<i] + [x])¦replace(xs, i, x)[..len(xs) - ‹1:2›]¦[max(x, y) - y for y in xs[..<i]] + xs[len(xs)..]›";
+    let offer = format!(
+        "‹move G({smaller})¦move G(sorted({smaller}))¦let ys = {smaller}; move G(ys); move G(remove(ys, 0)) if len(ys) > 1 and last(ys) not in xs[1..]¦var ys = xs; ys[i] -= xs[i] - x; move G(ys); ys[0] /= 2; move G(ys) if sum(ys) % 3 == 0 and index(ys, ys[i]) >= 0¦move G({smaller}) + G(xs[..<i / 2])›"
+    );
+    let start = "‹[3, 1, 4, 2, 2]¦[251, 2, 1, 2]¦[1, 0, 1] + repeat(0, ‹9:13›) + [2, 1]¦[2] + repeat(0, ‹27:30›) + [1, 1]¦[1, 1] + repeat(0, ‹59:62›) + [1]›";
+    compare(
+        60,
+        1,
+        &format!(
+            "fn lowered(xs: [Int], i, x) {{ var ys = xs; ys[i] = x; ys }}
+            game G(xs: [Int]) ‹¦where len(xs) < 99 and all(x >= 0 for x in xs)› {{
+              for (i, h) in enumerate(xs), x in [h / 2, h - 1] if h > 0 and (x < 9 or x > 247) {{ {offer} }}
+            }}
+            let g = G({start}); print(‹wins(g), ¦›value(g), len(winning_moves(g + *1)))"
+        ),
+    );
+}
+
+#[test]
+fn narrow_lists_of_every_length_are_sorted() {
+    let rule = "move G(n - 1, sorted(replace(xs, n % len(xs), n * ‹3:99› % ‹9¦251¦260›)‹¦ + [n % 7]›)) if n > 0; move *(xs[n % len(xs)] % 5)";
+    compare(
+        10,
+        1,
+        &format!(
+            "game G(n, xs: [Int]) {{ {rule} }}; print([value(G(‹20:40›, list(k..1 by -1))) for k in 1..40])"
+        ),
+    );
+}
+
+#[test]
+fn boards_in_batches() {
+    let piece = "grid(‹[\"##\"]¦[\"##\"]¦[\"##\", \"#.\"]›)";
+    let board = "‹grid(4, 5)¦grid(3, 7)¦grid(2, 11)¦grid(7, 3)¦grid(5, 5) - cells((r, r) for r in 1..‹2:4›)› - cells([(‹0:2›, ‹0:4›)])";
+    let game = format!(
+        "game G(b: Grid) {{ move G(b - p) for p in placements(b, {piece}); simplify sum(G(‹canonical(p)¦canonical(p)¦p›) for p in components(b)‹¦ if len(p) > 1¦ if len(p) >= 2›) }}"
+    );
+    compare(8, 1, &format!("{game}; print(value(G({board})))"));
+    let edges = "‹[v + 1, v + ‹3:6›]¦[v + 1, v + 4, v + 5, v + 7]¦[v * ‹2:9› % 23, v * v % 23]›";
+    let graph = format!(
+        "let out = [set(u for u in {edges} if u < 23) for v in 0..<23]; let around = [set(u for u in 0..<23 if u in out[v] or v in out[u]) for v in 0..<23]"
+    );
+    let nodes = "game G(s: Set) { move G(s - set([v]) - around[v]) for v in s; simplify sum(G(p) for p in components(s, ‹around¦out›)) }";
+    compare(8, 1, &format!("{graph}; {nodes}; print(value(G(set(0..<23))), wins(G(set(1..<23)) + *1))"));
+}
+
+#[test]
+fn tables_of_tuples_and_sets() {
+    let moves = "‹move G((at.0 - k, at.1)) for k in 1..at.0¦let (x, y) = at; move G((x, k)) + G((x, y - 1 - k)) for k in 0..<y¦move G((at.1 - 1, at.0)) if at.1 > 0 and at != (‹0:9›, 3)¦move G(half(at)) if at.0 > 0›";
+    compare(
+        12,
+        1,
+        &format!(
+            "fn half(at: (Int, Int)) = if at.0 % 2 == 0 {{ (at.0 / 2, at.1) }} else {{ (0, at.1) }}
+            game G(at: (Int, Int)) {{ {moves}; {moves} }}; print([‹value¦loses›(G((x, y))) for x in ‹0..40¦40..0 by -3›, y in 0..40])"
+        ),
+    );
+    let moves = "‹move G(s - set([i]), n)¦move G(s ^ set([i, j]), n) for j in max(i - 2, 0)..<i if i < 60¦move G(set(y for y in s if (y + 1) % (i + 1) != 0), n)¦move G(s - set([i]), n - 1) + G(s & set(0..<i / 3), 0) if n > 0¦move G(s - set(divisors(i + 1)) - set([i]), n)¦move G(set([70]), 0) if i == 5›";
+    compare(
+        16,
+        1,
+        &format!(
+            "game G(s: Set, n) {{ for i in s {{ {moves}; {moves} }}; move G(s, n - 1) if n > 0 }}; print(‹value¦wins›(G(set(0..‹8:10›), ‹0:2›)), value(G(set([1, 3, 64]), 1)))"
+        ),
+    );
+}
+
+#[test]
+fn cells_that_wait_for_many_options() {
+    let moves = "‹move G(from, i) + G(i + 1, to) for i in from..<to if i % ‹2:5› > 0¦move G(i, to) for i in from + 1..to if popcount(i + to) != 3¦move G(from, i) + G(i + 2, to) + G(from + 1, from + 1 + (to - from) / 3) for i in from..to - 2›";
+    compare(
+        6,
+        1,
+        &format!(
+            "game G(from, to) {{ {moves} }}; print(‹[value(G(from, to)) for from in 0..99, to in from..99]¦values(G, 0..70, 0..90)›)"
+        ),
+    );
+    compare(
+        6,
+        1,
+        "game G(n) { move G(a) + G(b) + G(n - a - b) for a in 1..n / 3, b in a + 1..(n - a - ‹0:1›) / 2; move *k for k in 0..<n % ‹5¦70¦300› }; print(values(G, 0..‹100:170›))",
+    );
+}
+
+/// `--plain` compiles these alike, so each is compared with a way of writing it that is not recognised.
+#[test]
+fn loops_over_bits() {
+    let tests = [
+        "m >> I & 1 == 1",
+        "m >> I & 1 == 0",
+        "m & 1 << I != 0",
+        "(m >> I) % 2 == 1",
+        "m >> I & 7 == 3",
+        "m >> I & 5 != 4",
+        "m & 3 << I == 1 << I",
+        "6 & m >> I > 0",
+    ];
+    for (test, range) in
+        tests.into_iter().flat_map(|test| ["0..<40", "3..n", "n..61", "n - 1..64"].map(|range| (test, range)))
+    {
+        let [recognised, opaque] = ["i", "max(i, -9)"].map(|turn| {
+            let each = format!("for m in [0, -1, 0x5a5a_f00f_1234_8001, -77777], n in [7, 60, 0] {{ print([i for i in {range} if {}]) }}", test.replace('I', turn));
+            Script::new(Settings::default(), "").run(&each).map_err(|error| error.lines().next().map(str::to_owned))
+        });
+        assert_eq!(recognised, opaque, "{test} for i in {range}");
+    }
+}
+
+#[test]
+fn values_that_a_rule_keeps() {
+    let rules = [
+        "game G(c, s: Set) { move G(c, set(y for y in s if (y + c) % (X + 1) != c % (X + 1) and y != X)) for x in s }",
+        "game G(c, s: Set) { move G(c, s - set(y for y in 0..99 if gcd(y + c, X * 5000 + 1) > 1 or y == X)) for x in s }",
+        "game G(c, s: Set) { move G(c, s - set([x]) - set(y % 9 for y in [X - 3, w * c] if y >= 0)) for x in s, w in [-1, 2, 65538] }",
+    ];
+    for rule in rules {
+        let [kept, opaque] = ["x", "(x + len(s) - len(s))"].map(|number| {
+            let ask =
+                "print([value(G(c, set(0..9) | set(far))) for far in [[], [14], [62, 63, 80]], c in 1..4])";
+            Script::new(Settings::default(), "")
+                .run(&format!("{}; {ask}", rule.replace('X', number)))
+                .unwrap()
+        });
+        assert_eq!(kept, opaque, "{rule}");
+    }
+}
