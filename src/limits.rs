@@ -159,6 +159,10 @@ fn reserve_large(bytes: u64) -> Result<()> {
     Err(Error::limit(message).hint(MEMORY_HINT))
 }
 
+pub fn is_short_of_memory(error: &Error) -> bool {
+    error.kind == ErrorKind::Limit && error.hint.as_deref() == Some(MEMORY_HINT)
+}
+
 const MEMORY_HINT: &str = "ask about something smaller, or raise the limit with --memory";
 
 /// Bytes that may still be allocated.

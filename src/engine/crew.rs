@@ -66,7 +66,8 @@ impl Engine {
         if let Some(answer) = limits::within(WORK_ALONE, || ask(self, position))? {
             return Ok(answer);
         }
-        let twins: Option<Vec<_>> = (1..self.settings.threads).map(|_| position.rules().twin()).collect();
+        let twins: Option<Vec<_>> =
+            (1..self.settings.threads.min(memo::MOST_THREADS)).map(|_| position.rules().twin()).collect();
         let Some(twins) = twins else { return ask(self, position) };
         self.note(position, Method::Threads);
         let (shared, key, failed) =
@@ -89,7 +90,9 @@ impl Engine {
                             let position = Component::new(ruleset, key);
                             engine.trust_claims(&position);
                             engine.state_mut(&position).memo.join(shared.clone());
-                            ask(engine, &position).map(drop)
+                            let answer = ask(engine, &position).map(drop);
+                            engine.state_mut(&position).memo.leave();
+                            answer
                         })
                     });
                     failed.fetch_or(outcome.as_ref().is_err_and(is_mistake), Relaxed);
@@ -108,7 +111,11 @@ impl Engine {
             self.state_mut(position).memo = Memo::new(position.outline().is_list);
             return ask(self, position);
         }
-        answer
+        // Only one thread can make room in the memo.
+        match answer {
+            Err(error) if limits::is_short_of_memory(&error) => ask(self, position),
+            answer => answer,
+        }
     }
 }
 

@@ -22,6 +22,7 @@ pub enum Method {
     PrunedValue,
     PrunedOutcome,
     Batches,
+    Eviction,
     Table,
     OutcomeTable,
     HeapTable,
@@ -47,6 +48,7 @@ impl fmt::Display for Method {
             }
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
             Method::Batches => "`simplify` on many options at once, since it only takes a small board apart",
+            Method::Eviction => "forgetting the smaller positions, since the memory was full",
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",

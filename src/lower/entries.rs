@@ -45,6 +45,7 @@ impl Unit<'_> {
         }
         let mut this = Lowering::new(self, Scope::default());
         room.into_iter().for_each(|room| this.start_narrowing(room));
+        this.at_large_set = this.bail(game.span).filter(|_| has_sets(game, &constant));
         let is_narrow = |index: usize| {
             room.is_some() && !constant[index] && game.parameters[index].ty.is_list_of_scalars()
         };
@@ -194,6 +195,11 @@ impl Lowering<'_> {
         block.push(Expr::int(0, span));
         Expr::block(block, span).labelled(label)
     }
+}
+
+/// Whether a parameter that varies is a Set.
+pub fn has_sets(game: &Game, constant: &[bool]) -> bool {
+    game.parameters.iter().zip(constant).any(|(parameter, constant)| parameter.ty == Type::SET && !constant)
 }
 
 /// The rules without the labels and data of their moves, which no search reads.

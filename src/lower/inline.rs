@@ -21,8 +21,8 @@ impl Lowering<'_> {
         expr.for_children_mut(|child| self.inline_within(child, callers, growth));
         match &mut expr.kind {
             &mut ExprKind::Global(global) => {
-                if let Some(scalar) = (self.unit.scalar)(global) {
-                    expr.kind = ExprKind::Scalar(scalar);
+                if let Some(value) = (self.unit.value)(global).filter(|_| !expr.ty.is_counted()) {
+                    expr.kind = ExprKind::Scalar(value.view().scalar());
                 }
             }
             ExprKind::Call(id, arguments) if callers.len() < DEEPEST_INLINING && *growth < MOST_GROWTH => {

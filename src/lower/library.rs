@@ -134,6 +134,16 @@ impl Lowering<'_> {
     fn len(&mut self, mut xs: Expr, block: &mut Vec<Expr>) -> Expr {
         self.expose(&mut xs);
         match xs.kind {
+            ExprKind::Items(set) if set.ty == Type::SET => {
+                let set = self.hold(*set, block);
+                let word = set.apply(Primitive::Word);
+                let is_large =
+                    word.wrapping(BinaryOp::And, 1).is(Comparison::Equal, 0).apply(Primitive::Unlikely);
+                is_large.choose(
+                    native(operators::SIZE, vec![set], Type::INT, xs.span),
+                    word.apply(Primitive::Popcount).minus(1),
+                )
+            }
             ExprKind::Items(collection) => native(operators::SIZE, vec![*collection], Type::INT, xs.span),
             ExprKind::Comprehension { .. } => self.tally(xs, |x| Expr::int(1, x.span), block),
             _ => xs.wrap(Type::INT, |xs| ExprKind::Primitive(Primitive::Length, vec![*xs])),

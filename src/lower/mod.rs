@@ -27,6 +27,7 @@ mod parts;
 mod pieces;
 mod positions;
 mod shape;
+mod small_sets;
 mod streams;
 pub mod survey;
 mod tidy;
@@ -35,6 +36,7 @@ mod unroll;
 pub use facts::Facts;
 
 use crate::ir::{Body, Expr, ExprKind, FunctionId, GlobalId, LocalId, Program, Scope};
+use crate::runtime::Value;
 use crate::source::Span;
 
 /// Code that is ready to be compiled.
@@ -49,8 +51,8 @@ pub struct Routine {
 pub struct Unit<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
-    /// The value of a top-level `let` that has been run and is an Int, a Bool or a Char.
-    pub scalar: &'a dyn Fn(GlobalId) -> Option<i64>,
+    /// The value of a top-level `let` that has been run.
+    pub value: &'a dyn Fn(GlobalId) -> Option<Value>,
 }
 
 /// The state of lowering one routine.
@@ -59,6 +61,8 @@ struct Lowering<'a> {
     scope: Scope,
     /// Set if the routine is for positions whose lists are narrow.
     narrowing: Option<narrow::Narrowing>,
+    /// What to do at a Set that is not small, if the routine need not deal with one.
+    at_large_set: Option<Expr>,
 }
 
 impl Unit<'_> {
@@ -88,7 +92,7 @@ fn parameters(body: &Body) -> Vec<LocalId> {
 
 impl<'a> Lowering<'a> {
     fn new(unit: Unit<'a>, scope: Scope) -> Lowering<'a> {
-        Lowering { unit, scope, narrowing: None }
+        Lowering { unit, scope, narrowing: None, at_large_set: None }
     }
 
     /// Starts on `body`, with small functions written out in it.
@@ -104,7 +108,9 @@ impl<'a> Lowering<'a> {
         self.write_narrow_variables(&mut expr);
         self.lower(&mut expr);
         self.read_narrow_lists(&mut expr);
+        self.propagate(&mut expr);
         self.split_tuples(&mut expr);
+        self.at_large_set.take().into_iter().for_each(|bail| self.use_small_sets(&mut expr, &bail));
         Routine { parameters, scope: self.scope, expr }
     }
 

@@ -43,7 +43,9 @@ impl Unit<'_> {
         match &expr.kind {
             _ if expr.ty != Type::INT => None,
             &ExprKind::Scalar(number) => Some(number),
-            &ExprKind::Global(id) => (self.scalar)(id),
+            &ExprKind::Global(id) => {
+                (self.value)(id).filter(|_| !expr.ty.is_counted()).map(|value| value.view().scalar())
+            }
             ExprKind::Unary(UnaryOp::Negate, operand) => self.constant(operand)?.checked_neg(),
             ExprKind::Binary(op, left, right) => {
                 let (right, left) = (self.constant(right)?, self.constant(left)?);

@@ -1,20 +1,23 @@
-//! Writing out a loop over a short list of constants, such as a piece's directions, once for each item.
+//! Writing out a loop over a short list or range of constants, such as a piece's directions, once for each item.
 
 use hashbrown::HashMap;
 
 use super::Lowering;
 use super::build::statements;
 use crate::ir::{Expr, ExprKind, LocalId};
+use crate::runtime::{List, ValueRef};
+use crate::source::Span;
 
 /// The copies of one loop's body may have this many nodes in all.
 const LARGEST_UNROLLED: usize = 400;
+const LONGEST_RANGE: i64 = 6;
+const LONGEST_LIST: usize = 16;
 
 impl Lowering<'_> {
     pub(super) fn unroll(&mut self, expr: &mut Expr) {
         expr.rewrite(&mut |expr| {
             if let ExprKind::For { item, source, body } = &expr.kind
-                && let ExprKind::List(items) = &source.kind
-                && source.is_literal()
+                && let Some(items) = self.constant_items(source)
                 && items.len() * body.size() <= LARGEST_UNROLLED
                 && !body.any(&mut |expr| matches!(expr.kind, ExprKind::Yield(_)))
             {
@@ -29,6 +32,28 @@ impl Lowering<'_> {
         self.propagate(expr);
     }
 
+    /// The items of a short list or range that is known now.
+    fn constant_items(&self, source: &Expr) -> Option<Vec<Expr>> {
+        match &source.kind {
+            ExprKind::List(items) if source.is_literal() => Some(items.clone()),
+            ExprKind::Range(range) if range.step.is_none() => {
+                let (start, end) =
+                    (range.start.as_scalar()?, range.end.as_scalar()?.checked_add(range.inclusive.into())?);
+                (end.checked_sub(start)? <= LONGEST_RANGE)
+                    .then(|| (start..end).map(|n| Expr::int(n, source.span)).collect())
+            }
+            &ExprKind::Global(global) => {
+                let list = (self.unit.value)(global)?;
+                let list = list.view();
+                let list = Some(list.get::<List>()).filter(|list| list.len() <= LONGEST_LIST)?;
+                list.item_type()
+                    .scalars()
+                    .map(|_| list.iter().map(|item| literal(item, source.span)).collect())
+            }
+            _ => None,
+        }
+    }
+
     fn with_fresh_locals(&mut self, mut copy: Expr) -> Expr {
         let mut fresh: HashMap<LocalId, LocalId> = HashMap::new();
         copy.walk(&mut |expr| {
@@ -40,4 +65,13 @@ impl Lowering<'_> {
         copy.rename_locals(|local| fresh.get(&local).copied().unwrap_or(local));
         copy
     }
+}
+
+/// Of a scalar, or a tuple of them.
+fn literal(value: ValueRef, span: Span) -> Expr {
+    let kind = match value.ty().is_counted() {
+        true => ExprKind::Tuple(value.fields().map(|field| literal(field, span)).collect()),
+        false => ExprKind::Scalar(value.scalar()),
+    };
+    Expr::new(kind, value.ty(), span)
 }

@@ -11,14 +11,12 @@ use super::ints::Bounds;
 use super::ownership::Needed;
 use crate::ir::{BinaryOp, Expr, ExprKind, Range, Slice};
 use crate::runtime::object::{Contents, Header};
-use crate::runtime::{self, Grid, List, Native, Progression, operators};
+use crate::runtime::{self, Grid, List, Native, Progression, Set, ValueRef, operators};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
 /// Where an object's words start.
 pub const DATA: usize = size_of::<Header>();
-/// A Set whose members are all below this is held in its word.
-const SMALL_SET_LIMIT: i64 = 63;
 /// The room that a comprehension's list starts with.
 const FIRST_CAPACITY: i64 = 16;
 
@@ -45,9 +43,21 @@ impl Emitter<'_> {
     /// A literal, built once when it is compiled.
     pub fn constant(&mut self, expr: &Expr) -> Option<Value> {
         let value = literal(expr)?;
-        let word = value.view().word();
+        let word = self.known(value.view());
         self.keep(Box::new(value));
-        Some(self.int(word as i64))
+        Some(word)
+    }
+
+    /// A value that outlives the code and never changes.
+    pub fn known(&mut self, value: ValueRef) -> Value {
+        let word = self.int(value.word() as i64);
+        if is_list(value.ty())
+            && let Some(items) = value.get::<List>().words()
+        {
+            let len = self.int(items.len() as i64);
+            self.lengths.insert(word, len);
+        }
+        word
     }
 
     pub fn collection(&mut self, expr: &Expr) -> Value {
@@ -350,7 +360,7 @@ impl Emitter<'_> {
     /// Whether `member` has no bit in the word `set`, and the bit that it would have.
     fn small_set_bit(&mut self, set: Value, member: Value) -> (Value, Value) {
         let large = self.either_is_large(set, set);
-        let outside = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, member, SMALL_SET_LIMIT);
+        let outside = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, member, Set::SMALL_LIMIT);
         let two = self.int(2);
         (self.b.ins().bor(large, outside), self.b.ins().ishl(two, member))
     }

@@ -10,7 +10,7 @@ use super::globals::Slot;
 use super::ints::Bounds;
 use super::ownership::Needed;
 use crate::error::Error;
-use crate::ir::{Expr, ExprKind, GlobalId, LabelId, Primitive, UnaryOp};
+use crate::ir::{Comparison, Expr, ExprKind, GlobalId, LabelId, Primitive, UnaryOp};
 use crate::runtime::library::Implementation;
 use crate::runtime::{Native, faults};
 use crate::source::Span;
@@ -131,10 +131,10 @@ impl Emitter<'_> {
             }
             _ => {
                 let flag = self.scoped(|this| this.flag(condition));
-                if self.bounds_of(flag).least > 0 {
-                    self.jump(yes);
-                } else {
-                    self.b.ins().brif(flag, yes, &[], no, &[]);
+                match self.bounds_of(flag) {
+                    Bounds { least: 1.., .. } => self.jump(yes),
+                    Bounds { least: 0, greatest: 0 } => self.jump(no),
+                    _ => _ = self.b.ins().brif(flag, yes, &[], no, &[]),
                 }
             }
         }
@@ -151,8 +151,11 @@ impl Emitter<'_> {
             }
             ExprKind::Primitive(Primitive::Below, operands) => {
                 let (a, b) = (self.owned(&operands[0]), self.owned(&operands[1]));
-                if self.bounds_of(a).least >= 0 && self.bounds_of(a).greatest < self.bounds_of(b).least {
-                    return self.int(1);
+                let bounds = [a, b].map(|operand| self.bounds_of(operand));
+                if let Some(truth) = Bounds::decide(Comparison::Less, bounds[0], bounds[1])
+                    && bounds.iter().all(|bounds| bounds.least >= 0)
+                {
+                    return self.int(truth.into());
                 }
                 self.b.ins().icmp(IntCC::UnsignedLessThan, a, b)
             }
@@ -207,7 +210,11 @@ impl Emitter<'_> {
     pub fn global(&mut self, id: GlobalId, span: Span) -> Value {
         let (slot, _) = self.global_place(id);
         let global = self.compiler.program.borrow().global(id).clone();
-        if !global.mutable && self.compiler.globals.word(id).is_none() {
+        if !global.mutable {
+            // A `let` that has run never changes.
+            if let Some(value) = self.compiler.globals.value(id) {
+                return self.known(value.view());
+            }
             let defined = self.load(slot, offset_of!(Slot, state));
             let undefined = self.b.ins().icmp_imm_s(IntCC::Equal, defined, 0);
             self.fail_if(undefined, |this| {

@@ -37,6 +37,28 @@ impl Bounds {
         (self.least..=self.greatest).contains(&n)
     }
 
+    /// The result of a comparison, if it is the same for all numbers within the bounds.
+    pub fn decide(op: Comparison, a: Bounds, b: Bounds) -> Option<bool> {
+        let less = |a: Bounds, b: Bounds| {
+            (a.greatest < b.least || a.least >= b.greatest).then_some(a.greatest < b.least)
+        };
+        match op {
+            Comparison::Less => less(a, b),
+            Comparison::Greater => less(b, a),
+            Comparison::GreaterOrEqual => less(a, b).map(|less| !less),
+            Comparison::LessOrEqual => less(b, a).map(|greater| !greater),
+            Comparison::Equal | Comparison::NotEqual => {
+                let (below, above) = (less(a, b), less(b, a));
+                let equal = if below == Some(true) || above == Some(true) {
+                    Some(false)
+                } else {
+                    below.and(above).map(|_| true)
+                };
+                equal.map(|equal| equal == (op == Comparison::Equal))
+            }
+        }
+    }
+
     /// The bounds of an operation that is monotone in each operand, and whether it may overflow.
     fn of(a: Bounds, b: Bounds, operation: fn(i128, i128) -> i128) -> (Bounds, bool) {
         let corners =
@@ -250,8 +272,8 @@ impl Emitter<'_> {
             }
             _ => (self.call(operators::COMPARE, &operands, Type::INT, span), self.int(0)),
         };
-        if op == Comparison::GreaterOrEqual && self.bounds_of(a).least >= self.bounds_of(b).greatest {
-            return self.int(1);
+        if let Some(truth) = Bounds::decide(op, self.bounds_of(a), self.bounds_of(b)) {
+            return self.int(truth.into());
         }
         let condition = match op {
             Comparison::Equal => IntCC::Equal,

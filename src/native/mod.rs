@@ -123,14 +123,8 @@ impl Compiler {
 
     fn lower<T>(&self, work: impl FnOnce(Unit) -> T) -> T {
         let program = self.program.borrow();
-        let scalar = |id| {
-            let global = program.global(id);
-            (!global.mutable && !global.ty.is_counted())
-                .then(|| self.globals.word(id))
-                .flatten()
-                .map(|word| word as i64)
-        };
-        work(Unit { program: &program, facts: &self.facts, scalar: &scalar })
+        let value = |id| self.globals.value(id).filter(|_| !program.global(id).mutable);
+        work(Unit { program: &program, facts: &self.facts, value: &value })
     }
 
     fn module(&self, effort: Effort) -> Result<Module> {

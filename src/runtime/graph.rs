@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::types::Type;
 
-const SMALL_VERTICES: usize = 63;
+const SMALL_VERTICES: usize = Set::SMALL_LIMIT as usize;
 
 pub enum SmallGraph {
     OneBand(Bands<1>),

@@ -27,6 +27,8 @@ unsafe impl Handle for Set {
 
 impl Set {
     pub const EMPTY: Set = Set::small(0);
+    /// A Set whose members are all below this is held in its word.
+    pub const SMALL_LIMIT: i64 = 63;
 
     /// The Set with these bits, of which the highest must be clear.
     #[inline]

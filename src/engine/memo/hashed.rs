@@ -1,7 +1,7 @@
 //! Open-addressed tables of what is known. Keys are compared in full.
 //!
-//! Every word is an atomic, which costs one thread nothing and lets several share a table. One thread
-//! writes at a time, the word that marks a slot as used last. A table that grows is replaced, and a
+//! Every word is an atomic, which costs one thread nothing and lets several share a table. A slot's last
+//! word marks it as used, and is written last. A table that grows is replaced, and a
 //! reader that still has the old one only misses what is new.
 
 use std::hint::select_unpredictable;
@@ -24,6 +24,12 @@ const EXACT_CODE: u64 = 1 << (CODE_BITS - 1);
 const ELSEWHERE: u64 = CODE_MASK;
 /// Follows a last word that leaves no room for a code.
 const FILLER: u64 = u64::MAX >> CODE_BITS;
+/// The last word of a slot whose other words a thread is still writing. It has no code. As a long key's
+/// knowledge it would rule out the value 62 but not 0, and is only dropped.
+const TAKEN: u64 = 1 << 62;
+/// How many times a thread may add at once before it catches up.
+pub const UNCOUNTED: usize = 64;
+pub const MOST_THREADS: usize = 64;
 const OFFSET_MASK: u64 = (1 << 36) - 1;
 /// A probe for a key of one word starts at a multiple of this many slots, and reads them all.
 const BUCKET: usize = 4;
@@ -115,13 +121,10 @@ impl Hashed {
         );
     }
 
-    /// Adds to what is known.
+    /// Adds to what is known. Only one thread may do so at a time, but others may [`Hashed::add_at_once`].
     #[inline]
     pub fn add(&mut self, key: &[u64], knowledge: Knowledge) -> Result<()> {
-        let code = match knowledge.value() {
-            Some(value) => (EXACT_CODE + value).min(ELSEWHERE),
-            None => knowledge.0 & (EXACT_CODE - 1),
-        };
+        let code = encode(knowledge);
         if code == ELSEWHERE {
             self.add_long(key, knowledge)?;
         }
@@ -131,6 +134,34 @@ impl Hashed {
             |slots, key| slots.add(key, code),
             self.add_long(key, knowledge)
         )
+    }
+
+    /// As `add`, for a copy that shares large tables with other threads. It is false if that needs the original,
+    /// which must [`Hashed::catch_up`] every [`UNCOUNTED`] times.
+    #[inline]
+    pub fn add_at_once(&mut self, key: &[u64], knowledge: Knowledge) -> bool {
+        let code = encode(knowledge);
+        code != ELSEWHERE
+            && by_length!(
+                key,
+                [&mut self.one, &mut self.two, &mut self.three],
+                |slots, key| slots.add_at_once(key, code),
+                false
+            )
+    }
+
+    /// Counts what a copy has added at once, and makes room for more.
+    pub fn catch_up(&mut self, copy: &mut Hashed) -> Result<()> {
+        self.one.catch_up(&mut copy.one)?;
+        self.two.catch_up(&mut copy.two)?;
+        self.three.catch_up(&mut copy.three)
+    }
+
+    /// Forgets the short keys that are not to be kept. No other thread may have the tables.
+    pub fn retain(&mut self, mut keep: impl FnMut(&[u64]) -> bool) {
+        self.one.retain(&mut keep);
+        self.two.retain(&mut keep);
+        self.three.retain(&mut keep);
     }
 
     fn get_long(&self, key: &[u64]) -> Knowledge {
@@ -178,11 +209,10 @@ impl Hashed {
         self.one.len + self.two.len + self.three.len + self.long.len
     }
 
-    /// Whether both have the same tables, so that each sees what the other adds.
     pub fn shares_tables(&self, other: &Hashed) -> bool {
         let tables = |of: &Hashed| {
             [&of.one.words, &of.two.words, &of.three.words, &of.long.words, &of.arena]
-                .map(|words| words.len())
+                .map(|words| words.as_ptr())
         };
         tables(self) == tables(other)
     }
@@ -195,6 +225,14 @@ impl Hashed {
             let key: Key = stored(&self.arena, reference.load(Relaxed)).collect();
             visit(&key, Knowledge(known.load(Relaxed)))
         })
+    }
+}
+
+#[inline(always)]
+fn encode(knowledge: Knowledge) -> u64 {
+    match knowledge.value() {
+        Some(value) => (EXACT_CODE + value).min(ELSEWHERE),
+        None => knowledge.0 & (EXACT_CODE - 1),
     }
 }
 
@@ -238,6 +276,8 @@ struct Slots<const N: usize> {
     words: Words,
     mask: usize,
     len: usize,
+    /// What this copy has added that the original has not counted.
+    uncounted: usize,
 }
 
 impl<const N: usize> Slots<N> {
@@ -286,17 +326,65 @@ impl<const N: usize> Slots<N> {
     #[inline]
     fn add(&mut self, key: [u64; N], code: u64) -> Result<()> {
         self.make_room(|slot| hash(key_in(slot)))?;
-        let (slot, last) = self.find(key).expect("there are slots");
-        let old = last & CODE_MASK;
-        if old & EXACT_CODE == 0 && code != 0 {
-            (0..N - 1).for_each(|at| slot[at].store(key[at], Relaxed));
-            slot[N - 1].store(
-                key[N - 1] << CODE_BITS | if code & EXACT_CODE == 0 { code | old } else { code },
-                Release,
-            );
-            self.len += usize::from(last == 0);
-        }
+        self.len += usize::from(self.insert(key, code));
         Ok(())
+    }
+
+    #[inline]
+    fn add_at_once(&mut self, key: [u64; N], code: u64) -> bool {
+        let has_room = self.mask >= 4 * UNCOUNTED * MOST_THREADS;
+        if has_room {
+            self.uncounted += usize::from(self.insert(key, code));
+        }
+        has_room
+    }
+
+    fn catch_up(&mut self, copy: &mut Slots<N>) -> Result<()> {
+        let added = std::mem::take(&mut copy.uncounted);
+        // A table that has replaced the copy's has counted what it took over.
+        if added == 0 || !Arc::ptr_eq(&self.words, &copy.words) {
+            return Ok(());
+        }
+        self.len += added;
+        self.make_room(|slot| hash(key_in(slot)))
+    }
+
+    /// Returns whether it took a new slot. Of two threads that add one key at the same moment, each may take one.
+    #[inline(always)]
+    fn insert(&self, key: [u64; N], code: u64) -> bool {
+        let is_shared = Arc::strong_count(&self.words) > 1;
+        loop {
+            let matches = |slot: &[AtomicU64; N], last| difference(slot, last, key) == 0 && last != TAKEN;
+            let (slot, last) = self.probe(hash(key), matches).expect("there are slots");
+            let old = last & CODE_MASK;
+            if old & EXACT_CODE != 0 || code == 0 {
+                return false;
+            }
+            let new = key[N - 1] << CODE_BITS | if code & EXACT_CODE == 0 { code | old } else { code };
+            let claim = if last == 0 && N > 1 { TAKEN } else { new };
+            if is_shared && slot[N - 1].compare_exchange(last, claim, Release, Relaxed).is_err() {
+                continue;
+            }
+            if !is_shared || claim != new {
+                (0..N - 1).for_each(|at| slot[at].store(key[at], Relaxed));
+                slot[N - 1].store(new, Release);
+            }
+            return last == 0;
+        }
+    }
+
+    /// Each key that stays is put in again, starting after an empty slot so that it can only move back.
+    fn retain(&mut self, keep: &mut impl FnMut(&[u64]) -> bool) {
+        let slots = self.words.as_chunks::<N>().0;
+        let Some(empty) = slots.iter().position(|slot| slot[N - 1].load(Relaxed) == 0) else { return };
+        for slot in slots[empty..].iter().chain(&slots[..empty]) {
+            let (key, code) = (key_in(slot), slot[N - 1].swap(0, Relaxed) & CODE_MASK);
+            if code != 0 && (code == ELSEWHERE || keep(unfilled(&key))) {
+                self.insert(key, code);
+            } else if code != 0 {
+                self.len -= 1;
+            }
+        }
     }
 
     #[inline(always)]
@@ -317,34 +405,27 @@ impl<const N: usize> Slots<N> {
     #[cold]
     fn grow(&mut self, rehash: impl Fn(&[AtomicU64; N]) -> u64) -> Result<()> {
         let count = (2 * self.words.len() / N).max(4);
-        let grown = Slots::<N> { words: zeros(count * N)?, mask: count - 1, len: self.len };
-        for slot in self.used() {
+        let mut grown = Slots::<N> { words: zeros(count * N)?, mask: count - 1, len: 0, uncounted: 0 };
+        for slot in self.words.as_chunks::<N>().0.iter().filter(|slot| is_used(slot)) {
             let (place, _) = grown.probe(rehash(slot), |_, _| false).expect("there are slots");
             place.iter().zip(slot).for_each(|(new, old)| new.store(old.load(Relaxed), Relaxed));
+            grown.len += 1;
         }
         *self = grown;
         Ok(())
     }
 
-    fn used(&self) -> impl Iterator<Item = &[AtomicU64; N]> {
-        self.words.as_chunks().0.iter().filter(|slot| slot[N - 1].load(Relaxed) != 0)
-    }
-
-    /// As `used`, in several passes. Keys in the order of their slots would pile up in a table that is growing.
+    /// The slots that are used, in several passes. Keys in the order of their slots would pile up in a table that is growing.
     fn scattered(&self) -> impl Iterator<Item = &[AtomicU64; N]> {
         const PASSES: usize = 7;
         let pass = |first| self.words.as_chunks().0.chunks(32).skip(first).step_by(PASSES).flatten();
-        (0..PASSES).flat_map(pass).filter(|slot| slot[N - 1].load(Relaxed) != 0)
+        (0..PASSES).flat_map(pass).filter(|slot| is_used(slot))
     }
 
     fn for_each(&self, visit: &mut impl FnMut(&[u64], Knowledge) -> Result<()>) -> Result<()> {
         self.scattered().try_for_each(|slot| {
             let (key, code) = (key_in(slot), slot[N - 1].load(Relaxed) & CODE_MASK);
-            if code == ELSEWHERE {
-                Ok(())
-            } else {
-                visit(key.strip_suffix(&[FILLER]).unwrap_or(&key), decode(code))
-            }
+            if code == ELSEWHERE { Ok(()) } else { visit(unfilled(&key), decode(code)) }
         })
     }
 }
@@ -368,6 +449,15 @@ fn code_in<const N: usize>(slots: &[AtomicU64], key: [u64; N]) -> u64 {
 #[inline(always)]
 fn difference<const N: usize>(slot: &[AtomicU64; N], last: u64, key: [u64; N]) -> u64 {
     (0..N - 1).fold(last >> CODE_BITS ^ key[N - 1], |differ, at| differ | slot[at].load(Relaxed) ^ key[at])
+}
+
+#[inline(always)]
+fn is_used<const N: usize>(slot: &[AtomicU64; N]) -> bool {
+    ![0, TAKEN].contains(&slot[N - 1].load(Acquire))
+}
+
+fn unfilled(key: &[u64]) -> &[u64] {
+    key.strip_suffix(&[FILLER]).unwrap_or(key)
 }
 
 fn key_in<const N: usize>(slot: &[AtomicU64; N]) -> [u64; N] {
@@ -401,5 +491,26 @@ mod tests {
         let mut listed = HashMap::new();
         hashed.for_each(|key, known| Ok(_ = listed.insert(key.to_vec(), known))).unwrap();
         assert_eq!(listed, model);
+
+        hashed.retain(|key| key[0] % 2 == 0);
+        for (key, &known) in &model {
+            let is_kept = key.first().is_none_or(|first| first % 2 == 0);
+            assert!(hashed.get(key) == known || !is_kept && hashed.get(key) == Knowledge::default());
+        }
+        assert!(hashed.len() < listed.len());
+    }
+
+    #[test]
+    fn threads_that_add_at_once_lose_and_confuse_nothing() {
+        let key = |n: u64| [n, n ^ 5, 7][..1 + n as usize % 3].to_vec();
+        let mut hashed = Hashed::default();
+        (0..60_000).for_each(|n| hashed.add(&key(n), Knowledge::exactly(n % 999)).unwrap());
+        std::thread::scope(|scope| {
+            for mut copy in [hashed.clone(), hashed.clone(), hashed.clone()] {
+                let mut add = move |n| copy.add_at_once(&key(n), Knowledge::exactly(n % 999));
+                scope.spawn(move || (60_000..80_000).for_each(|n| assert!(add(n))));
+            }
+        });
+        (0..80_000).for_each(|n| assert_eq!(hashed.get(&key(n)).value(), Some(n % 999)));
     }
 }

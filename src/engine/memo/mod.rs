@@ -7,12 +7,12 @@ mod store;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use hashed::{OneWord, hash};
+pub use hashed::{MOST_THREADS, OneWord, hash};
 use store::Store;
 
-use super::RulesetId;
 use super::options::{key_length, read_lone};
 use super::table::{MAX_AXES, Table, Width};
+use super::{Measure, RulesetId};
 use crate::error::Result;
 
 /// What is known of one position's value.
@@ -106,8 +106,10 @@ pub struct Memo {
     /// For each goal, the positions whose keys are a few small numbers.
     tables: [Option<Box<Table>>; 2],
     store: Store,
-    /// While threads share the memo, the one copy that is written to. `store` is a view of it.
+    /// While threads share the memo, the one copy that counts and grows. `store` shares its tables.
     shared: Option<Shared>,
+    /// How many times `store` has been added to since it was last brought up to date.
+    unlocked: usize,
 }
 
 #[derive(Clone)]
@@ -281,14 +283,26 @@ impl Memo {
             _ if stored => Ok(()),
             None => self.store.add(key, knowledge),
             Some(Shared(shared)) => {
+                let added = self.store.add_at_once(key, knowledge);
+                self.unlocked += 1;
+                if added && self.unlocked < hashed::UNCOUNTED {
+                    return Ok(());
+                }
                 let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                shared.catch_up(&mut self.store)?;
+                // What went into a table that has been replaced is lost, but the caller may count on the latest.
                 shared.add(key, knowledge)?;
-                if !shared.shares_tables(&self.store) {
-                    self.store = shared.clone();
+                if self.unlocked >= hashed::UNCOUNTED || !shared.shares_tables(&self.store) {
+                    (self.store, self.unlocked) = (shared.clone(), 0);
                 }
                 Ok(())
             }
         }
+    }
+
+    /// Makes room by forgetting the smaller half of the hashed positions, if that is possible.
+    pub fn evict(&mut self, measure: Measure) -> bool {
+        self.shared.is_none() && self.store.evict(|key| measure.of(key))
     }
 
     pub fn share(&mut self) -> Shared {
@@ -303,6 +317,8 @@ impl Memo {
     /// Goes on alone with all that was found. No other thread may still be writing.
     pub fn leave(&mut self) {
         if let Some(shared) = self.shared.take() {
+            // If the table cannot grow, the next addition says so.
+            _ = shared.0.lock().unwrap_or_else(PoisonError::into_inner).catch_up(&mut self.store);
             self.join(shared);
             self.shared = None;
         }

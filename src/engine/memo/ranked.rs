@@ -229,11 +229,16 @@ impl Ranked {
     /// Stores a value, if there is a cell for it.
     #[inline]
     pub fn set(&mut self, key: &[u64], value: u64) -> bool {
-        let Some((cell, stored)) = self.cell(key).zip(u8::try_from(value + 1).ok()) else { return false };
-        let new = cell.load(Relaxed) == 0;
+        self.put(key, value).inspect(|&new| self.filled += usize::from(new)).is_some()
+    }
+
+    /// As `set`, but it does not count the cell. It gives whether that was empty.
+    #[inline]
+    pub fn put(&self, key: &[u64], value: u64) -> Option<bool> {
+        let (cell, stored) = self.cell(key).zip(u8::try_from(value + 1).ok())?;
+        let old = cell.load(Relaxed);
         cell.store(stored, Relaxed);
-        self.filled += usize::from(new);
-        true
+        Some(old < 1)
     }
 
     /// Takes over the values of a table whose extent lies within this one's.

@@ -16,8 +16,8 @@ pub struct Store {
     ranked: Option<Ranked>,
     /// The number of hashed positions at which to consider ranking again. `None` if keys are not lists.
     review: Option<usize>,
-    /// How often the tables have been rebuilt.
-    generation: u32,
+    /// The ranked positions that this copy has added and the original has not counted.
+    uncounted: usize,
 }
 
 impl Store {
@@ -45,6 +45,41 @@ impl Store {
             return Ok(());
         }
         self.hashed.add(key, knowledge)?;
+        self.review_if_due()
+    }
+
+    /// As [`Hashed::add_at_once`].
+    #[inline]
+    pub fn add_at_once(&mut self, key: &[u64], knowledge: Knowledge) -> bool {
+        let ranked =
+            self.ranked.as_mut().zip(knowledge.value()).and_then(|(ranked, value)| ranked.put(key, value));
+        self.uncounted += usize::from(ranked == Some(true));
+        ranked.is_some() || self.hashed.add_at_once(key, knowledge)
+    }
+
+    /// Counts what a copy has added at once.
+    pub fn catch_up(&mut self, copy: &mut Store) -> Result<()> {
+        let added = std::mem::take(&mut copy.uncounted);
+        self.ranked.iter_mut().for_each(|ranked| ranked.filled += added);
+        self.hashed.catch_up(&mut copy.hashed)?;
+        self.review_if_due()
+    }
+
+    /// Forgets about half of the hashed positions, those that `size` finds smallest. False if there are none.
+    pub fn evict(&mut self, size: impl Fn(&[u64]) -> u64) -> bool {
+        let (mut sizes, before, mut turn) = (Vec::new(), self.hashed.len(), 0usize);
+        _ = self.hashed.for_each(|key, _| {
+            turn += 1;
+            sizes.extend(turn.is_multiple_of(before / 1024 + 1).then(|| size(key)));
+            Ok(())
+        });
+        sizes.sort_unstable();
+        let median = sizes.get(sizes.len() / 2).copied().unwrap_or(0);
+        self.hashed.retain(|key| size(key) > median);
+        8 * self.hashed.len() < 7 * before
+    }
+
+    fn review_if_due(&mut self) -> Result<()> {
         if self.review.is_some_and(|review| self.hashed.len() >= review) { self.rank() } else { Ok(()) }
     }
 
@@ -87,7 +122,7 @@ impl Store {
         })?;
         // Each rebuilding copies every cell, so it waits for a share of that many new positions.
         let review = Some(FIRST_REVIEW.max(2 * hashed.len()).max(extent.cells() as usize / 256));
-        *self = Store { hashed, ranked: Some(ranked), review, generation: self.generation + 1 };
+        *self = Store { hashed, ranked: Some(ranked), review, uncounted: 0 };
         Ok(())
     }
 
@@ -112,7 +147,8 @@ impl Store {
 
     /// Whether both have the same tables, so that each sees what the other adds.
     pub fn shares_tables(&self, other: &Store) -> bool {
-        self.generation == other.generation && self.hashed.shares_tables(&other.hashed)
+        let extent = |store: &Store| store.ranked.as_ref().map(|ranked| ranked.extent);
+        extent(self) == extent(other) && self.hashed.shares_tables(&other.hashed)
     }
 
     /// Visits every position.
@@ -152,7 +188,10 @@ mod tests {
                 let value = *model.entry(key.clone()).or_insert(rng.u64(..260));
                 store.add(&key, Knowledge::exactly(value)).unwrap();
             }
-            assert!(store.generation > 1 && store.len() == model.len());
+            assert!(
+                store.ranked.as_ref().is_some_and(|ranked| ranked.extent.len > 6)
+                    && store.len() == model.len()
+            );
         }
     }
 }

@@ -24,12 +24,16 @@ const DEEPEST: usize = 200_000;
 /// may still settle the question.
 const FIRST_LISTING: u64 = 1 << 18;
 
+/// A question that has filled the memory this often is refused: it would mostly be finding what it has forgotten.
+const MOST_EVICTIONS: u32 = 32;
+
 #[derive(Default)]
 pub struct Pruned {
     options: Options,
     /// The positions that lead to the current one: the offset of each, and the value that is asked about.
     path: Vec<(usize, Option<u64>)>,
     entered: u64,
+    evictions: u32,
     /// The depth of a position that another thread has settled. The search is on its way back there.
     overtaken: Option<usize>,
     deepest: usize,
@@ -55,7 +59,7 @@ impl Engine {
     ) -> Result<T> {
         let mut pruned = self.spare_pruned.pop().unwrap_or_default();
         pruned.options.truncate(0);
-        pruned.deepest = 8;
+        (pruned.deepest, pruned.evictions) = (8, 0);
         for (component, count) in parts {
             pruned.options.push_part(component, *count)?;
         }
@@ -151,7 +155,31 @@ impl Pruned {
         if self.overtaken.take_if(|depth| *depth == self.path.len()).is_some() {
             return Ok(engine.known(position));
         }
-        known.and_then(|known| engine.learn(position, known).map(|()| known))
+        let known = known?;
+        engine
+            .learn(position, known)
+            .or_else(|error| self.learn_after_evicting(engine, position, known, error))?;
+        Ok(known)
+    }
+
+    /// This search needs no position that it has finished with, and small ones are the cheapest to find again.
+    #[cold]
+    fn learn_after_evicting(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        known: Knowledge,
+        error: Error,
+    ) -> Result<()> {
+        self.evictions += 1;
+        if !limits::is_short_of_memory(&error)
+            || self.evictions > MOST_EVICTIONS
+            || !engine.state_mut(position).memo.evict(position.outline().measure)
+        {
+            return Err(error);
+        }
+        engine.note(position, Method::Eviction);
+        engine.learn(position, known)
     }
 
     /// Now and then, gives up the work that another thread has made needless.

@@ -15,7 +15,7 @@ use std::mem::offset_of;
 
 use super::Lowering;
 use super::build::{native, statements, up_to};
-use super::entries::{Subject, without_notes};
+use super::entries::{Subject, has_sets, without_notes};
 use super::positions::Known;
 use crate::engine::Table;
 use crate::engine::table::{Layout, Stop, Width};
@@ -69,10 +69,9 @@ impl Lowering<'_> {
         let mut prelude = Vec::new();
         let mut cells =
             self.cells_at(table, first.indices(&first.arguments).len(), Some(width), &mut prelude);
-        // The tight loop has registers to spare for one axis.
-        if in_order && let [extent] = &mut cells.extents[..] {
-            [*extent, cells.start] =
-                [&*extent, &cells.start].map(|word| self.hold(word.plus(0), &mut prelude));
+        // The tight loop has registers to spare.
+        for word in cells.extents.iter_mut().chain([&mut cells.start]).filter(|_| in_order) {
+            *word = self.hold(word.plus(0), &mut prelude);
         }
         let bound = self.park(table.word_at(offset_of!(Table, bound)), &mut prelude);
         let marks = self.park(table.word_at(offset_of!(Table, marks)), &mut prelude);
@@ -83,6 +82,9 @@ impl Lowering<'_> {
             self.cells_by_need(first, &mut setting)
         };
         let Setting { stop, mut prelude, .. } = setting;
+        if has_sets(first.game, first.constant) {
+            self.at_large_set = Some(Expr::int(Stop::Stuck as i64, span).exit(stop));
+        }
         let stopped = Expr::block(vec![cells, Expr::int(Stop::Done as i64, span)], span).labelled(stop);
         let stopped = self.hold(stopped, &mut prelude);
         prelude.push(table.set_word_at(offset_of!(Table, stop), stopped));
@@ -267,11 +269,7 @@ impl Lowering<'_> {
 
     fn least_unmarked(&mut self, cell: &Cell) -> Expr {
         if cell.width.marks_in_register() {
-            return cell
-                .seen
-                .wrapping(BinaryOp::ShiftRight, 1)
-                .wrapping(BinaryOp::Xor, -1)
-                .apply(Primitive::TrailingZeros);
+            return cell.seen.wrapping(BinaryOp::Xor, -2).apply(Primitive::TrailingZeros).minus(1);
         }
         // Eight marks at a time.
         let mut block = Vec::new();
@@ -297,10 +295,20 @@ fn indices(constant: &[bool], arguments: &[Expr]) -> Vec<Expr> {
 }
 
 impl Cells {
-    fn holds(&self, key: &[Expr]) -> Expr {
-        let inside =
-            key.iter().zip(&self.extents).map(|(index, extent)| index.with(Primitive::Below, extent));
-        inside.reduce(Expr::and).expect("a table has an axis")
+    /// An index that is the same as in `known`, a key in the box, needs no test.
+    fn holds(&self, key: &[Expr], known: &[Expr]) -> Expr {
+        let word = |index: &Expr| {
+            if let ExprKind::Primitive(Primitive::Word, index) = &index.kind {
+                index[0].as_local()
+            } else {
+                None
+            }
+        };
+        let open = key.iter().zip(&self.extents).enumerate().filter(|(axis, (index, _))| {
+            word(index).is_none() || word(index) != known.get(*axis).and_then(word)
+        });
+        let inside = open.map(|(_, (index, extent))| index.with(Primitive::Below, extent));
+        inside.reduce(Expr::and).unwrap_or(Expr::bool(true, self.start.span))
     }
 
     fn address(&self, key: &[Expr]) -> Expr {

@@ -113,7 +113,9 @@ impl Lowering<'_> {
             Some(_) => statements(want.chain([cell.stop(Stop::Outside)]).collect(), span),
             None => cell.stop(Stop::Missing),
         };
-        block.push(cell.cells.holds(&key).negated().seldom(outside));
+        block.push(
+            cell.cells.holds(&key, &cell.subject.indices(&cell.subject.arguments)).negated().seldom(outside),
+        );
         let read =
             self.hold(cell.cells.address(&key).apply(Primitive::Load(cell.width.bytes() as u8)), block);
         let empty = match (if_empty, cell.depth) {
@@ -199,7 +201,7 @@ impl Lowering<'_> {
         );
         let stored = cells.address(&key).apply(Primitive::Load(4)).wrapping(BinaryOp::And, mask);
         let stored = self.hold(
-            cells.holds(&key).negated().apply(Primitive::Unlikely).choose(Expr::int(0, span), stored),
+            cells.holds(&key, &[]).negated().apply(Primitive::Unlikely).choose(Expr::int(0, span), stored),
             block,
         );
         stored.is(Comparison::Equal, 0).apply(Primitive::Unlikely).choose(asked, stored)

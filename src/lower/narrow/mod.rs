@@ -3,6 +3,7 @@
 //! A rule that has run for a while is compiled again for positions whose lists are short and *narrow*. It
 //! reads them where they lie, and puts new ones together with vector copies, on the stack or in a move's key.
 //! At anything unusual, such as a large item or a bad index, it *bails out*, and the ordinary routine is run.
+//! The same form takes every Set to be small: see `small_sets`.
 
 mod reads;
 mod writes;

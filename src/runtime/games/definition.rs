@@ -25,7 +25,7 @@ pub struct Definition {
     /// For each parameter, whether it is a constant of the ruleset.
     pub constant: Vec<bool>,
     pub host: Rc<Host>,
-    /// `None` unless some parameter that varies is a list of scalars.
+    /// `None` unless some parameter that varies is a Set or a list of scalars.
     pub(super) narrow: Option<Forms>,
     /// For each parameter its type, unless it is a constant.
     pub(super) varying: Vec<Option<Type>>,
@@ -62,7 +62,11 @@ impl Definition {
             .zip(&constant)
             .map(|(parameter, constant)| (!constant).then_some(parameter.ty))
             .collect();
-        let narrow = varying.iter().flatten().any(|ty| ty.is_list_of_scalars()).then(Forms::default);
+        let narrow = varying
+            .iter()
+            .flatten()
+            .any(|&ty| ty.is_list_of_scalars() || ty == Type::SET)
+            .then(Forms::default);
         Rc::new_cyclic(|this| Definition {
             id,
             game,

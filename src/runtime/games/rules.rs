@@ -20,6 +20,7 @@ use crate::engine::{
 use crate::error::Result;
 use crate::limits;
 use crate::runtime::{Value, Word, object};
+use crate::types::Type;
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
@@ -77,7 +78,7 @@ impl CompiledRules {
     }
 
     /// Unpacks the arguments of a key. With `narrow`, lists of scalars are given by their places, and it returns
-    /// the greatest of their lengths, if they are all narrow.
+    /// the greatest of their lengths, if they are all narrow and every Set is small.
     #[inline(always)]
     fn give(&self, whole: &[u64], narrow: bool, given: &mut Given) -> Result<Option<usize>> {
         let (mut constants, mut key, mut longest) = (self.constants.iter(), whole, 0);
@@ -90,6 +91,7 @@ impl CompiledRules {
                     key = rest;
                     word
                 }
+                (Some(Type::SET), _) if narrow => return Ok(None),
                 (Some(ty), _) if narrow && ty.is_list_of_scalars() => {
                     let Some(len) = narrow::length(key) else { return Ok(None) };
                     let place = narrow::place(whole.len() - key.len(), len);
