@@ -17,15 +17,16 @@ const WORK_ALONE: u64 = 1 << 22;
 const NOTICES: usize = 1 << 14;
 
 /// What a thread knows of the others.
-#[derive(Clone)]
 pub struct Crew {
     /// 0 for the thread that asked.
     pub member: u64,
     /// How many positions of each hash are being worked on. It only guides the order of a search.
     notices: Arc<[AtomicU32]>,
-    /// What stops each helper.
-    stops: Arc<[Arc<AtomicBool>]>,
+    stops: Stops,
 }
+
+/// What interrupts each helper.
+type Stops = Arc<[Arc<AtomicBool>]>;
 
 impl Crew {
     fn notice(&self, key: &[u64]) -> &AtomicU32 {
@@ -33,7 +34,7 @@ impl Crew {
     }
 
     pub fn dismiss(&self) {
-        self.stops.iter().for_each(|stop| stop.store(true, Relaxed));
+        interrupt(&self.stops);
     }
 
     pub fn is_occupied(&self, key: &[u64]) -> bool {
@@ -66,46 +67,26 @@ impl Engine {
         if let Some(answer) = limits::within(WORK_ALONE, || ask(self, position))? {
             return Ok(answer);
         }
-        let twins: Option<Vec<_>> =
-            (1..self.settings.threads.min(memo::MOST_THREADS)).map(|_| position.rules().twin()).collect();
-        let Some(twins) = twins else { return ask(self, position) };
-        self.note(position, Method::Threads);
-        let (shared, key, failed) =
-            (self.state_mut(position).memo.share(), &position.key[..], AtomicBool::new(false));
-        let stops: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
-        let crew = Crew {
-            member: 0,
-            notices: (0..NOTICES).map(|_| AtomicU32::new(0)).collect(),
-            stops: stops.iter().map(|limits| Arc::clone(&limits.interrupt)).collect(),
+        let notices: Arc<[AtomicU32]> = (0..NOTICES).map(|_| AtomicU32::new(0)).collect();
+        let (shared, failed) = (self.state_mut(position).memo.share(), AtomicBool::new(false));
+        let help = |engine: &mut Engine, position: &Component, member: usize| {
+            engine.crew =
+                Some(Crew { member: member as u64, notices: Arc::clone(&notices), stops: Arc::new([]) });
+            engine.state_mut(position).memo.join(shared.clone());
+            let answer = ask(engine, position).map(drop);
+            engine.state_mut(position).memo.leave();
+            failed.fetch_or(answer.as_ref().is_err_and(is_mistake), Relaxed);
+            answer
         };
-        let answer = std::thread::scope(|scope| {
-            for ((twin, limits), member) in twins.into_iter().zip(&stops).zip(1..) {
-                let (crew, shared, ask, failed) =
-                    (Crew { member, ..crew.clone() }, shared.clone(), &ask, &failed);
-                let help = move || {
-                    let mut engine =
-                        Engine { crew: Some(crew), ..Engine::new(Settings { plain: false, threads: 1 }) };
-                    let outcome = limits::run(limits, || {
-                        twin(&mut engine, &mut |engine, ruleset| {
-                            let position = Component::new(ruleset, key);
-                            engine.trust_claims(&position);
-                            engine.state_mut(&position).memo.join(shared.clone());
-                            let answer = ask(engine, &position).map(drop);
-                            engine.state_mut(&position).memo.leave();
-                            answer
-                        })
-                    });
-                    failed.fetch_or(outcome.as_ref().is_err_and(is_mistake), Relaxed);
-                };
-                // Without the thread there is only less help.
-                _ = std::thread::Builder::new().spawn_scoped(scope, help);
-            }
-            self.crew = Some(crew);
+        let answer = with_helpers(position, self.settings.threads, help, |stops| {
+            self.note(position, Method::Threads);
+            self.crew = Some(Crew { member: 0, notices: Arc::clone(&notices), stops });
             let answer = ask(self, position);
-            self.crew.take().iter().for_each(Crew::dismiss);
+            self.crew = None;
             answer
         });
         self.state_mut(position).memo.leave();
+        let Some(answer) = answer else { return ask(self, position) };
         // Which mistake a search meets depends on its order, so one thread decides.
         if failed.into_inner() || answer.as_ref().is_err_and(is_mistake) {
             self.state_mut(position).memo = Memo::new(position.outline().is_list);
@@ -117,6 +98,44 @@ impl Engine {
             answer => answer,
         }
     }
+}
+
+/// Runs `lead` while other threads run `help`, each with an engine of its own, a copy of `position` and a number
+/// from 1. They are interrupted when it returns, or when it sets their flags. `None` if the rules cannot be copied.
+pub(super) fn with_helpers<T>(
+    position: &Component,
+    threads: usize,
+    help: impl Fn(&mut Engine, &Component, usize) -> Result<()> + Sync,
+    lead: impl FnOnce(Stops) -> T,
+) -> Option<T> {
+    let twins: Vec<_> =
+        (1..threads.min(memo::MOST_THREADS)).map(|_| position.rules().twin()).collect::<Option<_>>()?;
+    let limits: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
+    let (key, help) = (&position.key[..], &help);
+    Some(std::thread::scope(|scope| {
+        for ((twin, limits), member) in twins.into_iter().zip(&limits).zip(1..) {
+            let work = move || {
+                let mut engine = Engine::new(Settings { plain: false, threads: 1 });
+                limits::run(limits, || {
+                    twin(&mut engine, &mut |engine, ruleset| {
+                        let position = Component::new(ruleset, key);
+                        engine.trust_claims(&position);
+                        help(engine, &position, member)
+                    })
+                })
+            };
+            // Without the thread there is only less help.
+            _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
+        let stops: Stops = limits.iter().map(|limits| Arc::clone(&limits.interrupt)).collect();
+        let answer = lead(Arc::clone(&stops));
+        interrupt(&stops);
+        answer
+    }))
+}
+
+fn interrupt(stops: &Stops) {
+    stops.iter().for_each(|stop| stop.store(true, Relaxed));
 }
 
 fn is_mistake(error: &Error) -> bool {

@@ -5,7 +5,8 @@
 
 use super::crew::Crew;
 use super::memo::{Goal, Knowledge};
-use super::table::{MAX_AXES, Stop, next_row};
+use super::relay::Stretches;
+use super::table::Stop;
 use super::{ClaimKind, Component, Engine, Key, Method, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
@@ -22,10 +23,12 @@ const MOST_AWAITED: u64 = 32;
 const MOST_FAILURES: u64 = 1 << 11;
 /// The work after which speculation is given up, since a rule may never end at a position that play does
 /// not reach. It grows with the work that has succeeded.
-const LEAST_PATIENCE: u64 = 1 << 29;
+pub(super) const LEAST_PATIENCE: u64 = 1 << 29;
 /// The work that may go into the cells after the one asked for, when questions come in order.
 const LOOKAHEAD_WORK: u64 = 1 << 14;
 const LONGEST_RUN: u64 = 1 << 12;
+/// Threads are started on a box once one has done this much of it, if several times as much is left.
+const WORK_ALONE: u64 = limits::warm_up(1 << 22);
 /// After this much work in which no cell had to wait for another, the rule is compiled without a stack.
 const ORDERLY_WORK: u64 = limits::warm_up(1 << 19);
 
@@ -255,34 +258,60 @@ impl Engine {
         if !memo.cover(goal, &top.key, 1 << 20)? && !memo.cover(goal, &top.key, limits::memory_left() / 2)? {
             return Ok(());
         }
-        let (ends, started): (Key, _) = (top.key.iter().map(|size| size + 1).collect(), limits::spent());
-        let mut first = Component::new(&top.ruleset, &[0; MAX_AXES][..=last]);
-        first.key[0] = if last == 0 { done.first().map_or(0, |done| done + 1) } else { 0 };
-        loop {
-            let count = (ends[last] - first.key[last]).min(LONGEST_RUN);
-            self.filling(top, goal).share = Some(first.key[0] as f64 / ends[0] as f64);
-            let run = limits::within(LEAST_PATIENCE + 4 * (limits::spent() - started), || {
-                self.fill_run(&first, count, goal)
-            });
+        let stretches = Stretches { ends: top.key.iter().map(|size| size + 1).collect(), len: LONGEST_RUN };
+        let resumed = done.first().filter(|_| last == 0).map_or(0, |done| (done + 1) / LONGEST_RUN);
+        let mut shares =
+            self.settings.threads > 1 && self.crew.is_none() && self.awaited == 0 && !limits::has_budget();
+        let (started, mut alone_since, mut next) = (limits::spent(), limits::spent(), resumed);
+        while next < stretches.count() {
+            self.filling(top, goal).share = Some(next as f64 / stretches.count() as f64);
+            let filled = self.fill_stretch(top, goal, stretches.get(next), started);
             let filling = self.filling(top, goal);
             filling.share = None;
-            let (passed, cost) = run?.unwrap_or((0, u64::MAX / 4));
-            filling.credit += 8 * passed as i64 - cost as i64;
-            first.key[last] += passed.max(1);
-            if filling.credit < -4096 {
+            if !filled? {
                 return Ok(());
             }
-            if last == 0 {
-                filling.corner = Key::from_slice(&[first.key[0] - 1]);
+            next += 1;
+            let (work, left) = (limits::spent() - started, stretches.count() - next);
+            let is_long = (work / (next - resumed)).saturating_mul(left) > 4 * WORK_ALONE && left > 4;
+            if shares
+                && is_long
+                && limits::spent() - alone_since > WORK_ALONE
+                && filling.orderly > ORDERLY_WORK
+            {
+                (next, shares) = self.fill_with_threads(top, goal, &stretches, next)?;
+                alone_since = limits::spent();
             }
-            if first.key[last] >= ends[last] {
-                first.key[last] = 0;
-                if !next_row(&mut first.key[..last], &ends) {
-                    filling.corner = top.key.clone();
-                    return Ok(());
-                }
+            if last == 0 {
+                self.filling(top, goal).corner = Key::from_slice(&[(next * LONGEST_RUN - 1).min(top.key[0])]);
             }
         }
+        self.filling(top, goal).corner = top.key.clone();
+        Ok(())
+    }
+
+    /// Passes over the cells that fail. False if too many have.
+    fn fill_stretch(
+        &mut self,
+        top: &Component,
+        goal: Goal,
+        (key, mut count): (Key, u64),
+        started: u64,
+    ) -> Result<bool> {
+        let mut first = Component::new(&top.ruleset, &key);
+        while count > 0 {
+            let patience = LEAST_PATIENCE + 4 * (limits::spent() - started);
+            let (passed, cost) =
+                limits::within(patience, || self.fill_run(&first, count, goal))?.unwrap_or((0, u64::MAX / 4));
+            let filling = self.filling(top, goal);
+            filling.credit += 8 * passed as i64 - cost as i64;
+            if filling.credit < -4096 {
+                return Ok(false);
+            }
+            advance(&mut first.key, passed.max(1));
+            count -= passed.max(1);
+        }
+        Ok(true)
     }
 }
 
@@ -291,6 +320,6 @@ fn advance(key: &mut Key, cells: u64) {
 }
 
 /// Whether an error may concern only the cell that raised it. If time has run out, the next poll says so again.
-fn is_local(error: &Error) -> bool {
+pub(super) fn is_local(error: &Error) -> bool {
     matches!(error.kind, ErrorKind::Script | ErrorKind::Limit)
 }

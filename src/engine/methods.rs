@@ -27,6 +27,7 @@ pub enum Method {
     OutcomeTable,
     HeapTable,
     Threads,
+    TableThreads,
     Cache,
     CacheWithClaims,
 }
@@ -52,6 +53,7 @@ impl fmt::Display for Method {
             Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",
+            Method::TableThreads => "several threads that take the table's rows in turn, since it is large",
             Method::Cache => "results that an earlier run left in the cache",
             Method::CacheWithClaims => {
                 "results that an earlier run left in the cache, which may rest on claims"

@@ -24,6 +24,7 @@ mod planner;
 mod position;
 mod pruned;
 mod pulse;
+mod relay;
 mod rules;
 mod search;
 mod sum;

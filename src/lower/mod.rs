@@ -119,7 +119,9 @@ impl<'a> Lowering<'a> {
         loop {
             let lowered = match expr.kind {
                 ExprKind::Builtin(..) => self.library_call(expr),
-                ExprKind::For { .. } => self.fused_loop(expr).or_else(|| self.bit_loop(expr)),
+                ExprKind::For { .. } => {
+                    self.unroll_digits(expr).or_else(|| self.fused_loop(expr)).or_else(|| self.bit_loop(expr))
+                }
                 _ => self.game_operation(expr),
             };
             match lowered.or_else(|| self.without_tuples(expr)) {

@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 
 use super::Lowering;
 use super::build::statements;
-use crate::ir::{Expr, ExprKind, LocalId};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LocalId, Primitive};
+use crate::runtime::library::Inline;
 use crate::runtime::{List, ValueRef};
 use crate::source::Span;
 
@@ -12,6 +13,16 @@ use crate::source::Span;
 const LARGEST_UNROLLED: usize = 400;
 const LONGEST_RANGE: i64 = 6;
 const LONGEST_LIST: usize = 16;
+
+/// Lowest first.
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let (mut digits, mut n) = ([[0; 4]; 10_000], 0);
+    while n < 10_000 {
+        digits[n] = [(n % 10) as u8, (n / 10 % 10) as u8, (n / 100 % 10) as u8, (n / 1000) as u8];
+        n += 1;
+    }
+    digits
+};
 
 impl Lowering<'_> {
     pub(super) fn unroll(&mut self, expr: &mut Expr) {
@@ -30,6 +41,36 @@ impl Lowering<'_> {
             }
         });
         self.propagate(expr);
+    }
+
+    /// A loop over the decimal digits of a number takes them four at a time from a table, as long as there are four.
+    pub(super) fn unroll_digits(&mut self, expr: &mut Expr) -> Option<Expr> {
+        let ExprKind::For { item, source, body } = &mut expr.kind else { return None };
+        let ExprKind::Builtin(builtin, operands) = &mut source.kind else { return None };
+        let is_decimal = builtin.as_inline() == Some(Inline::Digits) && operands[1].as_scalar() == Some(10);
+        let is_simple =
+            |expr: &Expr| !matches!(expr.kind, ExprKind::Yield(_) | ExprKind::For { .. } | ExprKind::Loop(_));
+        if !is_decimal
+            || body.size() > LARGEST_UNROLLED / 2
+            || body.any(&mut |expr| !is_simple(expr))
+            || self.narrowing.is_some()
+        {
+            return None;
+        }
+        let (span, mut block, mut turn) = (expr.span, Vec::new(), Vec::new());
+        let rest = self.variable(operands[0].take(), &mut block);
+        let quotient = self.hold(rest.wrapping(BinaryOp::Divide, 10_000), &mut turn);
+        let digits = self
+            .hold(rest.minus(quotient.times(10_000)).times(4).plus(FOUR_DIGITS.as_ptr() as i64), &mut turn);
+        turn.push(rest.set(quotient));
+        for place in 0..4 {
+            let digit = digits.plus(place).apply(Primitive::Load(1)).apply(Primitive::Assume(0, 9));
+            turn.push(self.with_fresh_locals(statements(vec![digit.bind(*item), (**body).clone()], span)));
+        }
+        block.push(self.briefly_while(rest.is(Comparison::GreaterOrEqual, 1000), turn));
+        operands[0] = rest.at(operands[0].span);
+        block.push(self.fused_loop(expr)?);
+        Some(statements(block, span))
     }
 
     /// The items of a short list or range that is known now.

@@ -41,6 +41,7 @@ impl Width {
 }
 
 /// What generated code needs to read cells of any width: four bytes at `start + index * bytes`, masked.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Layout {
     pub start: usize,

@@ -96,6 +96,9 @@ pub struct Table {
     pub begun: u64,
     /// The rule is to use no stack.
     pub in_order: bool,
+    /// A sweep has read the cells in Rust, which it may not do while threads write them.
+    pub has_scanned: bool,
+    is_shared: bool,
     pub stop: Stop,
     pub wanted: [u64; MAX_AXES],
 
@@ -104,6 +107,14 @@ pub struct Table {
     strands: Strands,
     mark_bytes: Vec<u8>,
     stack_words: Vec<u64>,
+}
+
+/// Where the cells of a table are, for another thread.
+pub struct Shared {
+    layout: Layout,
+    axes: usize,
+    width: Width,
+    bound: u64,
 }
 
 impl Table {
@@ -124,6 +135,8 @@ impl Table {
             returning: (0, 0),
             begun: 0,
             in_order: false,
+            has_scanned: false,
+            is_shared: false,
             stop: Stop::Done,
             wanted: [0; MAX_AXES],
             lines: Lines::default(),
@@ -133,6 +146,33 @@ impl Table {
             stack_words: Vec::new(),
         });
         table.raise_bound(0);
+        table
+    }
+
+    /// Lets other threads' rules write the cells, until `unshare`. The bound is the same for all, and must not rise.
+    pub fn share(&mut self) -> Shared {
+        self.is_shared = true;
+        Shared {
+            layout: self.cells.layout,
+            axes: self.cells.extents().len(),
+            width: self.cells.width,
+            bound: self.bound,
+        }
+    }
+
+    /// Takes the number of cells that the others have filled.
+    pub fn unshare(&mut self, filled: u64) {
+        (self.is_shared, self.filled) = (false, self.filled + filled);
+    }
+
+    /// A table for a rule to fill, and for nothing else.
+    ///
+    /// # Safety
+    /// It must be dropped before the cells are unshared.
+    pub unsafe fn of_shared(shared: &Shared) -> Box<Table> {
+        let mut table = Table::new(shared.axes, shared.width);
+        (table.cells.layout, table.is_shared) = (shared.layout, true);
+        table.raise_bound(shared.bound - 1);
         table
     }
 

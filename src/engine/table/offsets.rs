@@ -74,13 +74,13 @@ impl Table {
             self.add_offsets(number);
         }
         let offsets = &mut self.offsets[number];
-        if offsets.abandoned || offsets.turns > turns.count {
+        if offsets.abandoned || offsets.turns > turns.count || self.is_shared {
             return Ok(Step::Declined);
         }
         if offsets.turns < turns.count && !turns.caught_up {
             return Ok(Step::Run(offsets.turns as i64));
         }
-        offsets.turns = turns.count;
+        (offsets.turns, self.has_scanned) = (turns.count, true);
         if !turns.guarded && offsets.amounts.last().is_some_and(|&amount| amount > heap) {
             return Ok(Step::Declined);
         }

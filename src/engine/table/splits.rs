@@ -35,9 +35,11 @@ impl Table {
     /// Marks the options that are the sums of the nth cells of two runs of `count`, which is at least 2,
     /// and of a position of this table whose value is `rest`. False if the loop should simply be run.
     pub fn mark_splits(&mut self, runs: [Run; 2], count: usize, rest: u16) -> Result<bool> {
-        if self.strands.bytes > (1 << 20) + 4 * self.cells.count() * self.cells.layout.bytes {
+        if self.is_shared || self.strands.bytes > (1 << 20) + 4 * self.cells.count() * self.cells.layout.bytes
+        {
             return Ok(false);
         }
+        self.has_scanned = true;
         limits::spend(16 + count as u64 / 4)?;
         let [Some(a), Some(b)] = runs.map(|run| self.side(run, count)) else { return Ok(false) };
         Ok(match self.cells.width {

@@ -10,7 +10,7 @@ use super::{CompiledRules, Definition};
 use crate::engine::{self, Component, Engine, RulesetId};
 use crate::error::Result;
 use crate::limits;
-use crate::runtime::{Opaque, Value};
+use crate::runtime::{List, Opaque, Value, ValueRef};
 
 pub struct Family {
     pub definition: Rc<Definition>,
@@ -58,6 +58,22 @@ impl Members<'_> {
             .zip(&family.definition.constant)
             .all(|(fixed, &constant)| fixed.is_some() == constant);
         Members { family, are_keys, ruleset: None }
+    }
+
+    /// Fills the table for all the pairs of two lists at once, if they are most of it.
+    pub fn prepare_rows(&self, engine: &mut Engine, rows: &List, columns: &List) -> Result<()> {
+        let greatest = |list: &List| {
+            list.iter().next().into_iter().chain(list.iter().next_back()).map(ValueRef::scalar).max()
+        };
+        let Some((row, column)) = greatest(rows).zip(greatest(columns)).filter(|_| self.are_keys) else {
+            return Ok(());
+        };
+        match engine::Family::try_member(self.family, engine, &[row, column])? {
+            Some(corner) => {
+                engine.prepare_box(&corner, (rows.len() as u64).saturating_mul(columns.len() as u64))
+            }
+            None => Ok(()),
+        }
     }
 
     #[inline]
