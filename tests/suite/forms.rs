@@ -91,6 +91,18 @@ fn cells_that_wait_for_many_options() {
     );
 }
 
+#[test]
+fn boxes_that_threads_fill() {
+    let moves = "‹move G(a - k, b) for k in 1..a¦move G(a, b - k) for k in 1..min(b, 9) if gcd(k, a) == 1¦move G(a - k, b - k) for k in 1..min(a, b)¦move G(a / 2, b / 3) + G(a / 3, b) if a > 0¦move *k for k in 0..<(a + b) % ‹9¦300›¦move G(a - 1, b + 1) if a > 0 and b % 50 < ‹0:3›¦move G(a - 1, 10 / (a + b - ‹200:500›) % 2) if a > 0›";
+    compare(
+        12,
+        3,
+        &format!("game G(a, b) {{ {moves}; {moves} }}; print(values(G, 0..‹130:170›, 0..‹90:140›))"),
+    );
+    let moves = "‹move G(n / d) for d in 2..min(n, 7)¦move G(n - d) for d in digits(n, 10) if d > 0¦move G(n ^ 1 << i) for i in 0..<20 if n >> i & 1 == 1›";
+    compare(4, 3, &format!("game G(n) {{ {moves} }}; print(values(G, 0..‹60000:90000›))"));
+}
+
 /// `--plain` compiles these alike, so each is compared with a way of writing it that is not recognised.
 #[test]
 fn loops_over_bits() {
@@ -113,6 +125,16 @@ fn loops_over_bits() {
         });
         assert_eq!(recognised, opaque, "{test} for i in {range}");
     }
+}
+
+#[test]
+fn digits_four_at_a_time() {
+    let code = "for n in [0, 7, 999, 1000, 1001, 9999, 10**4, 10**7 + 5, 123_456_789_012, 2**63 - 1] {
+      var (count, text) = (0, \"\")
+      for d in digits(n, 10) { count += 1; text = str(d) + text }
+      assert text == str(n) or n == 0 and count == 0
+    }";
+    assert_eq!(Script::new(Settings::default(), "").run(code), Ok(String::new()));
 }
 
 #[test]

@@ -33,7 +33,8 @@ pub const MOST_THREADS: usize = 64;
 const OFFSET_MASK: u64 = (1 << 36) - 1;
 /// A probe for a key of one word starts at a multiple of this many slots, and reads them all.
 const BUCKET: usize = 4;
-/// A table of fewer words than this is kept half empty; a larger one is filled further, to save memory.
+/// A table of fewer words than this is kept half empty; a larger one is filled further, to save memory. Slots
+/// of one word are so small that their table may be much larger first.
 const ROOMY_WORDS: usize = 1 << 21;
 
 #[derive(Clone, Default)]
@@ -116,7 +117,7 @@ impl Hashed {
         by_length!(
             key,
             [&self.one, &self.two, &self.three],
-            |slots, key| slots.prefetch(hash(key)),
+            |slots, key| slots.prefetch(short_hash(key)),
             self.long.prefetch(hash(key.iter().copied()))
         );
     }
@@ -261,6 +262,12 @@ pub fn hash(key: impl IntoIterator<Item = u64>) -> u64 {
     })
 }
 
+/// The same, in a form that is unrolled.
+#[inline(always)]
+fn short_hash<const N: usize>(key: [u64; N]) -> u64 {
+    hash((0..N).map(|at| key[at]))
+}
+
 type Words = Arc<[AtomicU64]>;
 
 fn zeros(len: usize) -> Result<Words> {
@@ -307,12 +314,12 @@ impl<const N: usize> Slots<N> {
 
     #[inline(always)]
     fn find(&self, key: [u64; N]) -> Option<(&[AtomicU64; N], u64)> {
-        self.probe(hash(key), |slot, last| difference(slot, last, key) == 0)
+        self.probe(short_hash(key), |slot, last| difference(slot, last, key) == 0)
     }
 
     #[inline(always)]
     fn code(&self, key: [u64; N]) -> u64 {
-        let start = self.home(hash(key)) * N;
+        let start = self.home(short_hash(key)) * N;
         match self
             .words
             .get(start..start + if N == 1 { BUCKET } else { 2 * N })
@@ -325,7 +332,7 @@ impl<const N: usize> Slots<N> {
 
     #[inline]
     fn add(&mut self, key: [u64; N], code: u64) -> Result<()> {
-        self.make_room(|slot| hash(key_in(slot)))?;
+        self.make_room(|slot| short_hash(key_in(slot)))?;
         self.len += usize::from(self.insert(key, code));
         Ok(())
     }
@@ -346,7 +353,7 @@ impl<const N: usize> Slots<N> {
             return Ok(());
         }
         self.len += added;
-        self.make_room(|slot| hash(key_in(slot)))
+        self.make_room(|slot| short_hash(key_in(slot)))
     }
 
     /// Returns whether it took a new slot. Of two threads that add one key at the same moment, each may take one.
@@ -355,7 +362,7 @@ impl<const N: usize> Slots<N> {
         let is_shared = Arc::strong_count(&self.words) > 1;
         loop {
             let matches = |slot: &[AtomicU64; N], last| difference(slot, last, key) == 0 && last != TAKEN;
-            let (slot, last) = self.probe(hash(key), matches).expect("there are slots");
+            let (slot, last) = self.probe(short_hash(key), matches).expect("there are slots");
             let old = last & CODE_MASK;
             if old & EXACT_CODE != 0 || code == 0 {
                 return false;
@@ -398,7 +405,8 @@ impl<const N: usize> Slots<N> {
 
     #[inline]
     fn make_room(&mut self, rehash: impl Fn(&[AtomicU64; N]) -> u64) -> Result<()> {
-        let quarters = if self.words.len() < ROOMY_WORDS { 2 } else { 3 };
+        let quarters =
+            if self.words.len() < if N == 1 { 32 * ROOMY_WORDS } else { ROOMY_WORDS } { 2 } else { 3 };
         if 4 * self.len * N < quarters * self.words.len() { Ok(()) } else { self.grow(rehash) }
     }
 

@@ -170,6 +170,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn eviction_forgets_the_smaller_half_and_keeps_the_rest() {
+        let mut store = Store::new(false);
+        (0..5000).for_each(|n| store.add(&[n], Knowledge::exactly(n % 7)).unwrap());
+        assert!(store.evict(|key| key[0] / 100));
+        assert!((0..2000).all(|n| store.get(&[n]) == Knowledge::default()));
+        assert!((3000..5000).all(|n| store.get(&[n]).value() == Some(n % 7)));
+    }
+
+    #[test]
     fn sorted_lists_are_ranked_and_none_is_confused_with_another() {
         for ascending in [false, true] {
             let (mut rng, mut store, mut model) =
