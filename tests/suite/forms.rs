@@ -129,7 +129,7 @@ fn loops_over_bits() {
 
 #[test]
 fn digits_four_at_a_time() {
-    let code = "for n in [0, 7, 999, 1000, 1001, 9999, 10**4, 10**7 + 5, 123_456_789_012, 2**63 - 1] {
+    let code = "for n in [0, 7, 999, 1000, 1001, 9999, 10**4, 10**7 + 5, 123_456_789_012, 9223372036854775807] {
       var (count, text) = (0, \"\")
       for d in digits(n, 10) { count += 1; text = str(d) + text }
       assert text == str(n) or n == 0 and count == 0
