@@ -3,49 +3,43 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-use super::block::{Sets, gather, scatter};
-use super::sparse::Sparse;
-use super::sweep::{PAGE, sweep};
-use super::{BLOCK, scan};
+use super::block::{Sets, TOTALS};
+use super::sweep::{Hits, PAGE};
+use super::{BLOCK, Method, scan};
 use crate::engine::heap::lanes::{LANES, reached};
 use crate::engine::heap::steady::{Link, Steady};
 
 pub(super) struct Finisher<'a> {
     pub rule: &'a Steady,
-    pub sparse: Option<&'a mut Sparse>,
-    /// How many pages of values are swept, and how many words of values there are.
-    pub pages: usize,
-    pub words: usize,
+    pub method: &'a mut Method,
     pub start: usize,
     /// How many pairs of heaps the scans have compared.
     pub pairs: usize,
 }
 
 impl Finisher<'_> {
-    /// Fills `values` from `known` on. Returns how far it got: it stops at a value beyond `words`.
+    /// Fills `values` from `known` on. Returns how far it got: it stops at a value beyond `sets`.
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, simd: S, values: &mut [u16], known: usize, sets: &mut [Sets]) -> usize {
         let (rule, start) = (self.rule, self.start);
-        let ahead = rule.splits[0];
+        let (ahead, mut hits) = (rule.splits[0], Hits::NONE);
         for index in 0..(values.len() - ahead - start).min(BLOCK) {
             let (total, size) = (start + index, start + index + ahead);
-            if let Some(sparse) = &self.sparse {
-                if index % LANES == 0 {
-                    add_near(simd, values, total, &sparse.near, &mut sets[..sparse.decided.len()], index);
+            match &self.method {
+                Method::Sparse(sparse, _) => {
+                    if index % LANES == 0 {
+                        add_near(simd, values, total, &sparse.near, &mut sets[..sparse.decided.len()], index);
+                    }
+                    add_single(&values[..=total], rule.least, &sparse.single, sets, index);
                 }
-                add_single(&values[..=total], rule.least, &sparse.single, sets, index);
-            }
-            for page in 0..self.pages {
-                let sets = &mut sets[PAGE * page..];
-                let mut found = gather(sets, self.words - PAGE * page, index);
-                sweep(simd, values, total, rule.least..BLOCK, page, &mut found);
-                scatter(&found, sets, index);
+                Method::Dense(dense) => dense.near(simd, (total, rule.least..TOTALS), sets, index, &mut hits),
             }
             if size >= known {
-                let Some(value) = self.mex(simd, &values[..size], &mut sets[..self.words]) else {
-                    return size;
-                };
+                let Some(value) = self.mex(simd, &values[..size], sets) else { return size };
                 values[size] = value;
+                if let Method::Dense(dense) = self.method {
+                    dense.planes.set(size, value);
+                }
             }
         }
         values.len()
@@ -59,7 +53,7 @@ impl Finisher<'_> {
         for (word, Sets(sets)) in sets.iter_mut().enumerate() {
             let mut options = 0;
             for amount in &rule.splits {
-                options |= sets[(size - amount - self.start) % sets.len()];
+                options |= sets[(size - amount - self.start) % TOTALS];
             }
             for take in &rule.takes {
                 let value = usize::from(values[size - take.back as usize] ^ take.value);
@@ -68,17 +62,18 @@ impl Finisher<'_> {
             while options != u64::MAX {
                 let bit = options.trailing_ones();
                 let value = 64 * word + bit as usize;
-                if self
-                    .sparse
-                    .as_ref()
-                    .map_or(word < PAGE * self.pages, |sparse| sparse.decides(total, value))
-                {
-                    return Some(value as u16);
-                }
-                let most = self.sparse.as_ref().map_or(total, |sparse| sparse.smaller_part(total, value));
+                let most = match &self.method {
+                    Method::Sparse(sparse, _) if !sparse.decides(total, value) => {
+                        sparse.smaller_part(total, value)
+                    }
+                    Method::Dense(dense) if word >= PAGE * dense.pages => total,
+                    _ => return Some(value as u16),
+                };
                 let Some(total) = scan::find(simd, rule, values, (value as u16, most), &mut self.pairs)
                 else {
-                    self.sparse.iter_mut().for_each(|sparse| sparse.note(size, value as u16));
+                    if let Method::Sparse(sparse, _) = self.method {
+                        sparse.note(size, value as u16);
+                    }
                     return Some(value as u16);
                 };
                 sets[total - self.start] |= 1 << bit;
@@ -96,7 +91,9 @@ fn add_single(values: &[u16], least: usize, single: &[Link], sets: &mut [Sets], 
     for heap in single {
         if let Some(partner) = partners.get(partners.len().wrapping_sub(1 + heap.back as usize)) {
             let value = usize::from(partner ^ heap.value);
-            sets[value / 64].0[index] |= 1 << (value % 64);
+            if let Some(Sets(sets)) = sets.get_mut(value / 64) {
+                sets[index] |= 1 << (value % 64);
+            }
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The kernel for rules that split a heap in two, such as octal games and Grundy's game.
 //!
-//! It takes a block of totals at a time. First bitmaps show, for the whole block at once, most of the
-//! values that its splits have. Then the heaps are finished in order: a value that is still missing is
-//! either known to be no option, thanks to the sparse space, or is settled by an exact scan.
+//! It takes a block of totals at a time. First it finds, for the whole block at once, most of the values
+//! that its splits have. Then the heaps are finished in order: a value that is still missing is either
+//! known to be no option, or is settled by an exact scan.
 
 mod block;
 mod crew;
+mod dense;
 mod finish;
 mod mask;
 mod odds;
@@ -15,14 +16,13 @@ mod sieve;
 mod sparse;
 mod sweep;
 
-use self::block::Sets;
+use self::block::{Sets, TOTALS};
 use self::crew::Crew;
+use self::dense::Dense;
 use self::mask::Census;
 use self::odds::Odds;
-use self::positions::Positions;
-use self::sieve::{Chooser, Row};
+use self::sieve::Sieve;
 use self::sparse::Sparse;
-use self::sweep::PAGE;
 use super::steady::Steady;
 use crate::error::Result;
 use crate::limits;
@@ -33,35 +33,27 @@ const BLOCK: usize = 504;
 pub(super) const LEAST_TOTAL: usize = 1536;
 /// With more values than this, the bitmaps take too much memory.
 const MOST_ROWS: usize = 1 << 14;
-/// The bits of all bitmaps that anchors may reach.
-const MOST_REACHED: usize = 1 << 28;
-/// Heaps up to this size are plenty to sample.
-const SAMPLED: usize = 1 << 14;
+const SHORT: usize = 1 << 14;
 /// The work between two looks at the limits.
 const TURN_WORK: u64 = 5_000_000;
 
-/// One bit for each total of a block.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Bits([u64; 8]);
+/// How the splits of a block are found.
+enum Method {
+    /// From the rare heaps, and samples of the others.
+    Sparse(Sparse, Sieve),
+    Dense(Dense),
+}
 
 /// The kernel, as tuned to the values so far.
 pub(super) struct Splitter {
     rule: Steady,
     census: Census,
-    /// `None` where scanning is cheaper than following the rare heaps.
-    sparse: Option<Sparse>,
-    /// Without a sparse space, how many pages of values are swept.
-    pages: usize,
-    positions: Positions,
-    /// For each value: its anchors, and the totals of the block at which they found it.
-    rows: Vec<Row>,
-    sums: Vec<Bits>,
-    /// `sums`, transposed.
+    method: Method,
+    /// For each 64 values that heaps have had.
     sets: Vec<Sets>,
     /// The tuning is out of date at this many heaps, or at this many rare heaps.
     stale_at: (usize, usize),
-    /// Whether a value has outgrown `rows`.
+    /// Whether a value has outgrown `sets`.
     overflowed: bool,
     block_work: u64,
     crew: Crew,
@@ -72,66 +64,48 @@ impl Splitter {
     pub fn new(rule: Steady, values: &[u16], old: Option<&mut Splitter>) -> Result<Option<Splitter>> {
         let (mut census, least_rows, old_sparse, crew, block_work) =
             old.map_or_else(Default::default, |old| {
-                old.rows.clear();
-                (
-                    std::mem::take(&mut old.census),
-                    old.sums.len() + usize::from(old.overflowed),
-                    old.sparse.take(),
-                    std::mem::take(&mut old.crew),
-                    old.block_work,
-                )
+                let sparse = match std::mem::replace(&mut old.method, Method::Dense(Dense::default())) {
+                    Method::Sparse(sparse, _) => Some(sparse),
+                    Method::Dense(_) => None,
+                };
+                let rows = 64 * old.sets.len() + usize::from(old.overflowed);
+                (std::mem::take(&mut old.census), rows, sparse, std::mem::take(&mut old.crew), old.block_work)
             });
         census.update(&rule, values);
         let largest =
             values[..rule.least].iter().fold(census.largest(), |most, &value| most.max(value.into()));
-        let rows = least_rows.max(largest + 1).next_multiple_of(64);
+        // While a table is short its values grow quickly, so they get room to.
+        let room = if values.len() < SHORT { largest / 3 } else { 0 };
+        let rows = least_rows.max(largest + 1 + room).next_multiple_of(64);
         if rows > MOST_ROWS {
             return Ok(None);
         }
         let odds = Odds::of(values, rows);
-        let mut sparse = Sparse::new(&rule, values, &odds, census.best_mask(&rule), old_sparse);
-        let start = block_start(&rule, values);
-        let most = (start - rule.least).min(MOST_REACHED / rows);
-        let is_often_reached = |share: &&f64| sparse.is_none() && **share > 0.05;
-        let pages = odds.at_least.iter().step_by(64 * PAGE).filter(is_often_reached).count();
-        let sampled = most.min(SAMPLED);
-        let mut reach = sampled;
-        if let Some(sparse) = &mut sparse {
-            sparse.file_far(most);
-            reach = sparse.far.last().map_or(reach, |heap| reach.max(heap.back as usize));
-        }
-        let positions = Positions::new(rows, reach, start, rule.least)?;
-        let chooser = Chooser {
-            rule: &rule,
-            values,
-            odds: &odds,
-            sparse: sparse.as_ref(),
-            positions: &positions,
-            swept: 64 * PAGE * pages,
-        };
-        let rare = sparse.as_ref().map_or(0, |sparse| sparse.heaps.len());
+        let (dense, mask) = (Dense::new(&odds), census.best_mask(&rule));
+        let (method, growth) =
+            match Sparse::new(&rule, values, &odds, mask, dense.cost(values.len()), old_sparse) {
+                Some(mut sparse) => {
+                    let sieve = Sieve::new(&rule, values, block_start(&rule, values), &odds, &mut sparse)?;
+                    (Method::Sparse(sparse, sieve), values.len())
+                }
+                None => (Method::Dense(dense), values.len() / 3),
+            };
+        let rare = method.rare_heaps();
         Ok(Some(Splitter {
-            rows: chooser.rows(sampled),
-            sums: vec![Bits::default(); rows],
-            sets: vec![Sets([0; 512]); rows.next_power_of_two() / 64],
-            stale_at: (
-                values.len() + values.len() / if sparse.is_some() { 1 } else { 3 },
-                rare + rare / 4 + 32,
-            ),
+            sets: vec![Sets([0; TOTALS + 8]); rows / 64],
+            stale_at: (values.len() + growth, rare + rare / 4 + 32),
             overflowed: false,
             block_work,
             crew,
-            pages,
             rule,
             census,
-            sparse,
-            positions,
+            method,
         }))
     }
 
     /// Whether a heap costs more the larger it is.
     pub fn scans(&self) -> bool {
-        self.sparse.is_none()
+        matches!(self.method, Method::Dense(_))
     }
 
     /// Extends `values` by whole blocks to at least `end` heaps, but not past the end of the rule.
@@ -163,8 +137,16 @@ impl Splitter {
     }
 
     fn is_stale(&self, values: &[u16]) -> bool {
-        let rare = self.sparse.as_ref().map_or(0, |sparse| sparse.heaps.len());
-        self.overflowed || values.len() >= self.stale_at.0 || rare >= self.stale_at.1
+        self.overflowed || values.len() >= self.stale_at.0 || self.method.rare_heaps() >= self.stale_at.1
+    }
+}
+
+impl Method {
+    fn rare_heaps(&self) -> usize {
+        match self {
+            Method::Sparse(sparse, _) => sparse.heaps.len(),
+            Method::Dense(_) => 0,
+        }
     }
 }
 

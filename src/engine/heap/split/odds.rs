@@ -9,10 +9,13 @@ const RECENT: usize = 1 << 15;
 pub(super) const READ_COST: f64 = 0.6;
 pub(super) const SCAN_COST: f64 = 20.0;
 pub(super) const PAIR_COST: f64 = 0.025;
+/// Choosing an anchor.
+pub(super) const CHOICE_COST: f64 = 4.0;
 
-/// The same for a sweep: each pair of heaps, and each value that it finds.
-pub(super) const SWEEP_COST: f64 = 0.06;
-pub(super) const HIT_COST: f64 = 12.0;
+/// The same without a sparse space: each pair that is marked, each that is swept, and each that a sweep picks out.
+pub(super) const MARK_COST: f64 = 0.3;
+pub(super) const SWEEP_COST: f64 = 0.035;
+pub(super) const HIT_COST: f64 = 5.0;
 
 pub(super) struct Odds {
     /// Each value with its share of the heaps, the most frequent first.

@@ -1,21 +1,42 @@
 //! For each value, the anchors that show which totals of a block have a split of that value.
 
-use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::odds::{HIT_COST, Odds, PAIR_COST, READ_COST, SCAN_COST};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x8};
+
+use super::BLOCK;
+use super::block::{Sets, each_share};
+use super::odds::{Odds, PAIR_COST, READ_COST, SCAN_COST};
 use super::positions::{Anchor, Positions, read, shifted};
 use super::sparse::Sparse;
-use super::{BLOCK, Bits};
 use crate::engine::heap::steady::Steady;
+use crate::engine::heap::sums::low_halves;
+use crate::error::Result;
 
+/// The bits of all bitmaps that anchors may reach.
+const MOST_REACHED: usize = 1 << 28;
+/// Heaps up to this size are plenty to sample.
+const SAMPLED: usize = 1 << 14;
 /// Anchors read between two looks at whether a value is settled for the whole block.
 const BATCH: usize = 16;
 /// The most sampled anchors for all values together, at four bytes each.
 const MOST_SAMPLES: usize = 1 << 23;
 
+pub(super) struct Sieve {
+    positions: Positions,
+    /// For each value: its anchors, and the totals of the block at which they found it.
+    rows: Vec<Row>,
+    sums: Vec<Bits>,
+}
+
+/// One bit for each total of a block.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Bits([u64; 8]);
+
 /// The anchors for one value, the most promising first.
-pub(super) struct Row {
+struct Row {
     /// Every far rare heap, if rare heaps decide the value at some totals.
     complete: Vec<Batch>,
     /// Enough common heaps to find the value at most of the other totals.
@@ -30,11 +51,79 @@ struct Batch {
     offsets: [i32; BATCH],
 }
 
+impl Sieve {
+    /// For the blocks from `start` on. It takes over the rare heaps that it can reach.
+    pub fn new(
+        rule: &Steady,
+        values: &[u16],
+        start: usize,
+        odds: &Odds,
+        sparse: &mut Sparse,
+    ) -> Result<Sieve> {
+        let rows = odds.at_least.len();
+        let most = (start - rule.least).min(MOST_REACHED / rows);
+        let sampled = most.min(SAMPLED);
+        sparse.file_far(most);
+        let reach = sparse.far.last().map_or(sampled, |heap| sampled.max(heap.back as usize));
+        let positions = Positions::new(rows, reach, start, rule.least)?;
+        let chooser = Chooser { rule, values, odds, sparse, positions: &positions };
+        Ok(Sieve { rows: chooser.rows(sampled), sums: vec![Bits::default(); rows], positions })
+    }
+
+    /// Fills `sets` with what the bitmaps show of the block at `start`. Returns how many reads that took.
+    pub fn far(
+        &mut self,
+        rule: &Steady,
+        values: &[u16],
+        start: usize,
+        sets: &mut [Sets],
+        shared: bool,
+    ) -> usize {
+        let at = self.positions.advance(values, start);
+        let twin = rule.splits.get(1).map(|second| (second - rule.splits[0]) as u32);
+        let twin = twin.filter(|&twin| twin < BLOCK as u32 % 64).unwrap_or(0);
+        let reads = AtomicUsize::new(0);
+        each_share(&mut self.sums, 1, shared, |first, sums| {
+            let mut work = 0;
+            dispatch!(Level::new(), simd => for (row, sums) in self.rows[first..].iter().zip(sums) {
+                *sums = row.sieve(simd, &self.positions, at, twin, &mut work);
+            });
+            reads.fetch_add(work, Ordering::Relaxed);
+        });
+        dispatch!(Level::new(), simd => for (sums, sets) in self.sums.as_chunks_mut().0.iter_mut().zip(sets) {
+            transpose(simd, sums, sets);
+        });
+        reads.into_inner()
+    }
+}
+
+/// Turns the totals of each of 64 values into the values of each total. Leaves `sums` scrambled.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, sums: &mut [Bits; 64], Sets(sets): &mut Sets) {
+    for level in 0..6 {
+        let (distance, halves) = (1 << level, low_halves(level));
+        for rows in sums.chunks_exact_mut(2 << level) {
+            let (lows, highs) = rows.split_at_mut(1 << level);
+            for (Bits(low), Bits(high)) in lows.iter_mut().zip(highs) {
+                let (a, b) = (u64x8::load_array_ref(simd, low), u64x8::load_array_ref(simd, high));
+                let swapped = ((a >> distance) ^ b) & halves;
+                (a ^ (swapped << distance)).store_array(low);
+                (b ^ swapped).store_array(high);
+            }
+        }
+    }
+    for (index, Bits(words)) in sums.iter().enumerate() {
+        for (word, &set) in words.iter().enumerate() {
+            sets[64 * word + index] = set;
+        }
+    }
+}
+
 impl Row {
     /// The totals of the block at byte `at` that have a split of this value. Adds to `reads`.
     /// A heap that splits at one total also does so at the total `twin` further on, so either will do.
     #[inline(always)]
-    pub fn sieve<S: Simd>(
+    fn sieve<S: Simd>(
         &self,
         simd: S,
         positions: &Positions,
@@ -66,32 +155,30 @@ impl Row {
 }
 
 /// Everything that the choice of anchors depends on.
-pub(super) struct Chooser<'a> {
-    pub rule: &'a Steady,
-    pub values: &'a [u16],
-    pub odds: &'a Odds,
-    pub sparse: Option<&'a Sparse>,
-    pub positions: &'a Positions,
-    /// The values below this are swept, so one that the anchors miss costs little.
-    pub swept: usize,
+struct Chooser<'a> {
+    rule: &'a Steady,
+    values: &'a [u16],
+    odds: &'a Odds,
+    sparse: &'a Sparse,
+    positions: &'a Positions,
 }
 
 impl Chooser<'_> {
     /// One row for each value, with samples from the heaps below `sampled`.
-    pub fn rows(&self, sampled: usize) -> Vec<Row> {
+    fn rows(&self, sampled: usize) -> Vec<Row> {
         let count = self.odds.at_least.len();
         let mut common = vec![Vec::new(); count.next_power_of_two()];
         let mut rare = common.clone();
         for (size, &value) in self.values.iter().enumerate().take(sampled).skip(BLOCK) {
-            if self.sparse.is_none_or(|sparse| !sparse.mask.is_rare(size, value.into())) {
+            if !self.sparse.mask.is_rare(size, value.into()) {
                 common[usize::from(value)].push(size as u32);
             }
         }
-        for heap in self.sparse.iter().flat_map(|sparse| &sparse.far) {
+        for heap in &self.sparse.far {
             rare[usize::from(heap.value)].push(heap.back);
         }
         let row = |value| {
-            let decides = |total| u64::from(self.sparse.is_some_and(|sparse| sparse.decides(total, value)));
+            let decides = |total| u64::from(self.sparse.decides(total, value));
             let decided = (decides(0) | decides(1) << 1) * (u64::MAX / 3);
             Row {
                 complete: if decided == 0 { Vec::new() } else { self.complete(value, &rare) },
@@ -114,21 +201,22 @@ impl Chooser<'_> {
     fn samples(&self, value: usize, common: &[Vec<u32>]) -> Vec<Batch> {
         let (odds, heaps) = (self.odds, self.values.len());
         let scan = SCAN_COST + PAIR_COST * (1.0 / odds.of_sum[value]).min(heaps as f64 / 2.0);
-        // Neighbouring values are far from independent, so where a miss is dear an anchor gets half its odds.
-        let (miss, trust) =
-            if value < self.swept { (HIT_COST, 1.0) } else { (odds.at_least[value] * scan, 0.5) };
-        let mut at_stake = BLOCK as f64 * miss;
+        let mut at_stake = BLOCK as f64 * odds.at_least[value] * scan;
         // Further out, a heap could be paired with itself.
         let end = if self.rule.unequal && value == 0 { heaps / 2 - BLOCK } else { heaps };
         let most = MOST_SAMPLES / BATCH / odds.at_least.len();
         let mut batches = Batches::default();
         for &(partner, frequency) in &odds.frequent {
+            if at_stake * frequency < READ_COST {
+                break;
+            }
             for &size in common[value ^ partner].iter().take_while(|&&size| (size as usize) < end) {
                 if at_stake * frequency < READ_COST || batches.full.len() == most {
                     return batches.finish();
                 }
                 batches.push(self.positions, partner, size);
-                at_stake *= 1.0 - trust * frequency;
+                // Neighbouring values are far from independent, so an anchor gets half its odds.
+                at_stake *= 1.0 - frequency / 2.0;
             }
         }
         batches.finish()

@@ -2,12 +2,10 @@
 
 use super::BLOCK;
 use super::mask::Mask;
-use super::odds::{Odds, PAIR_COST, READ_COST, SCAN_COST, SWEEP_COST};
+use super::odds::{CHOICE_COST, Odds, PAIR_COST, READ_COST, SCAN_COST};
 use crate::engine::heap::lanes::LANES;
 use crate::engine::heap::steady::{Link, Steady};
 
-/// What a heap costs without a sparse space, in nanoseconds, apart from its sweep.
-const SWEEP_OVERHEAD: f64 = 600.0;
 /// The most rare anchors for all values together, at four bytes each.
 const MOST_ANCHORS: usize = 1 << 24;
 
@@ -28,12 +26,13 @@ pub(super) struct Sparse {
 }
 
 impl Sparse {
-    /// `None` where following `count` rare heaps would cost more than scanning. Reuses the search of `old`.
+    /// `None` where following `count` rare heaps would cost a total more than `worth`. Reuses the search of `old`.
     pub fn new(
         rule: &Steady,
         values: &[u16],
         odds: &Odds,
         (mask, count): (Mask, usize),
+        worth: f64,
         old: Option<Sparse>,
     ) -> Option<Sparse> {
         let row_cost = count as f64 * READ_COST / BLOCK as f64;
@@ -42,9 +41,9 @@ impl Sparse {
         let rows = (0..odds.at_least.len())
             .filter(|&value| can_decide(value) && odds.at_least[value] > 0.002)
             .count();
-        if rows as f64 * row_cost > SWEEP_OVERHEAD + values.len() as f64 / 2.0 * SWEEP_COST
-            || rows * count > MOST_ANCHORS
-        {
+        // The other rows are sampled, at about the same cost. Anchors are chosen anew as the table doubles.
+        let cost = 2.0 * rows as f64 * (row_cost + count as f64 * CHOICE_COST / values.len() as f64);
+        if cost > worth || rows * count > MOST_ANCHORS {
             return None;
         }
         let heaps = old
