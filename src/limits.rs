@@ -51,6 +51,8 @@ pub struct Meter {
     issued: Cell<u64>,
     /// The amount of work spent at which the innermost budget ends.
     budget_end: Cell<u64>,
+    /// The same for the next poll. Budgets leave it alone, or a run of short ones would put it off for ever.
+    poll_at: Cell<u64>,
 }
 
 struct Watch {
@@ -62,7 +64,7 @@ struct Watch {
 
 thread_local! {
     static METER: Meter = const {
-        Meter { fuel: Cell::new(0), stack_limit: Cell::new(0), issued: Cell::new(0), budget_end: Cell::new(u64::MAX) }
+        Meter { fuel: Cell::new(0), stack_limit: Cell::new(0), issued: Cell::new(0), budget_end: Cell::new(u64::MAX), poll_at: Cell::new(0) }
     };
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
 }
@@ -132,12 +134,13 @@ pub fn for_helper() -> Limits {
 /// Runs `work` outside any budget, and does not count it. For compiling, which happens only once.
 pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     let counters = |meter: &Meter| (meter.fuel.get(), meter.issued.get(), meter.budget_end.replace(u64::MAX));
-    let (fuel, issued, budget_end) = METER.with(counters);
+    let ((fuel, issued, budget_end), poll_at) = METER.with(|meter| (counters(meter), meter.poll_at.get()));
     let result = work();
     METER.with(|meter| {
         meter.fuel.set(fuel);
         meter.issued.set(issued);
         meter.budget_end.set(budget_end);
+        meter.poll_at.set(poll_at);
     });
     result
 }
@@ -206,6 +209,7 @@ pub fn meter() -> *const Meter {
 /// The cold path of [`spend`].
 #[cold]
 pub fn poll() -> Result<()> {
+    METER.with(|meter| meter.poll_at.set(spent() + POLL_INTERVAL));
     refuel();
     WATCH.with_borrow_mut(|watch| watch.as_mut().map_or(Ok(()), Watch::check))?;
     if spent() > METER.with(|meter| meter.budget_end.get()) {
@@ -217,7 +221,7 @@ pub fn poll() -> Result<()> {
 fn refuel() {
     let spent = spent();
     METER.with(|meter| {
-        let fuel = meter.budget_end.get().saturating_sub(spent).min(POLL_INTERVAL);
+        let fuel = meter.budget_end.get().min(meter.poll_at.get()).saturating_sub(spent);
         meter.fuel.set(fuel as i64);
         meter.issued.set(spent.wrapping_add(fuel));
     });
@@ -250,7 +254,8 @@ impl Watch {
 pub fn size(bytes: u64) -> String {
     match bytes {
         0..0x4000_0000 => format!("{} MB", bytes.div_ceil(1 << 20)),
-        _ => format!("{:.1} GB", bytes as f64 / f64::from(1 << 30)),
+        0x4000_0000..0x100_0000_0000 => format!("{:.1} GB", bytes as f64 / f64::from(1 << 30)),
+        _ => format!("{} TB", bytes >> 40),
     }
 }
 
@@ -276,6 +281,17 @@ mod tests {
     fn an_inner_budget_does_not_catch_the_end_of_an_outer_one() {
         assert!(within(100, || within(1000, endless)).unwrap().is_none());
         assert_eq!(within(1000, || within(100, endless)).unwrap(), Some(None));
+    }
+
+    #[test]
+    fn short_budgets_do_not_put_off_the_look_at_the_limits() {
+        let limits = Limits::default();
+        let stopped = run(&limits, || {
+            poll()?;
+            limits.interrupt.store(true, Ordering::Relaxed);
+            (0..POLL_INTERVAL).try_for_each(|_| within(100, || spend(2)).map(drop))
+        });
+        assert_eq!(stopped.unwrap_err().kind, ErrorKind::Interrupted);
     }
 
     #[test]
