@@ -121,12 +121,16 @@ fn what_rests_on_a_false_claim_is_withdrawn() {
 
 #[test]
 fn a_damaged_file_is_reported_and_made_again() {
-    for code in [HEAPS, "value(Pair(24, 30))"] {
+    // With the damage at its very end, nothing is computed again, and it must still be saved.
+    for (code, is_late) in
+        [HEAPS, "value(Pair(24, 30))"].into_iter().flat_map(|code| [(code, false), (code, true)])
+    {
         let home = home_with(SLOW);
         let first = Run::of(cached(&home, code));
         let [table] = &tables(&home)[..] else { panic!("{code} should save one table") };
         let mut bytes = fs::read(table).unwrap();
-        bytes[60] ^= 1;
+        let at = if is_late { bytes.len() - 1 } else { 60 };
+        bytes[at] ^= 1;
         fs::write(table, bytes).unwrap();
         let (second, third) = (Run::of(cached(&home, code)), Run::of(cached(&home, code)));
         assert_eq!(second.errors.matches("is damaged").count(), 1);

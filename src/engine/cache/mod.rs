@@ -101,6 +101,7 @@ impl State {
         self.merge(&*archive)?;
         if let Saved::On(place) = &mut self.saved
             && self.memo.positions() > before
+            && !place.shelf.is_worth_saving()
         {
             place.positions = self.memo.positions();
         }

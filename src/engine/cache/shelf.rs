@@ -58,11 +58,19 @@ impl Shelf {
 
     /// Visits what has been saved, if that is new. `false` if a limit cut it short: then do not save over it.
     pub fn load(&mut self, visit: Blocks) -> Result<bool> {
-        let mut visit = |block: &[u8]| limits::spend(block.len() as u64).and_then(|()| visit(block));
+        let mut has_visited = false;
+        let mut visit = |block: &[u8]| {
+            has_visited = true;
+            limits::spend(block.len() as u64).and_then(|()| visit(block))
+        };
         match limits::unmetered(|| self.archive.read(&self.name, self.seen, &mut visit)) {
             Ok(edition) => self.seen = edition,
             Err(error) if error.kind == ErrorKind::Limit => return Ok(false),
             Err(error) => return Err(error),
+        }
+        // The file was damaged and is gone, so its intact blocks now exist only in memory.
+        if has_visited && self.seen.is_none() {
+            self.add_work(WORTH_SAVING);
         }
         Ok(true)
     }
