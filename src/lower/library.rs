@@ -7,7 +7,7 @@ use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, Primitive, UnaryOp};
 use crate::runtime::library::{Implementation, Inline};
 use crate::runtime::{Handle, Set, operators};
 use crate::source::Span;
-use crate::types::Type;
+use crate::types::{Type, TypeKind};
 
 /// A literal this short is added to a Set item by item, without being built.
 const LONGEST_UNROLLED: usize = 8;
@@ -28,7 +28,13 @@ impl Lowering<'_> {
         if inline == Inline::Sum && ty == Type::GAME {
             return Some(self.built_game(call.take()));
         }
-        let first = arguments[0].take();
+        let mut first = arguments[0].take();
+        if let (Inline::First | Inline::Last | Inline::Min | Inline::Max, [_], ExprKind::Items(map)) =
+            (inline, &arguments[..], &mut first.kind)
+            && matches!(map.ty.kind(), TypeKind::Map(..))
+        {
+            first = native(operators::MAP_ENDS, vec![map.take()], first.ty, span);
+        }
         let second = arguments.get_mut(1).map(Expr::take);
         let block = &mut Vec::new();
         let result = match (inline, second) {

@@ -24,6 +24,7 @@ mod memo;
 mod narrow;
 pub mod outright;
 mod parts;
+mod pasted;
 mod pieces;
 mod positions;
 mod shape;
@@ -32,6 +33,7 @@ mod streams;
 pub mod survey;
 mod tidy;
 mod unroll;
+mod updates;
 
 pub use facts::Facts;
 
@@ -80,6 +82,7 @@ impl Unit<'_> {
     pub fn statements(self, statements: &[Body]) -> Routine {
         let mut lowering = Lowering::new(self, Scope::default());
         let mut items: Vec<Expr> = statements.iter().map(|body| lowering.splice(body, Vec::new())).collect();
+        items.iter_mut().for_each(|item| lowering.roll_up(item));
         items.iter_mut().for_each(|item| lowering.keep_invariants_of_loops(item));
         items.push(Expr::unit(Span::default()));
         lowering.finish(Vec::new(), Expr::block(items, statements[0].expr.span))
@@ -119,6 +122,7 @@ impl<'a> Lowering<'a> {
         loop {
             let lowered = match expr.kind {
                 ExprKind::Builtin(..) => self.library_call(expr),
+                ExprKind::Assign(_) => self.in_place(expr),
                 ExprKind::For { .. } => {
                     self.unroll_digits(expr).or_else(|| self.fused_loop(expr)).or_else(|| self.bit_loop(expr))
                 }

@@ -28,17 +28,22 @@ impl Emitter<'_> {
             self.call_in_place(operators::KEEP, list, &ints([start, end]), span);
             return;
         }
-        let (op, value) = match &assign.value.kind {
-            ExprKind::Binary(op, left, right) if is_own_value(assign, left) => (Some(*op), &**right),
-            _ => (assign.op, &assign.value),
-        };
+        if let (Place::Memory(list), ExprKind::Builtin(builtin, operands)) = (place, &assign.value.kind)
+            && builtin.name() == "remove"
+            && is_own_value(assign, &operands[0])
+        {
+            let index = self.owned(&operands[1]);
+            self.call_in_place(operators::REMOVE, list, &ints([index]), assign.value.span);
+            return;
+        }
+        let (op, value) = (assign.op, &assign.value);
         let indices: Vec<Typed> = (assign.path.iter())
             .map(|step| match step {
                 Step::Index(index) => (self.borrowed(index, Needed::ThroughScope), index.ty),
                 &Step::Field(field) => (self.int(field as i64), Type::INT),
             })
             .collect();
-        // `xs += [x]` adds x without building its list.
+        // `xs += [x]` adds x without building its list, and so does `s |= [x]`, which lowering makes.
         let (pushes, operand) = match &value.kind {
             ExprKind::List(items) if op.is_some() && items.len() == 1 => (true, &items[0]),
             _ => (false, value),
@@ -72,6 +77,7 @@ impl Emitter<'_> {
             self.retain(word, operand.ty);
         }
         match op {
+            _ if pushes && ty == Type::SET => _ = self.insert(memory(place), word, value.span),
             _ if pushes => self.push(memory(place), (word, operand.ty), false, span),
             Some(op) => self.update(place, ty, op, word, span),
             None => self.replace(place, word, ty),

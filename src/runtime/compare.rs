@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{Grid, List, Map, Set, Value, ValueRef};
+use crate::error::Result;
+use crate::limits;
 use crate::types::{Type, TypeKind};
 
 /// Derives `==` and `<` from a type's `Ord`.
@@ -77,6 +79,40 @@ impl Ord for List {
 }
 
 impl ValueRef<'_> {
+    /// `cmp`, within the limits: a list may hold one long list a million times.
+    #[inline]
+    pub fn metered_cmp(self, other: ValueRef) -> Result<Ordering> {
+        limits::spend(self.weight().min(other.weight()))?;
+        if self.word() == other.word()
+            || !matches!(self.ty().kind(), TypeKind::List(item) if item.is_counted())
+        {
+            return Ok(self.cmp(&other));
+        }
+        let (ours, theirs) = (self.get::<List>(), other.get::<List>());
+        let mut orders = ours.iter().zip(theirs.iter()).map(|(a, b)| a.metered_cmp(b));
+        orders
+            .find(|order| !matches!(order, Ok(Ordering::Equal)))
+            .unwrap_or(Ok(ours.len().cmp(&theirs.len())))
+    }
+
+    /// The start of the value as numbers. Values whose starts differ are in the order of those.
+    pub fn start(self) -> [i64; 2] {
+        fn leading<'a>(items: impl Iterator<Item = ValueRef<'a>>) -> impl Iterator<Item = i64> {
+            items.take_while(|item| !item.ty().is_counted()).map(ValueRef::scalar)
+        }
+        let pair = |items: &mut dyn Iterator<Item = i64>| [(); 2].map(|()| items.next().unwrap_or(i64::MIN));
+        match self.ty().kind() {
+            TypeKind::Tuple(_) => pair(&mut leading(self.fields())),
+            // Three characters fit in a number.
+            TypeKind::List(Type::CHAR) => {
+                let mut letters = leading(self.get::<List>().iter());
+                [(); 2].map(|()| (0..3).fold(0, |word, _| word << 21 | letters.next().unwrap_or(0)))
+            }
+            TypeKind::List(_) => pair(&mut leading(self.get::<List>().iter())),
+            _ => [0; 2],
+        }
+    }
+
     /// About the work of one pass over the value, not counting what its items hold.
     #[inline]
     pub fn weight(self) -> u64 {

@@ -44,6 +44,9 @@ pub const SLICE: Native = native!(slice(list, start, end));
 /// A slice, in place.
 pub const KEEP: Native = native!(keep(list, start, end));
 
+/// `remove`, in place.
+pub const REMOVE: Native = native!(remove(list, index));
+
 /// Every field holds a word that needs no release, for generated code to overwrite.
 pub const NEW_TUPLE: Native = native!(new_tuple(@call));
 /// Unshares the tuple, and gives the address of a field.
@@ -51,6 +54,8 @@ pub const TUPLE_SLOT: Native = native!(tuple_slot(tuple, field));
 
 pub const NEW_MAP: Native = native!(new_map(@call));
 pub const MAP_GET: Native = native!(map_get(map, key));
+/// As `ITEMS`, but only the first entry and the last.
+pub const MAP_ENDS: Native = native!(map_ends(@call, map));
 pub const MAP_PUT: Native = native!(map_put(map, key, value));
 /// Unshares the map, and gives the address of a value. It is good until the map next changes.
 pub const MAP_SLOT: Native = native!(map_slot(map, key));
@@ -80,8 +85,7 @@ pub const ADVANCE: Native = native!(Cursor::advance(cursor));
 pub const CURRENT: Native = native!(Cursor::current(cursor));
 
 fn compare(a: ValueRef, b: ValueRef) -> Result<i64> {
-    limits::spend(a.weight().min(b.weight()))?;
-    Ok(a.cmp(&b) as i64)
+    Ok(a.metered_cmp(b)? as i64)
 }
 
 fn equal(a: ValueRef, b: ValueRef) -> Result<bool> {
@@ -264,6 +268,13 @@ fn keep(list: &mut List, start: i64, end: i64) -> Result<()> {
     list.truncate(slice_end(list.len() as i64, 0, end, false)? as usize)
 }
 
+fn remove(list: &mut List, index: i64) -> Result<()> {
+    let index = list.index(index)?;
+    limits::spend((list.len() - index) as u64 / 4)?;
+    list.words_mut()?[index..].rotate_left(1);
+    list.truncate(list.len() - 1)
+}
+
 fn new_tuple(call: Call) -> Result<Object> {
     let len = call.site.result.fields().len();
     let mut tuple = Object::new(Contents::Tuple, call.site.result, len)?;
@@ -285,6 +296,12 @@ fn new_map(_: Call) -> Result<Boxed<Map>> {
 
 fn map_get(map: &Boxed<Map>, key: ValueRef) -> Result<Value> {
     map.get(key)?.cloned().ok_or_else(|| Map::missing(key))
+}
+
+fn map_ends(call: Call, map: &Boxed<Map>) -> Result<List> {
+    let (item, ends) =
+        (call.result_item(), map.0.first_key_value().into_iter().chain(map.0.last_key_value()));
+    List::of_values(item, ends.map(|(key, value)| Value::tuple(item, [key.clone(), value.clone()])))
 }
 
 fn map_put(map: &mut Boxed<Map>, key: ValueRef, value: ValueRef) -> Result<()> {

@@ -1,4 +1,22 @@
-//! Sorting a few numbers without a branch that depends on them.
+//! Sorting a few numbers without a branch that depends on them, and many items within the limits.
+
+use crate::error::Result;
+use crate::limits;
+
+/// The most items, times their weight, that are sorted between two looks at the limits.
+const PIECE: u64 = 1 << 24;
+
+/// Sorts items that take `weight` units of work to compare. A long list is first cut at its median.
+#[inline]
+pub fn in_pieces<T: Ord>(items: &mut [T], weight: u64, sort: &impl Fn(&mut [T])) -> Result<()> {
+    let pass = (items.len() as u64).saturating_mul(weight);
+    if pass <= PIECE || items.len() < 4 {
+        return limits::spend(2 * pass * u64::from((items.len() + 1).ilog2())).map(|()| sort(items));
+    }
+    limits::spend(pass)?;
+    let (lower, _, upper) = items.select_nth_unstable(items.len() / 2);
+    [lower, upper].into_iter().try_for_each(|half| in_pieces(half, weight, sort))
+}
 
 /// They are sorted as whole words, which `narrow` turns back.
 #[inline(always)]
@@ -32,6 +50,13 @@ pub fn sort_scalars<T: Ord + Copy + Into<i64>>(items: &mut [T], narrow: impl Fn(
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn pieces_make_a_sorted_whole() {
+        let mut items: Vec<u64> = (0..1000).map(|item| item * 7919 % 1000).collect();
+        super::in_pieces(&mut items, super::PIECE / 10, &<[_]>::sort).unwrap();
+        assert!(items.into_iter().eq(0..1000));
+    }
+
     /// A network that sorts every list of zeros and ones sorts every list.
     #[test]
     fn the_networks_sort() {

@@ -83,3 +83,17 @@ fn every_game_has_a_source_and_a_true_example() {
         assert_eq!(run(false, code).trim_end(), output, "{code}");
     }
 }
+
+#[test]
+fn a_pasted_sum_or_list_is_the_one_that_is_written() {
+    let term =
+        |n: usize| [format!("*{}", n % 4), format!("Nim({n})"), format!("Osho(3, {n})")][n % 3].clone();
+    let (terms, mut script) = ((0..300).map(term).collect::<Vec<_>>(), Script::new(Default::default(), ""));
+    let games = "let games = [[*(n % 4), Nim(n), Osho(3, n)][n % 3] for n in 0..<300]";
+    let code =
+        format!("{games}\nprint(games == [{}], sum(games) == {})", terms.join(", "), terms.join(" + "));
+    assert_eq!(script.run(&code).unwrap(), "true true\n");
+    assert!(
+        script.run(&(terms.join(" + ") + " + Osho(0, 1)")).unwrap_err().contains("no position Osho(0, 1)")
+    );
+}

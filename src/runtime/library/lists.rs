@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Builtin, Group, Inline, at_least};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::runtime::sorting::sort_scalars;
+use crate::runtime::sorting::{in_pieces, sort_scalars};
 use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
 
 /// A list this short is worked on without allocating a table.
@@ -71,16 +71,23 @@ fn sorted(xs: &List) -> Result<List> {
     if let Some(range) = xs.range() {
         return if range.step > 0 { Ok(xs.clone()) } else { reversed(xs) };
     }
-    limits::spend(2 * xs.len() as u64 * u64::from((xs.len() + 1).ilog2()))?;
     if xs.item_type().is_counted() {
-        limits::reserve((2 * xs.len() * size_of::<ValueRef>()) as u64)?;
-        let mut items: SmallVec<[ValueRef; SHORT]> = xs.iter().collect();
-        items.sort();
-        return List::of_refs(xs.item_type(), items.iter().copied());
+        return sorted_objects(xs);
     }
     let mut list = xs.copied()?;
-    sort_scalars(bytemuck::cast_slice_mut::<Word, i64>(list.words_mut()?), |word| word);
+    let items = bytemuck::cast_slice_mut::<Word, i64>(list.words_mut()?);
+    in_pieces(items, 1, &|items| sort_scalars(items, |word| word))?;
     Ok(list)
+}
+
+fn sorted_objects(xs: &List) -> Result<List> {
+    // Most comparisons are settled by the starts, without a visit to the objects.
+    limits::reserve((2 * xs.len() * size_of::<([i64; 2], ValueRef)>()) as u64)?;
+    let mut weight = 0;
+    let keyed = xs.iter().inspect(|item| weight += item.weight()).map(|item| (item.start(), item));
+    let mut items: SmallVec<[_; SHORT]> = keyed.collect();
+    in_pieces(&mut items, 1 + weight / (4 * xs.len() as u64 + 1), &<[_]>::sort)?;
+    List::of_refs(xs.item_type(), items.iter().map(|item| item.1))
 }
 
 fn reversed(xs: &List) -> Result<List> {

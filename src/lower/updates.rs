@@ -1,0 +1,109 @@
+//! An assignment that makes a changed copy of its own target changes the target in place instead, so that
+//! a loop of them takes linear time.
+
+use super::Lowering;
+use super::build::statements;
+use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Primitive, Step, Variable};
+use crate::runtime::library::Inline;
+use crate::types::{Type, TypeKind};
+
+impl Lowering<'_> {
+    pub(super) fn in_place(&mut self, expr: &mut Expr) -> Option<Expr> {
+        let ExprKind::Assign(assign) = &mut expr.kind else { return None };
+        if !assign.value.ty.is_counted() || assign.value.assigns() {
+            return None;
+        }
+        let (mut value, mut block) = (assign.value.take(), Vec::new());
+        let is_changed = match (assign.op, &mut value.kind) {
+            (Some(BinaryOp::Or), ExprKind::Builtin(builtin, members))
+                if builtin.as_inline() == Some(Inline::Set)
+                    && matches!(&members[0].kind, ExprKind::List(items) if items.len() == 1) =>
+            {
+                value = members[0].take().at(value.span);
+                true
+            }
+            (None, ExprKind::Builtin(builtin, operands))
+                if builtin.name() == "replace" && is_target(&operands[0], assign.variable, &assign.path) =>
+            {
+                self.require(&operands[0], &mut block);
+                assign.path.push(Step::Index(operands[1].take()));
+                value = operands[2].take();
+                true
+            }
+            (None, &mut ExprKind::Binary(op, ..)) if op != BinaryOp::Multiply => {
+                let old = take_first(&mut value, op, &|first| holds_target(first, assign));
+                old.inspect(|old| self.require(old, &mut block)).inspect(|_| assign.op = Some(op)).is_some()
+            }
+            _ => false,
+        };
+        assign.value = value;
+        is_changed.then(|| {
+            let span = expr.span;
+            block.push(expr.take());
+            statements(block, span)
+        })
+    }
+
+    /// Fails as reading `old` would: `m[k] += xs` starts a list under a missing key, but `m[k] + xs` does not.
+    fn require(&mut self, old: &Expr, block: &mut Vec<Expr>) {
+        if matches!(&old.kind, ExprKind::Index(whole, _) if matches!(whole.ty.kind(), TypeKind::Map(..)))
+            && matches!(old.ty.kind(), TypeKind::List(_))
+        {
+            self.hold(old.apply(Primitive::Length), block);
+        }
+    }
+}
+
+/// Removes the first operand of `chain` if it is `wanted`. It may lie deep in a sum, which can be regrouped.
+fn take_first(chain: &mut Expr, op: BinaryOp, wanted: &dyn Fn(&Expr) -> bool) -> Option<Expr> {
+    let ExprKind::Binary(found, left, right) = &mut chain.kind else { return None };
+    if *found != op {
+        None
+    } else if wanted(left) {
+        let (first, rest) = (left.take(), right.take());
+        *chain = rest;
+        Some(first)
+    } else if op == BinaryOp::Add {
+        take_first(left, op, wanted)
+    } else {
+        None
+    }
+}
+
+/// Whether `read` is the target, or `get(m, k, [])` for the target `m[k]`.
+fn holds_target(read: &Expr, Assign { variable, path, .. }: &Assign) -> bool {
+    if let (ExprKind::Builtin(builtin, operands), [outer @ .., Step::Index(key)]) = (&read.kind, &path[..])
+        && builtin.name() == "get"
+    {
+        let is_empty = matches!(&operands[2].kind, ExprKind::List(items) if items.is_empty());
+        return is_empty && is_target(&operands[0], *variable, outer) && is_same(&operands[1], key);
+    }
+    is_target(read, *variable, path)
+}
+
+fn is_target(read: &Expr, variable: Variable, path: &[Step]) -> bool {
+    match (&read.kind, path) {
+        (&ExprKind::Local(local), []) => variable == Variable::Local(local),
+        (&ExprKind::Global(global), []) => variable == Variable::Global(global),
+        (ExprKind::Index(whole, index), [outer @ .., Step::Index(other)]) => {
+            is_same(index, other) && is_target(whole, variable, outer)
+        }
+        (ExprKind::Field(whole, field), [outer @ .., Step::Field(other)]) => {
+            field == other && is_target(whole, variable, outer)
+        }
+        _ => false,
+    }
+}
+
+/// Whether two simple expressions are written alike, and so have one value.
+fn is_same(a: &Expr, b: &Expr) -> bool {
+    match (&a.kind, &b.kind) {
+        (ExprKind::Scalar(a), ExprKind::Scalar(b)) => a == b,
+        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+        (ExprKind::Global(a), ExprKind::Global(b)) => a == b,
+        (ExprKind::Binary(op, left, right), ExprKind::Binary(other, a, b)) if left.ty == Type::INT => {
+            op == other && is_same(left, a) && is_same(right, b)
+        }
+        _ => false,
+    }
+}
