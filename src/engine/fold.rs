@@ -5,15 +5,18 @@
 use std::cmp::Reverse;
 
 use super::memo::{Goal, Knowledge, Memo};
-use super::options::Part;
+use super::options::{Part, Parts};
 use super::planner::Question;
-use super::table::MAX_AXES;
+use super::table::{MAX_AXES, Table};
 use super::{Component, Engine, Options, Ruleset, RulesetId, cycle};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
+use crate::prefetch::prefetch;
 
 /// A table of labels may have this many cells for each position that it holds.
 const CELLS_PER_LABEL: u64 = 32;
+/// No buffer holds the options of a position with more moves than this.
+const MOST_MOVES: u64 = 1 << 25;
 
 /// What a label says of its position.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +45,48 @@ impl Labels {
     #[inline(always)]
     pub fn get(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
         self.0.get(ruleset.index())?.as_ref()?.get(key).value()
+    }
+
+    #[inline(always)]
+    fn table(&self, ruleset: RulesetId) -> Option<&Table> {
+        self.0.get(ruleset.index())?.as_ref()?.table(Goal::Value)
+    }
+
+    /// Starts to fetch the cell that `get` will read.
+    #[inline(always)]
+    pub fn prefetch(&self, ruleset: RulesetId, key: &[u64]) {
+        if let Some(cells) = self.table(ruleset).map(|table| &table.cells) {
+            prefetch(
+                (cells.layout.start + cells.index(key).unwrap_or(0) * cells.layout.bytes as usize)
+                    as *const u8,
+            );
+        }
+    }
+
+    /// Passes the options that are one position like `from` with a label in the table, and appends those labels.
+    #[inline(always)]
+    fn pass_known(&self, from: &Component, options: &mut Parts<'_>, labels: &mut Vec<u64>) {
+        #[inline(never)]
+        fn pass<const N: usize>(
+            table: &Table,
+            ruleset: RulesetId,
+            options: &mut Parts<'_>,
+            labels: &mut Vec<u64>,
+        ) {
+            let mut rest = options.clone();
+            labels.extend(std::iter::from_fn(|| {
+                let mut after = rest.clone();
+                let label = table.get(after.lone_key::<N>(ruleset)?)?;
+                rest.offset = after.offset + 1;
+                Some(label)
+            }));
+            options.offset = rest.offset;
+        }
+        match (self.table(from.ruleset.id), from.key.len()) {
+            (Some(table), 1) => pass::<1>(table, from.ruleset.id, options, labels),
+            (Some(table), 2) => pass::<2>(table, from.ruleset.id, options, labels),
+            _ => {}
+        }
     }
 
     /// How many positions of a ruleset have one.
@@ -102,6 +147,13 @@ impl Engine {
     pub(super) fn fold(&mut self, fold: &mut impl Fold, root: &Component) -> Result<u64> {
         if let Some(label) = look_up(self, fold, root.as_part())? {
             return Ok(label);
+        }
+        if self.heap_has_more_moves(root, MOST_MOVES)? {
+            return Err(Error::limit(format!(
+                "this needs a search of {}, which has too many moves",
+                root.brief()
+            ))
+            .hint("ask about a smaller heap"));
         }
         self.asking(root, Question::Label(fold.kind()), |engine| {
             engine.with_buffer(|engine, options| {
@@ -186,6 +238,11 @@ impl Walk<'_> {
         limits::spend(64 + 4 * (self.options.len - start) as u64)?;
         let mut parts = self.options.parts_at(start);
         while parts.offset < self.options.len {
+            let known = self.labels.len();
+            fold.labels(engine).pass_known(position, &mut parts, &mut self.labels);
+            if let Some(decided) = self.labels[known..].iter().find_map(|&label| fold.decided_by(label)) {
+                return Ok(Some(decided));
+            }
             let offset = parts.offset;
             let Some(part) = parts.next() else {
                 parts.offset += 1;
@@ -229,12 +286,12 @@ impl Walk<'_> {
 
 /// The least number that is not among `values`.
 pub fn mex(values: impl ExactSizeIterator<Item = u64>) -> u64 {
-    let mut seen: smallvec::SmallVec<[u64; 8]> = smallvec::smallvec![0; values.len() / 64 + 1];
+    let mut seen: smallvec::SmallVec<[bool; 64]> = smallvec::smallvec![false; values.len()];
+    let seen = seen.as_mut_slice();
     for value in values {
-        if let Some(word) = seen.get_mut((value / 64) as usize) {
-            *word |= 1 << (value % 64);
+        if let Some(seen) = seen.get_mut(value as usize) {
+            *seen = true;
         }
     }
-    let full = seen.iter().take_while(|&&word| word == u64::MAX).count();
-    64 * full as u64 + u64::from(seen[full].trailing_ones())
+    seen.iter().take_while(|&&seen| seen).count() as u64
 }

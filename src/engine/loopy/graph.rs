@@ -11,12 +11,16 @@ use super::components::strong_components;
 use super::values::Values;
 use crate::engine::fold::Labels;
 use crate::engine::options::{Part, Parts};
-use crate::engine::{ClaimKind, Component, Convention, Engine, Options, cycle};
+use crate::engine::{ClaimKind, Component, Convention, Engine, Options, RulesetId, cycle};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::prefetch::prefetch;
 
 const MOST_POSITIONS: usize = 30_000_000;
 const MOST_MOVES: usize = 1 << 30;
+const MOST_LOOSE: usize = 256;
+/// How many vertices ahead to fetch from memory.
+pub(super) const AHEAD: usize = 8;
 
 /// The vertex at which play has ended.
 const END: u32 = 0;
@@ -62,6 +66,9 @@ struct Batch<'a> {
     /// The number of the next.
     next: usize,
     waiting: Vec<Waiting>,
+    /// Edges whose ends are still to be looked up: the index of each, and the ruleset and key that it leads to.
+    /// Look-ups miss the processor's cache, and in a group the misses overlap.
+    loose: Vec<(u32, RulesetId, u64)>,
 }
 
 /// A vertex that has no edges yet.
@@ -93,8 +100,11 @@ impl Graph {
         &self.edges[span.start as usize..span.end as usize]
     }
 
-    pub fn moves_from(&self, vertices: impl Iterator<Item = u32>) -> usize {
-        vertices.map(|vertex| self.options(vertex).len()).sum()
+    #[inline]
+    pub fn prefetch_options(&self, vertex: usize) {
+        self.spans
+            .get(vertex)
+            .inspect(|span| prefetch(self.edges.as_ptr().wrapping_add(span.start as usize)));
     }
 
     /// The vertices from `first` on.
@@ -111,27 +121,47 @@ impl Graph {
     pub fn explore(&mut self, engine: &mut Engine, root: &Component) -> Result<()> {
         let first = self.kinds.len();
         engine.with_buffer(|engine, queue| {
-            let mut batch = Batch { queue, next: first, waiting: Vec::new() };
+            let mut batch = Batch { queue, next: first, waiting: Vec::new(), loose: Vec::new() };
             self.number(engine, &mut batch, root.as_part())?;
             engine.with_buffer(|engine, options| {
                 let mut wave = Vec::new();
                 while !batch.waiting.is_empty() {
+                    wave.clear();
                     std::mem::swap(&mut wave, &mut batch.waiting);
                     // Rules often index a list by their parameter, and reading it in order spares the cache.
                     wave.sort_unstable_by_key(|waiting| waiting.order);
                     self.kinds.resize(batch.next, Kind::Leaf);
                     self.spans.resize(batch.next, 0..0);
-                    for Waiting { vertex, offset, .. } in wave.drain(..) {
+                    for (index, &Waiting { vertex, offset, .. }) in wave.iter().enumerate() {
+                        if let Some(later) = wave.get(index + AHEAD) {
+                            prefetch(&batch.queue.words()[later.offset]);
+                            prefetch(&self.spans[later.vertex as usize]);
+                        }
                         let start = self.edges.len() as u32;
                         self.kinds[vertex as usize] =
                             self.link(engine, &mut batch, vertex, offset, options)?;
                         self.spans[vertex as usize] = start..self.edges.len() as u32;
+                        if batch.loose.len() >= MOST_LOOSE {
+                            self.tie(engine, &mut batch)?;
+                        }
                         check_size(batch.next, self.edges.len(), root)?;
                     }
+                    self.tie(engine, &mut batch)?;
                 }
                 self.check_cycles(engine, first, batch.queue)
             })
         })
+    }
+
+    /// Gives the loose edges their ends.
+    fn tie(&mut self, engine: &Engine, batch: &mut Batch) -> Result<()> {
+        let mut loose = std::mem::take(&mut batch.loose);
+        for (edge, ruleset, word) in loose.drain(..) {
+            let part = Part { ruleset, key: &[word], count: 1, simplified: true };
+            self.edges[edge as usize] = self.number(engine, batch, part)?;
+        }
+        batch.loose = loose;
+        Ok(())
     }
 
     #[inline(always)]
@@ -193,7 +223,14 @@ impl Graph {
         if position.outline().loopy && position.outline().splits {
             check_moves_are_lone(engine, position)?;
         }
-        for option in buffer.iter_from(0) {
+        let (ruleset, mut options) = (position.ruleset.id, buffer.parts_at(0));
+        while let Some(&[word]) = options.lone_key(ruleset) {
+            self.numbers.prefetch(ruleset, &[word]);
+            batch.loose.push((self.edges.len() as u32, ruleset, word));
+            self.edges.push(END);
+            options.offset += 1;
+        }
+        for option in buffer.iter_from(options.offset) {
             let vertex = match option.clone().lone() {
                 Some(part) => self.number(engine, batch, part)?,
                 None if option.clone().next().is_none() => END,

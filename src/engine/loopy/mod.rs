@@ -72,6 +72,13 @@ impl Graphs {
 
 impl Engine {
     pub(super) fn loopy_outcome(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {
+        // Scripts ask this of every vertex of a graph.
+        if let (Some(lone), Convention::Normal) = (sum.single(), convention)
+            && lone.outline().claims.is_empty()
+            && lone.outline().simplify.is_none()
+        {
+            return self.lone_distance(lone).map(Outcome::after);
+        }
         let parts = self.queried_parts(sum)?;
         let claim =
             if convention == Convention::Normal { ClaimKind::Losing } else { ClaimKind::MisereLosing };
@@ -81,20 +88,19 @@ impl Engine {
         {
             return Ok(Outcome::Loss);
         }
-        Ok(match self.loopy_distance(convention, &parts)? {
-            ENDLESS => Outcome::Draw,
-            distance if distance % 2 == 0 => Outcome::Loss,
-            _ => Outcome::Win,
-        })
+        self.loopy_distance(convention, &parts).map(Outcome::after)
+    }
+
+    #[inline]
+    fn lone_distance(&mut self, lone: &Component) -> Result<u32> {
+        self.note(lone, Method::Retrograde);
+        self.analyse(View::Components, lone, Graph::remoteness)
     }
 
     /// Even for a loss and odd for a win. For one position, it falls with the winner's quickest play.
     fn loopy_distance(&mut self, convention: Convention, parts: &[(Component, u64)]) -> Result<u32> {
         match (parts, convention) {
-            ([(lone, 1)], Convention::Normal) => {
-                self.note(lone, Method::Retrograde);
-                self.analyse(View::Components, lone, Graph::remoteness)
-            }
+            ([(lone, 1)], Convention::Normal) => self.lone_distance(lone),
             (_, Convention::Normal) => Ok(self.parts_value(parts)?.0.outcome().least_length()),
             (_, Convention::Misere) => {
                 self.note_all(parts, Method::Retrograde);
@@ -184,7 +190,13 @@ impl Engine {
                 return analysis(graph, vertex);
             }
             let mut graph = graphs.pop().unwrap_or_else(|| Graph::new(view));
-            self.asking(position, Question::Graph(stack), |engine| graph.explore(engine, position))?;
+            self.asking(position, Question::Graph(stack), |engine| graph.explore(engine, position)).map_err(
+                |error| {
+                    error.with_progress(|| {
+                        format!("play from {} had reached {} positions", position.brief(), graph.kinds.len())
+                    })
+                },
+            )?;
             self.theory.graphs.0[stack].push(graph);
         }
     }
@@ -201,6 +213,14 @@ impl Sum {
 }
 
 impl Outcome {
+    fn after(distance: u32) -> Outcome {
+        match distance {
+            ENDLESS => Outcome::Draw,
+            _ if distance.is_multiple_of(2) => Outcome::Loss,
+            _ => Outcome::Win,
+        }
+    }
+
     /// The shortest play that has this outcome.
     fn least_length(self) -> u32 {
         match self {

@@ -2,21 +2,25 @@
 //!
 //! A position is lost if its length is even, and won if it is odd.
 
-use super::graph::{Graph, Kind};
+use super::graph::{AHEAD, Graph, Kind};
 use crate::engine::Pace;
 use crate::error::Result;
 use crate::limits;
+use crate::prefetch::prefetch;
 
 /// The length of play that does not end.
 pub const ENDLESS: u32 = u32::MAX;
 
 /// One analysis, of vertices that it numbers from 0.
 pub struct Retrograde {
-    /// The moves between them.
-    edges: Vec<(u32, u32)>,
+    /// The vertices that move to each vertex, and where each group of them starts.
+    movers: Vec<u32>,
+    starts: Vec<u32>,
     states: Vec<State>,
     /// The moves to positions whose lengths are known: the length, and the vertex that moves.
     exits: Vec<(u32, u32)>,
+    /// The moves have been counted, and are now being filed.
+    is_filing: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -27,31 +31,51 @@ struct State {
 }
 
 impl Retrograde {
-    pub fn new(vertices: usize, most_moves: usize) -> Result<Retrograde> {
-        limits::reserve(24 * vertices as u64 + 8 * most_moves as u64)?;
-        Ok(Retrograde {
-            edges: Vec::with_capacity(most_moves),
+    /// `add_moves` is called twice, and adds the same moves each time. That spares a list of them.
+    pub fn new(
+        vertices: usize,
+        mut add_moves: impl FnMut(&mut Retrograde) -> Result<()>,
+    ) -> Result<Retrograde> {
+        limits::reserve(20 * vertices as u64)?;
+        let mut analysis = Retrograde {
+            movers: Vec::new(),
+            starts: vec![0; vertices + 1],
             states: vec![State { length: ENDLESS, waiting: 0 }; vertices],
             exits: Vec::new(),
-        })
+            is_filing: false,
+        };
+        add_moves(&mut analysis)?;
+        (1..=vertices).for_each(|vertex| analysis.starts[vertex] += analysis.starts[vertex - 1]);
+        limits::reserve(4 * u64::from(analysis.starts[vertices]))?;
+        (analysis.movers, analysis.is_filing) = (vec![0; analysis.starts[vertices] as usize], true);
+        add_moves(&mut analysis).map(|()| analysis)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_move(&mut self, from: u32, to: u32) {
-        self.states[from as usize].waiting += 1;
-        self.edges.push((from, to));
+        let start = &mut self.starts[to as usize];
+        if self.is_filing {
+            *start -= 1;
+            self.movers[*start as usize] = from;
+        } else {
+            *start += 1;
+            self.states[from as usize].waiting += 1;
+        }
     }
 
     #[inline]
     pub fn add_exit(&mut self, from: u32, length: u32) {
-        self.states[from as usize].waiting += 1;
-        self.exits.extend((length != ENDLESS).then_some((length, from)));
+        if !self.is_filing {
+            self.states[from as usize].waiting += 1;
+            self.exits.extend((length != ENDLESS).then_some((length, from)));
+        }
     }
 
     /// The length of each vertex.
     pub fn solve(mut self, pace: Pace) -> Result<impl Iterator<Item = u32>> {
-        limits::reserve(4 * self.edges.len() as u64)?;
-        let (starts, predecessors) = reversed(&std::mem::take(&mut self.edges), self.states.len());
+        let movers_to = |vertex: u32| {
+            &self.movers[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
+        };
         let mut queue = Vec::with_capacity(self.states.len());
         for (vertex, state) in (0..).zip(&mut self.states).filter(|(_, state)| state.waiting == 0) {
             state.length = 0;
@@ -67,9 +91,9 @@ impl Retrograde {
                 Some((length, mover)) => (*length, std::slice::from_ref(mover)),
                 None if soonest == ENDLESS => break,
                 None => {
-                    let vertex = queue[next].1 as usize;
+                    queue.get(next + AHEAD).inspect(|later| prefetch(movers_to(later.1).as_ptr()));
                     next += 1;
-                    (soonest, &predecessors[starts[vertex] as usize..starts[vertex + 1] as usize])
+                    (soonest, movers_to(queue[next - 1].1))
                 }
             };
             limits::spend(16 + 8 * movers.len() as u64)?;
@@ -84,19 +108,6 @@ impl Retrograde {
         }
         Ok(self.states.into_iter().map(|state| state.length))
     }
-}
-
-/// The sources of the edges, grouped by target, and where each group starts.
-fn reversed(edges: &[(u32, u32)], vertices: usize) -> (Vec<u32>, Vec<u32>) {
-    let mut starts = vec![0u32; vertices + 1];
-    edges.iter().for_each(|&(_, to)| starts[to as usize] += 1);
-    (1..=vertices).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-    let mut sources = vec![0; edges.len()];
-    for &(from, to) in edges {
-        starts[to as usize] -= 1;
-        sources[starts[to as usize] as usize] = from;
-    }
-    (starts, sources)
 }
 
 impl Graph {
@@ -136,27 +147,31 @@ impl Graph {
         allowed: F,
     ) -> Result<impl Iterator<Item = u32> + use<F>> {
         let (vertices, first) = (self.since(known.len()), known.len() as u32);
-        let mut analysis = Retrograde::new(vertices.len(), self.moves_from(vertices.clone()))?;
-        for vertex in vertices {
-            if let Kind::Leaf | Kind::Sum = self.kinds[vertex as usize] {
-                match self
-                    .leaves
-                    .get(&vertex)
-                    .map_or_else(|| self.values.length(vertex), |&value| value.min(1) as u32)
-                {
-                    0 => {}
-                    1 => analysis.add_exit(vertex - first, 0),
-                    _ => analysis.add_exit(vertex - first, ENDLESS),
+        let analysis = Retrograde::new(vertices.len(), |analysis| {
+            for vertex in vertices.clone() {
+                self.prefetch_options(vertex as usize + AHEAD);
+                limits::spend(8 + self.options(vertex).len() as u64)?;
+                if let Kind::Leaf | Kind::Sum = self.kinds[vertex as usize] {
+                    match self
+                        .leaves
+                        .get(&vertex)
+                        .map_or_else(|| self.values.length(vertex), |&value| value.min(1) as u32)
+                    {
+                        0 => {}
+                        1 => analysis.add_exit(vertex - first, 0),
+                        _ => analysis.add_exit(vertex - first, ENDLESS),
+                    }
+                    continue;
                 }
-                continue;
-            }
-            for &option in self.options(vertex).iter().filter(|&&option| allowed(vertex, option)) {
-                match option.checked_sub(first) {
-                    Some(option) => analysis.add_move(vertex - first, option),
-                    None => analysis.add_exit(vertex - first, known[option as usize]),
+                for &option in self.options(vertex).iter().filter(|&&option| allowed(vertex, option)) {
+                    match option.checked_sub(first) {
+                        Some(option) => analysis.add_move(vertex - first, option),
+                        None => analysis.add_exit(vertex - first, known[option as usize]),
+                    }
                 }
             }
-        }
+            Ok(())
+        })?;
         analysis.solve(pace)
     }
 }

@@ -138,23 +138,25 @@ impl Values {
                 vertices.push(option);
             }
         }
-        let mut analysis = Retrograde::new(vertices.len(), graph.moves_from(vertices.iter().copied()))?;
-        for (place, &vertex) in (0..).zip(&vertices) {
-            limits::spend(16 + 8 * graph.options(vertex).len() as u64)?;
-            let is_open = (place as usize) < open.len();
-            if !is_open {
-                analysis.add_exit(place, ENDLESS);
-            }
-            for &option in graph.options(vertex) {
-                match self.values[option as usize] {
-                    OPEN => analysis.add_move(place, self.places[option as usize]),
-                    OPEN_INFINITE if is_open => analysis.add_move(place, self.places[option as usize]),
-                    value if value == level => analysis.add_exit(place, self.delays[option as usize]),
-                    value if is_open && self.escapes(value, level) => analysis.add_exit(place, ENDLESS),
-                    _ => {}
+        let analysis = Retrograde::new(vertices.len(), |analysis| {
+            for (place, &vertex) in (0..).zip(&vertices) {
+                limits::spend(8 + 4 * graph.options(vertex).len() as u64)?;
+                let is_open = (place as usize) < open.len();
+                if !is_open {
+                    analysis.add_exit(place, ENDLESS);
+                }
+                for &option in graph.options(vertex) {
+                    match self.values[option as usize] {
+                        OPEN => analysis.add_move(place, self.places[option as usize]),
+                        OPEN_INFINITE if is_open => analysis.add_move(place, self.places[option as usize]),
+                        value if value == level => analysis.add_exit(place, self.delays[option as usize]),
+                        value if is_open && self.escapes(value, level) => analysis.add_exit(place, ENDLESS),
+                        _ => {}
+                    }
                 }
             }
-        }
+            Ok(())
+        })?;
         for (&vertex, length) in open.iter().zip(analysis.solve(Pace::Remoteness)?) {
             if length == ENDLESS {
                 self.values[vertex as usize] = OPEN_INFINITE;
