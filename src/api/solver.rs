@@ -37,7 +37,8 @@ impl<R: Rules> Solver<R> {
         let numbering = Rc::new(RefCell::new(Numbering { positions: Vec::new(), numbers: HashMap::new() }));
         let adapter = Adapter { rules, numbering: Rc::clone(&numbering) };
         let mut engine = Engine::default();
-        let outline = Outline { asks: false, ..Outline::new(std::any::type_name::<R>()) };
+        let outline =
+            Outline { asks: false, simplifies_options: true, ..Outline::new(std::any::type_name::<R>()) };
         let ruleset = engine.add_ruleset(Rc::new(outline), Box::new(adapter));
         Solver { engine, ruleset, numbering }
     }

@@ -2,6 +2,7 @@
 
 use super::{Convention, Engine, Outcome, Pace, Sum};
 use crate::error::{Error, Result};
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compound {
@@ -24,6 +25,7 @@ impl Engine {
         let Some(pace) = compound.pace() else { return self.selective_outcome(convention, games) };
         let mut lengths = Vec::new();
         for game in games {
+            limits::spend(16)?;
             lengths.push(self.compound_length(pace, convention, game)?.unwrap_or(u64::MAX));
         }
         let deciding = if pace == Pace::Remoteness { lengths.iter().min() } else { lengths.iter().max() };
@@ -46,6 +48,7 @@ impl Engine {
         if has_ended || self.compound_outcome(compound, convention, games)? != Outcome::Win {
             return Ok(None);
         }
+        limits::reserve(2 * size_of_val(games) as u64)?;
         let mut after = games.to_vec();
         match compound.pace() {
             Some(pace) => {
@@ -103,7 +106,10 @@ impl Engine {
                 _ => {}
             }
         }
-        let outcomes = games.iter().map(|game| self.outcome(game)).collect::<Result<Vec<_>>>()?;
+        let outcomes = games
+            .iter()
+            .map(|game| limits::spend(16).and_then(|()| self.outcome(game)))
+            .collect::<Result<Vec<_>>>()?;
         Ok([Outcome::Draw, Outcome::Win]
             .into_iter()
             .find(|any| outcomes.contains(any))

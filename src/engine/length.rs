@@ -22,6 +22,13 @@ impl Engine {
         {
             return Ok(Some(length));
         }
+        if let ((Pace::Suspense, Convention::Normal, false), [(lone, 1)]) =
+            ((pace, convention, self.settings.plain), &parts[..])
+            && let Some(size) = lone.nim_heap()
+        {
+            // The only move that wins takes it all.
+            return Ok(Some(size.min(1)));
+        }
         let whole = self.joined(&parts, Engine::whole)?;
         if parts.iter().any(|(part, _)| part.outline().may_loop) {
             return self.loopy_length(pace, convention, &whole);

@@ -87,6 +87,9 @@ impl Engine {
     }
 
     pub(super) fn moves_where(&mut self, from: &Component, keep: Wins) -> Result<Vec<Move>> {
+        if self.heap_has_more_moves(from, MOST_MOVES_LISTED)? {
+            check_listable(u64::MAX)?;
+        }
         let mut kept = Vec::new();
         self.visit_moves(from, None, &mut |engine, found| {
             check_listable(found.ordinal)?;

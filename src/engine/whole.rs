@@ -67,7 +67,7 @@ impl Engine {
     ) -> Result<()> {
         let start = out.len;
         self.expand(position, out)?;
-        if out.iter_from(start).all(|option| option.lone().is_some()) {
+        if position.outline().moves_singly || out.iter_from(start).all(|option| option.lone().is_some()) {
             return Ok(());
         }
         let mut options = Vec::new();

@@ -9,6 +9,8 @@ use crate::limits;
 /// The heaps and the work in which a proof of a period is looked for.
 const PROOF_HEAPS: u64 = 4096;
 const PROOF_BUDGET: u64 = 1 << 24;
+/// Fewer values than this often show a pattern by chance.
+const LEAST_OBSERVED: usize = 12;
 
 pub struct Sheet {
     /// The family with its free parameters by name, as in `Osho(2, n)`. It is inert.
@@ -69,7 +71,8 @@ impl Sheet {
         Ok(sheet)
     }
 
-    /// The period along a lone axis of heaps: one that is quickly proved, or else what the cells show.
+    /// The period along a lone axis of heaps: one that is quickly proved, or else what the cells show,
+    /// unless the next heaps are seen to have none.
     pub fn period(&self, engine: &mut Engine, family: &dyn Family) -> Result<Option<Period>> {
         let values: Option<Vec<u64>> = self.cells.iter().map(|cell| cell.value()).collect();
         let ([axis], Some(values)) = (self.axes.as_slice(), values) else { return Ok(None) };
@@ -80,6 +83,8 @@ impl Sheet {
             Ok(Some(proved @ Period::Proved(..))) => Ok(Some(proved)),
             // A mistake in the rules at a position outside the table is none of its business.
             Err(error) if error.kind != ErrorKind::Script => Err(error),
+            Ok(Some(Period::NotFound(heaps))) if heaps > axis.bounds().1 as u64 => Ok(None),
+            _ if values.len() < LEAST_OBSERVED => Ok(None),
             _ => observe(&values, axis.points[0] as u64).map(Some),
         }
     }

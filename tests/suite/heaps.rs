@@ -38,6 +38,12 @@ const MOVES: &[&str] = &[
     "move @(a) + @(b) + @(n - 1 - a - b) for a in 1..n / 3, b in a..(n - 1 - a) / 2 if n < 40",
     "move @(left) for left in [n - k for k in [$, 3, 5] if k <= n and ?]",
     "move @(a) + @(n - 1 - a) for a in reversed(#..<n)",
+    "for k in $..n { if k > # + 2 { break }; move @(n - k) if ? }",
+    "for a in 0..<n { if 2 * a >= n - # { break }; move @(a) + @(n - 1 - a) }",
+    "for k in 1..n { if k < $ { break }; move @(n - k) }",
+    "for k in 1..n { if n - k < # { break }; if k % 3 == 0 { continue }; move @(n - k) }",
+    "move sum(@(part) for part in [a, n - 1 - a] if part > #) for a in 0..<n",
+    "move sum([@(a), @(n - 2 - a)]) for a in 0..n - 2",
     "if ? { return }",
     "for k in [1, 3, 4] { if k > n { break }; if ? { continue }; move @(n - k) }",
     "for left in [n - $, n - 5] if left in #..n { move @(left) }",
@@ -86,7 +92,9 @@ fn random_rules_agree_with_a_plain_search() {
         for game in games {
             let others = (0..rng.usize(0..3)).map(|_| MOVES[rng.usize(..MOVES.len())]);
             let moves: Vec<_> = others.chain([MOVES[round % MOVES.len()]]).collect();
-            code += &format!("\ngame {game}(n) {{\n{};\n}}", filled(&mut rng, &moves.join(";\n"), games));
+            let bound = if round % 5 == 0 { "where n <= 200" } else { "" };
+            code +=
+                &format!("\ngame {game}(n) {bound} {{\n{};\n}}", filled(&mut rng, &moves.join(";\n"), games));
         }
         code += "\nlet p = period(A, 100)\nprint(values(A, 0..200))\nprint(p.proved)";
         let [fast, plain] = scripts.each_mut().map(|script| script.run(&code));

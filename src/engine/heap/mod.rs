@@ -3,6 +3,7 @@
 //! A [`Shape`] says what the moves are. A [`Table`] computes the values with the fastest kernel that
 //! fits, and looks for a proof as it grows. `docs/heap-games.md` has the method and the theorems.
 
+mod distant;
 mod general;
 mod lanes;
 mod period;

@@ -184,7 +184,9 @@ impl Engine {
         let mut values = Vec::new();
         let mut compute = || self.member_values(family, first, limit.unwrap_or(u64::MAX), &mut values);
         if limit.is_some() {
-            compute()?
+            compute().map_err(|error| {
+                error.with_progress(|| format!("the first {} values are known", values.len()))
+            })?
         } else {
             _ = limits::within(PERIOD_WORK, compute)?
         }

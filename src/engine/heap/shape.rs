@@ -14,6 +14,8 @@ pub struct Shape {
     kinds: Vec<Kind>,
     /// The kinds in an order in which heaps of one size can be computed.
     order: Vec<usize>,
+    /// The greatest heap that exists. The kinds describe the rule as if it went on.
+    pub last: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -75,7 +77,7 @@ impl Shape {
             }
         }
         let order = topological_order(&needs)?;
-        Some(Shape { kinds, order })
+        Some(Shape { kinds, order, last: i64::MAX as u64 })
     }
 
     pub fn kinds(&self) -> &[Kind] {

@@ -3,20 +3,40 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use super::distant::{BLOCK, Distant};
 use super::lanes::{LANES, reached};
 use super::steady::Steady;
 use crate::error::Result;
 use crate::limits;
 
 /// Extends `values` to `end` heaps. Stops early, with `false`, at a value too large for a cell.
-pub(super) fn extend(rule: &mut Steady, values: &mut Vec<u16>, end: usize) -> Result<bool> {
-    dispatch!(Level::new(), simd => extend_with(simd, rule, values, end))
+pub(super) fn extend(
+    rule: &mut Steady,
+    distant: &mut Distant,
+    values: &mut Vec<u16>,
+    end: usize,
+) -> Result<bool> {
+    dispatch!(Level::new(), simd => {
+        while values.len() < end {
+            distant.advance(simd, values, &mut rule.takes)?;
+            if !extend_block(simd, rule, distant, values, end.min(values.len() + BLOCK))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    })
 }
 
 #[inline(always)]
-fn extend_with<S: Simd>(simd: S, rule: &mut Steady, values: &mut Vec<u16>, end: usize) -> Result<bool> {
+fn extend_block<S: Simd>(
+    simd: S,
+    rule: &mut Steady,
+    distant: &Distant,
+    values: &mut Vec<u16>,
+    end: usize,
+) -> Result<bool> {
     // One set of each heap for each 64 values, made only when a mex gets that far.
-    let mut words = Vec::new();
+    let (mut words, start) = (Vec::new(), values.len());
     while values.len() < end {
         let at = values.len();
         while let Some((_, take)) = rule.upcoming.pop_if(|(from, _)| *from <= at) {
@@ -31,7 +51,7 @@ fn extend_with<S: Simd>(simd: S, rule: &mut Steady, values: &mut Vec<u16>, end: 
                 if word == words.len() {
                     words.push(reached::<S, 1>(simd, values, at, far, word)[0].to_array());
                 }
-                let mut set = words[word][lane];
+                let mut set = words[word][lane] | distant.reached(at + lane - start, word);
                 for take in near {
                     let value = usize::from(values[at + lane - take.back as usize] ^ take.value);
                     set |= u64::from(value / 64 == word) << (value % 64);

@@ -1,5 +1,6 @@
 //! The values of a shape's heaps: computed as far as a question needs, and for ever once a period is proved.
 
+use super::distant::Distant;
 use super::general::General;
 use super::proof::{Attempt, Bounds};
 use super::split::{LEAST_TOTAL, Splitter};
@@ -51,7 +52,7 @@ enum Columns {
 
 enum Kernel {
     General,
-    Subtract(Steady),
+    Subtract(Steady, Box<Distant>),
     Split(Box<Splitter>),
 }
 
@@ -124,12 +125,13 @@ impl Table {
     /// Looks for a period in up to `limit` heaps of this kind, or else for about a second.
     pub fn period(&mut self, kind: usize, limit: Option<u64>) -> Result<Period> {
         let first = self.shape.kinds()[kind].first;
-        let mut end = limit.map_or(u64::MAX, |limit| first.saturating_add(limit));
+        let mut end = limit.map_or(u64::MAX, |limit| first.saturating_add(limit)).min(self.shape.last + 1);
         while self.proved.is_none() && self.heaps() < end {
             if limit.is_none() && self.has_searched(PERIOD_WORK) {
                 end = self.heaps().max(first);
             } else if limit.is_none() || !self.resume()? {
-                self.check_reach(limit.map_or(0, |_| end - 1))?;
+                self.check_reach(limit.map_or(0, |_| end - 1))
+                    .map_err(|error| error.hint("give a lower limit"))?;
                 self.step(end, if limit.is_none() { PERIOD_WORK } else { u64::MAX })?;
             }
         }
@@ -160,7 +162,7 @@ impl Table {
             self.check_reach(size)?;
             // A little ahead, so that a run of questions about growing heaps shares its overheads.
             let end = size.saturating_add(1).max(self.heaps() + (self.heaps() / 16).min(1024));
-            self.step(end, SEARCH_WORK).map_err(|error| error.with_progress(|| self.progress()))?;
+            self.step(end, SEARCH_WORK)?;
         }
         Ok(())
     }
@@ -193,7 +195,7 @@ impl Table {
     fn is_quadratic(&self) -> bool {
         match &self.kernel.0 {
             Kernel::General => self.shape.families().any(|family| family.parts.len() > 1),
-            Kernel::Subtract(_) => false,
+            Kernel::Subtract(..) => false,
             Kernel::Split(splitter) => splitter.scans(),
         }
     }
@@ -211,10 +213,10 @@ impl Table {
             end = end.min(before.saturating_add(affordable as u64).saturating_add(1 + before / 16));
         }
         let end = end.max(before + 1);
-        limits::reserve((end - before) * self.bytes_per_heap())?;
-        let extended = self.extend_in_strides(end, goal);
+        let extended = limits::reserve((end - before) * self.bytes_per_heap())
+            .and_then(|()| self.extend_in_strides(end, goal));
         self.work += limits::spent() - spent;
-        extended?;
+        extended.map_err(|error| error.with_progress(|| self.progress()))?;
         self.work_per_heap = (limits::spent() - spent) as f64 / (self.heaps() - before) as f64;
         if self.heaps() >= self.next_attempt {
             self.attempt(self.heaps())?;
@@ -268,8 +270,8 @@ impl Table {
             }
             let end = end.min(self.kernel.1);
             match (&mut self.kernel.0, &mut self.columns) {
-                (Kernel::Subtract(rule), Columns::Narrow(columns)) => {
-                    if !subtract::extend(rule, &mut columns[0], end)? {
+                (Kernel::Subtract(rule, distant), Columns::Narrow(columns)) => {
+                    if !subtract::extend(rule, distant, &mut columns[0], end)? {
                         self.kernel.0 = Kernel::General;
                     }
                 }
@@ -308,7 +310,7 @@ impl Table {
         };
         let end = rule.end;
         Ok(match rule.splits.last() {
-            None => (Kernel::Subtract(rule), end),
+            None => (Kernel::Subtract(rule, Box::default()), end),
             Some(most) if values.len() < most + LEAST_TOTAL => (Kernel::General, end.min(most + LEAST_TOTAL)),
             Some(_) if end - values.len() > FIRST_ATTEMPT as usize => {
                 let splitter = Splitter::new(rule, values, None)?;

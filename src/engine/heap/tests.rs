@@ -136,11 +136,22 @@ fn many_amounts_agree_with_a_plain_mex() {
     }
 }
 
+#[test]
+fn many_large_amounts_agree_with_a_plain_mex() {
+    let mut rng = Rng::with_seed(8);
+    // The first run long enough to drop old heaps, and the last outgrow the planes.
+    for (most, count, heaps) in [(700, 60, 22_000), (700, 90, 22_000), (6000, 200, 7000), (900, 2500, 3000)] {
+        let amount = |_| Family { nimber: u32::from(rng.u8(..20) == 0), ..family(rng.u64(1..most), 1) };
+        let shape = single((0..count).map(amount).collect());
+        assert_values(&mut computed(&shape, heaps), &plain_values(&shape, heaps));
+    }
+}
+
 /// The general kernel is the reference here: it is checked above, and a plain mex is too slow this far.
 #[test]
 fn blocks_of_splits_agree_with_the_general_kernel() {
     let mut rng = Rng::with_seed(3);
-    let known = ["06", "0007", "0104", "0127", "0161", "0354", "0106"].map(code);
+    let known = ["06", "0007", "0104", "0127", "0161", "0354", "0106", "0767"].map(code);
     let grundy = vec![Family { unequal: true, ..family(0, 2) }];
     let random = (0..40).map(|_| {
         let (mut families, unequal, shift) =
@@ -159,7 +170,7 @@ fn blocks_of_splits_agree_with_the_general_kernel() {
         families
     });
     for (index, families) in known.into_iter().chain([grundy]).chain(random).enumerate() {
-        let (shape, count) = (single(families), if index < 8 { 16_000 } else { 6000 });
+        let (shape, count) = (single(families), if index < 9 { 16_000 } else { 6000 });
         let mut columns = [Vec::<u32>::new()];
         general::General::new(&shape).extend(&shape, &mut columns, count).unwrap();
         let expected = columns.map(|column| column.into_iter().map(u64::from).collect());
@@ -171,7 +182,9 @@ fn blocks_of_splits_agree_with_the_general_kernel() {
 #[test]
 fn long_tables_of_splits_are_the_mex_of_their_options() {
     let mut rng = Rng::with_seed(7);
-    for (digits, count) in [("0354", 300_000), ("0104", 200_000), ("0161", 100_000), ("0604", 48_000)] {
+    for (digits, count) in
+        [("0354", 300_000), ("0104", 200_000), ("0161", 100_000), ("0604", 48_000), ("0767", 40_000)]
+    {
         let shape = single(code(digits));
         let mut table = computed(&shape, count);
         let column =

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Wanted;
 use super::search::Value;
 use super::tame::Tame;
 use crate::engine::fold::{Fold, Kind, mex};
@@ -18,23 +19,20 @@ impl Engine {
     pub fn genus(&mut self, sum: &Sum) -> Result<Genus> {
         sum.refuse_outright_wins("the genus")?;
         let parts = self.queried_parts(sum)?;
-        if let Some(tame) = self.tame_sum(&parts)? {
-            return Ok(Genus::of_tame(tame));
-        }
-        let position = self.misere_position(&parts)?;
-        let genus = self.fold(&mut Genera, &position)?;
+        let genus = self.misere_answer(&parts, Wanted::Genus)?;
         Ok(Genus(self.theory.misere.genera.get(genus).to_vec()))
     }
-}
 
-impl Genus {
-    fn of_tame(tame: Tame) -> Genus {
-        let (value, misere) = (tame.value, tame.misere_value());
-        Genus(if misere == value {
-            vec![value, value, value ^ 2]
-        } else {
-            vec![value, misere, value ^ 2, value]
-        })
+    pub(super) fn tame_genus(&mut self, tame: Tame) -> Result<u64> {
+        self.number_genus(vec![tame.value, tame.misere_value(), tame.value ^ 2, tame.value])
+    }
+
+    /// `genus` must end in the two values that alternate for ever.
+    pub(super) fn number_genus(&mut self, mut genus: Vec<u64>) -> Result<u64> {
+        while genus.len() > 3 && genus[genus.len() - 1] == genus[genus.len() - 3] {
+            genus.pop();
+        }
+        self.theory.misere.genera.intern(&genus)
     }
 }
 
@@ -48,7 +46,7 @@ impl fmt::Display for Genus {
 }
 
 /// Labels a position with the number of its genus.
-struct Genera;
+pub(super) struct Genera;
 
 impl Fold for Genera {
     fn kind(&self) -> Kind {
@@ -56,10 +54,7 @@ impl Fold for Genera {
     }
 
     fn shortcut(&mut self, engine: &mut Engine, part: Part<'_>) -> Result<Option<u64>> {
-        engine
-            .tame_part(part)
-            .map(|tame| engine.theory.misere.genera.intern(&Genus::of_tame(tame).0))
-            .transpose()
+        engine.tame_part(part).map(|tame| engine.tame_genus(tame)).transpose()
     }
 
     fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
@@ -67,7 +62,7 @@ impl Fold for Genera {
     }
 
     fn combine(&mut self, engine: &mut Engine, labels: &mut [u64], _: &Options, _: usize) -> Result<u64> {
-        let genera = &mut engine.theory.misere.genera;
+        let genera = &engine.theory.misere.genera;
         labels.sort_unstable();
         let options: Vec<&[u64]> = labels.chunk_by(u64::eq).map(|equal| genera.get(equal[0])).collect();
         let entry = |genus: &[u64], index: usize| match index.checked_sub(genus.len()) {
@@ -89,9 +84,6 @@ impl Fold for Genera {
             }
             genus.push(mex(reached.iter().copied()));
         }
-        while genus.len() > 3 && genus[genus.len() - 1] == genus[genus.len() - 3] {
-            genus.pop();
-        }
-        genera.intern(&genus)
+        engine.number_genus(genus)
     }
 }

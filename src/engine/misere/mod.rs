@@ -45,6 +45,8 @@ enum Wanted {
     Value,
     /// Any number that is 0 exactly when the value is.
     Outcome,
+    /// The number of the genus among `genera`.
+    Genus,
 }
 
 type Parts<'a> = &'a [(Component, u64)];
@@ -87,7 +89,7 @@ impl Engine {
             (FIRST_TURN, FIRST_TURN / 4)
         };
         loop {
-            if let Some(answer) = self.answer_from_quotient(parts, wanted) {
+            if let Some(answer) = self.answer_from_quotient(parts, wanted)? {
                 self.note_all(parts, Method::Quotient);
                 return Ok(answer);
             }
@@ -97,7 +99,7 @@ impl Engine {
                 Err(error) if error.kind == ErrorKind::Limit => {
                     self.extend_quotient(parts, wanted)?;
                     self.note_all(parts, Method::Quotient);
-                    return self.answer_from_quotient(parts, wanted).ok_or_else(|| error.hint(OUT_OF_REACH));
+                    return self.answer_from_quotient(parts, wanted)?.ok_or_else(|| error.hint(OUT_OF_REACH));
                 }
                 Err(error) => return Err(error),
             }
@@ -114,11 +116,17 @@ impl Engine {
     fn misere_search(&mut self, parts: Parts, wanted: Wanted) -> Result<u64> {
         // A lone component's search may end early, and keeps less than its form would.
         let position = match parts {
-            [(lone, 1)] if wanted == Wanted::Outcome || !lone.outline().splits => lone.clone(),
+            [(lone, 1)] if wanted == Wanted::Outcome || wanted == Wanted::Value && !lone.outline().splits => {
+                lone.clone()
+            }
             _ => match self.tame_sum(parts)? {
                 Some(tame) => {
                     self.note_all(parts, Method::Tame);
-                    return Ok(tame.misere_value());
+                    return if wanted == Wanted::Genus {
+                        self.tame_genus(tame)
+                    } else {
+                        Ok(tame.misere_value())
+                    };
                 }
                 None => self.misere_position(parts)?,
             },
@@ -127,6 +135,7 @@ impl Engine {
         match wanted {
             Wanted::Value => self.fold(&mut search::Value, &position),
             Wanted::Outcome => self.fold(&mut search::Wins, &position),
+            Wanted::Genus => self.fold(&mut genus::Genera, &position),
         }
     }
 

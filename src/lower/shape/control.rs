@@ -1,5 +1,6 @@
 //! Stages variables, branches, loops and exits.
 
+use super::spellings::without_break;
 use super::{Place, Stager, number, unvalued, varies};
 use crate::engine::heap::{MOST_LOOPS, Recorder};
 use crate::error::{Error, Result};
@@ -154,6 +155,7 @@ impl Stager<'_, '_> {
     }
 
     pub(super) fn labelled(&mut self, label: LabelId, body: &Expr) -> Result<Expr> {
+        let body = &without_break(label, body).unwrap_or_else(|| body.clone());
         self.names.guarded.remove(&label);
         self.names.labels.insert(label, self.at.blocks);
         let staged = self.stage(body)?.labelled(label);

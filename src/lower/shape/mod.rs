@@ -6,6 +6,7 @@
 //! take-and-break.
 
 mod control;
+mod spellings;
 mod values;
 
 use hashbrown::{HashMap, HashSet};

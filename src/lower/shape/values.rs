@@ -1,6 +1,7 @@
 //! Stages numbers, conditions and sums of heaps.
 
 use super::control::within;
+use super::spellings::added_up;
 use super::{Stager, number, unvalued};
 use crate::engine::heap::{Operation, Recorder, not_linear};
 use crate::error::{Error, Result};
@@ -15,6 +16,9 @@ impl Stager<'_, '_> {
     pub(super) fn constant(&mut self, expr: &Expr) -> Result<Expr> {
         match self.fixed(expr)? {
             zero if zero.as_scalar() == Some(0) => Ok(number(Recorder::ZERO, expr.span)),
+            nothing if nothing.ty == Type::GAME && nothing.as_scalar().is_some() => {
+                Ok(number(Recorder::NOTHING, expr.span))
+            }
             fixed if fixed.ty == Type::UNIT => Ok(unvalued(fixed)),
             fixed if !fixed.ty.is_counted() => Ok(self.call(recording::CONSTANT, [fixed], expr.span)),
             _ => {
@@ -63,6 +67,12 @@ impl Stager<'_, '_> {
                         &int(0).binary(BinaryOp::Subtract, operand.clone()),
                         span,
                     ),
+                    (Some(Inline::Sum), [games])
+                        if expr.ty == Type::GAME
+                            && let Some(sum) = added_up(games) =>
+                    {
+                        self.stage(&sum)
+                    }
                     (Some(Inline::ToInt), [operand]) => self.stage(operand),
                     _ => Err(Error::new(format!("`{}` is applied to something that varies", builtin.name()))
                         .at(span)),

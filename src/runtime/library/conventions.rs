@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Builtin, Group, at_least};
 use crate::engine::{self, Convention, Outcome, Pace, Quotient, Sum};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::runtime::games::{Family, Game};
 use crate::runtime::{Boxed, Call, List, Opaque, Value, display, native};
 use crate::types::Type;
@@ -191,6 +192,7 @@ impl Compound {
             return Err(Error::new("some of these games are misère and some are not")
                 .hint("a compound is played under one convention: wrap every game in `misere`, or none"));
         }
+        limits::reserve((list.len() * size_of::<Sum>()) as u64)?;
         let games: Vec<Sum> = games().map(|game| game.sum.clone()).collect();
         let outcome = call.engine.compound_outcome(rule, convention, &games)?;
         Boxed::new(Compound { rule, convention, games, outcome })

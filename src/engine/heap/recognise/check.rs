@@ -23,9 +23,7 @@ pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Component]) ->
             kind.families.iter().flat_map(|family| [Some(family.least()), family.greatest()]).flatten();
         let sizes = edges.flat_map(|edge| edge.saturating_sub(1)..edge.saturating_add(2));
         let sizes = (kind.first..kind.first.saturating_add(SMALL_HEAPS)).chain(sizes);
-        heaps.extend(
-            sizes.filter(|size| (kind.first..=i64::MAX as u64).contains(size)).map(|size| (size, index)),
-        );
+        heaps.extend(sizes.filter(|size| (kind.first..=shape.last).contains(size)).map(|size| (size, index)));
     }
     let end = limits::spent() + WORK;
     for (size, kind) in heaps.into_iter().take_while(|_| limits::spent() < end) {

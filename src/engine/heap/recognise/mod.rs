@@ -26,14 +26,18 @@ pub const MOST_LOOPS: usize = 4;
 /// The shape of the games that `root` can reach, and for each kind its heap of size 0. `root` is kind 0.
 pub(super) fn shape_of(engine: &mut Engine, root: Component) -> Result<(Shape, Vec<Component>)> {
     let mut recorder = Recorder::new(root);
-    let mut kinds = Vec::new();
+    let (mut kinds, mut last) = (Vec::new(), None);
     while let Some(heap) = recorder.start(kinds.len()) {
         Rc::clone(&heap.ruleset).rules.record(engine, &heap, &mut recorder)?;
         kinds.push(recorder.finish());
+        if *last.get_or_insert(recorder.last) != recorder.last {
+            return Err(Error::new("games that move to each other have different greatest heaps"));
+        }
     }
-    let Some(shape) = Shape::new(kinds) else {
+    let Some(mut shape) = Shape::new(kinds) else {
         return Err(Error::new("a move may lead to a heap that does not exist, or that is no smaller"));
     };
+    shape.last = last.unwrap_or(shape.last);
     check::against_rules(engine, &shape, &recorder.kinds)?;
     Ok((shape, recorder.kinds))
 }

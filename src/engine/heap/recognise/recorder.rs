@@ -18,6 +18,8 @@ pub struct Recorder {
     /// For each kind met so far, its heap of size 0.
     pub(super) kinds: Vec<Component>,
     kind: Kind,
+    /// The greatest heap of this kind that exists.
+    pub(super) last: u64,
     values: Vec<Cases>,
     /// Where the code that is being followed runs.
     path: Vec<Region>,
@@ -49,11 +51,13 @@ impl Recorder {
     /// The values that every recording starts with.
     pub const ZERO: usize = 0;
     pub const SIZE: usize = 1;
+    pub const NOTHING: usize = 2;
 
     pub(super) fn new(root: Component) -> Recorder {
         Recorder {
             kinds: vec![root],
             kind: Kind::default(),
+            last: 0,
             values: Vec::new(),
             path: Vec::new(),
             blocks: Vec::new(),
@@ -62,9 +66,9 @@ impl Recorder {
 
     /// Gets ready for the rule of this kind, if there is one.
     pub(super) fn start(&mut self, kind: usize) -> Option<Component> {
-        self.values = vec![always(Linear::constant(0)), always(Linear::unknown(HEAP))];
-        self.path =
-            Region::default().with(Linear::unknown(HEAP), Progression::at_least(0)).into_iter().collect();
+        let nothing = vec![(Region::default(), Datum::Sum(Vec::new(), 0))];
+        self.values = vec![always(Linear::constant(0)), always(Linear::unknown(HEAP)), nothing];
+        (self.path, self.last) = (heaps_from(0), i64::MAX as u64);
         self.kinds.get(kind).cloned()
     }
 
@@ -153,12 +157,17 @@ impl Recorder {
         self.path = self.where_is(&self.path, condition, true)?;
         let sizes =
             |region: &Region| Some(region.allowed(Linear::unknown(HEAP))).filter(|_| !region.is_inexact);
-        let first = match &self.path[..] {
-            [region] => sizes(region).filter(|sizes| sizes.most.is_none() && sizes.modulus == 1),
+        let sizes = match &self.path[..] {
+            [region] => sizes(region).filter(|sizes| sizes.modulus == 1 && sizes.single().is_none()),
             _ => None,
         };
-        let first = first.and_then(|sizes| u64::try_from(sizes.least?).ok());
-        self.kind.first = first.ok_or_else(|| Error::new("`where` does more than give a least heap"))?;
+        let first = sizes.and_then(|sizes| u64::try_from(sizes.least?).ok());
+        self.kind.first =
+            first.ok_or_else(|| Error::new("`where` does more than give a least and a greatest heap"))?;
+        // Heaps never grow, so the greatest makes no difference to the values of the others.
+        self.last =
+            sizes.and_then(|sizes| sizes.most).map_or(self.last, |most| most.min(self.last.into()) as u64);
+        self.path = heaps_from(self.kind.first);
         Ok(())
     }
 
@@ -260,6 +269,10 @@ impl Recorder {
         self.values.push(cases);
         Ok(self.values.len() - 1)
     }
+}
+
+fn heaps_from(first: u64) -> Vec<Region> {
+    Region::default().with(Linear::unknown(HEAP), Progression::at_least(first.into())).into_iter().collect()
 }
 
 fn always(form: Linear) -> Cases {

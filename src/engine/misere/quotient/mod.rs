@@ -67,7 +67,10 @@ impl Engine {
             if let Some(heap) = family.try_member(self, &[size as i64])? {
                 let next = family.try_member(self, &[size as i64 + 1])?;
                 let is_by_size = |moves: &solver::HeapMoves| next == Some(moves.heap(&heap, size + 1));
-                let moves = self.heap_moves(&heap)?.filter(|moves| moves.first == size).filter(is_by_size);
+                let moves = self
+                    .heap_moves(&heap)?
+                    .filter(|moves| moves.first == size && greatest <= moves.last)
+                    .filter(is_by_size);
                 return Ok(Series::new(size, moves.map(|moves| moves.families)));
             }
         }

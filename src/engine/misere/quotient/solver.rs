@@ -1,7 +1,7 @@
 //! Answering misère questions from a quotient that grows until it holds every component.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::builder::Builder;
 use super::monoid::Element;
@@ -37,6 +37,7 @@ pub(super) struct HeapMoves {
     /// Which word of a key is the size.
     axis: usize,
     pub first: u64,
+    pub last: u64,
     pub families: Vec<Family>,
 }
 
@@ -57,11 +58,21 @@ impl Engine {
     }
 
     pub(in crate::engine::misere) fn answer_from_quotient(
-        &self,
+        &mut self,
         parts: Parts,
         wanted: Wanted,
-    ) -> Option<u64> {
-        self.theory.misere.quotients.0.get(&purpose(parts, wanted))?.answer(parts, wanted)
+    ) -> Result<Option<u64>> {
+        let solver = self.theory.misere.quotients.0.get(&purpose(parts, wanted));
+        let Some(mut answer) = solver.and_then(|solver| solver.answer(parts, wanted)) else {
+            return Ok(None);
+        };
+        if wanted != Wanted::Genus {
+            return Ok(Some(answer[0]));
+        }
+        let add =
+            |sum, (part, count): &(Component, u64)| Ok(sum ^ (self.component_value(part)? * (count & 1)));
+        answer.insert(0, parts.iter().try_fold(0, add)?);
+        self.number_genus(answer.into_vec()).map(Some)
     }
 
     /// Returns whether the quotient has an answer now. If not, it never will.
@@ -99,7 +110,7 @@ impl Engine {
         let Some((shape, _)) = self.heap_shape(heap)? else { return Ok(None) };
         // A family's `nimber` is only right for normal play, but the proof needs only that it is constant.
         let [Kind { first, families }] = shape.kinds() else { return Ok(None) };
-        Ok(Some(HeapMoves { axis, first: *first, families: families.clone() }))
+        Ok(Some(HeapMoves { axis, first: *first, last: shape.last, families: families.clone() }))
     }
 }
 
@@ -111,17 +122,27 @@ fn purpose(parts: Parts, wanted: Wanted) -> Purpose {
 }
 
 impl Solver {
-    fn answer(&self, parts: Parts, wanted: Wanted) -> Option<u64> {
+    /// One number; or for a genus, the misère values with more and more copies of *2, until they alternate.
+    fn answer(&self, parts: Parts, wanted: Wanted) -> Option<SmallVec<[u64; 4]>> {
         let monoid = &self.builder.monoid;
         let times = |product, (part, count): &(Component, u64)| {
             Some(monoid.times(product, monoid.power(self.element(part)?, *count)))
         };
         let product = parts.iter().try_fold(0, times)?;
-        let is_lost_beside =
-            |heap: &Multiset| monoid.is_lost(monoid.times(product, self.builder.element(heap)));
+        let plus = |product, heap: &Multiset| monoid.times(product, self.builder.element(heap));
+        let value =
+            |product| Some(self.nim.iter().position(|heap| monoid.is_lost(plus(product, heap)))? as u64);
         match wanted {
-            Wanted::Outcome => Some(u64::from(!monoid.is_lost(product))),
-            Wanted::Value => self.nim.iter().position(is_lost_beside).map(|size| size as u64),
+            Wanted::Outcome => Some(smallvec![u64::from(!monoid.is_lost(product))]),
+            Wanted::Value => Some(smallvec![value(product)?]),
+            Wanted::Genus => {
+                let (two, mut products) = (self.nim.get(2)?, vec![product]);
+                // The values alternate in the end, so they do from the first element that comes round again.
+                while !products[..products.len() - 1].contains(&products[products.len() - 1]) {
+                    products.push(plus(products[products.len() - 1], two));
+                }
+                products.into_iter().map(value).collect()
+            }
         }
     }
 
