@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 
 use super::memo::{Goal, Knowledge, Memo};
-use super::options::{Part, Parts};
+use super::options::{Part, read_lone};
 use super::planner::Question;
 use super::table::{MAX_AXES, Table};
 use super::{Component, Engine, Options, Ruleset, RulesetId, cycle};
@@ -63,29 +63,24 @@ impl Labels {
         }
     }
 
-    /// Passes the options that are one position like `from` with a label in the table, and appends those labels.
-    #[inline(always)]
-    fn pass_known(&self, from: &Component, options: &mut Parts<'_>, labels: &mut Vec<u64>) {
-        #[inline(never)]
-        fn pass<const N: usize>(
-            table: &Table,
-            ruleset: RulesetId,
-            options: &mut Parts<'_>,
-            labels: &mut Vec<u64>,
-        ) {
-            let mut rest = options.clone();
-            labels.extend(std::iter::from_fn(|| {
-                let mut after = rest.clone();
-                let label = table.get(after.lone_key::<N>(ruleset)?)?;
-                rest.offset = after.offset + 1;
-                Some(label)
-            }));
-            options.offset = rest.offset;
-        }
-        match (self.table(from.ruleset.id), from.key.len()) {
-            (Some(table), 1) => pass::<1>(table, from.ruleset.id, options, labels),
-            (Some(table), 2) => pass::<2>(table, from.ruleset.id, options, labels),
-            _ => {}
+    /// As [`read_lone`], for the options that are positions like `from` and have a label in the table.
+    #[inline(never)]
+    fn read_known(
+        &self,
+        from: &Component,
+        words: &[u64],
+        offset: usize,
+        labels: &mut [u32],
+    ) -> (usize, usize) {
+        let ruleset = from.ruleset.id;
+        match (self.table(ruleset), from.key.len()) {
+            (Some(table), 1) => {
+                read_lone::<1>(words, offset, ruleset, labels, |key| Some(table.get(key)? as u32))
+            }
+            (Some(table), 2) => {
+                read_lone::<2>(words, offset, ruleset, labels, |key| Some(table.get(key)? as u32))
+            }
+            _ => (offset, 0),
         }
     }
 
@@ -157,7 +152,13 @@ impl Engine {
         }
         self.asking(root, Question::Label(fold.kind()), |engine| {
             engine.with_buffer(|engine, options| {
-                let mut walk = Walk { options, frames: Vec::new(), labels: Vec::new(), pending: Vec::new() };
+                let mut walk = Walk {
+                    options,
+                    frames: Vec::new(),
+                    labels: Vec::new(),
+                    pending: Vec::new(),
+                    known: [0; _],
+                };
                 let result = walk.run(engine, fold, root);
                 result.map_err(|error| error.with_progress(|| format!("the search was of {}", root.brief())))
             })
@@ -181,6 +182,8 @@ struct Walk<'a> {
     labels: Vec<u64>,
     /// The parts without a label yet: the offset of each, and the index that its label will have.
     pending: Vec<(usize, usize)>,
+    /// Room for a run of labels from a table.
+    known: [u32; 128],
 }
 
 #[derive(Clone, Copy)]
@@ -238,11 +241,14 @@ impl Walk<'_> {
         limits::spend(64 + 4 * (self.options.len - start) as u64)?;
         let mut parts = self.options.parts_at(start);
         while parts.offset < self.options.len {
-            let known = self.labels.len();
-            fold.labels(engine).pass_known(position, &mut parts, &mut self.labels);
-            if let Some(decided) = self.labels[known..].iter().find_map(|&label| fold.decided_by(label)) {
+            let count;
+            (parts.offset, count) =
+                fold.labels(engine).read_known(position, self.options.words(), parts.offset, &mut self.known);
+            let known = self.known[..count].iter().map(|&label| u64::from(label));
+            if let Some(decided) = known.clone().find_map(|label| fold.decided_by(label)) {
                 return Ok(Some(decided));
             }
+            self.labels.extend(known);
             let offset = parts.offset;
             let Some(part) = parts.next() else {
                 parts.offset += 1;

@@ -25,14 +25,16 @@ impl Lowering<'_> {
             (None, ExprKind::Builtin(builtin, operands))
                 if builtin.name() == "replace" && is_target(&operands[0], assign.variable, &assign.path) =>
             {
-                self.require(&operands[0], &mut block);
+                self.require_key(&operands[0], &mut block);
                 assign.path.push(Step::Index(operands[1].take()));
                 value = operands[2].take();
                 true
             }
             (None, &mut ExprKind::Binary(op, ..)) if op != BinaryOp::Multiply => {
                 let old = take_first(&mut value, op, &|first| holds_target(first, assign));
-                old.inspect(|old| self.require(old, &mut block)).inspect(|_| assign.op = Some(op)).is_some()
+                old.inspect(|old| self.require_key(old, &mut block))
+                    .inspect(|_| assign.op = Some(op))
+                    .is_some()
             }
             _ => false,
         };
@@ -45,7 +47,7 @@ impl Lowering<'_> {
     }
 
     /// Fails as reading `old` would: `m[k] += xs` starts a list under a missing key, but `m[k] + xs` does not.
-    fn require(&mut self, old: &Expr, block: &mut Vec<Expr>) {
+    fn require_key(&mut self, old: &Expr, block: &mut Vec<Expr>) {
         if matches!(&old.kind, ExprKind::Index(whole, _) if matches!(whole.ty.kind(), TypeKind::Map(..)))
             && matches!(old.ty.kind(), TypeKind::List(_))
         {

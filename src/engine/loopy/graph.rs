@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use super::components::strong_components;
 use super::values::Values;
 use crate::engine::fold::Labels;
-use crate::engine::options::{Part, Parts};
+use crate::engine::options::{Part, Parts, read_lone};
 use crate::engine::{ClaimKind, Component, Convention, Engine, Options, RulesetId, cycle};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -223,14 +223,16 @@ impl Graph {
         if position.outline().loopy && position.outline().splits {
             check_moves_are_lone(engine, position)?;
         }
-        let (ruleset, mut options) = (position.ruleset.id, buffer.parts_at(0));
-        while let Some(&[word]) = options.lone_key(ruleset) {
+        let (ruleset, first) = (position.ruleset.id, self.edges.len());
+        self.edges.resize(first + buffer.len / 3, END);
+        let mut edges = first as u32..;
+        let (rest, count) = read_lone(buffer.words(), 0, ruleset, &mut self.edges[first..], |&[word]| {
             self.numbers.prefetch(ruleset, &[word]);
-            batch.loose.push((self.edges.len() as u32, ruleset, word));
-            self.edges.push(END);
-            options.offset += 1;
-        }
-        for option in buffer.iter_from(options.offset) {
+            batch.loose.push((edges.next()?, ruleset, word));
+            Some(END)
+        });
+        self.edges.truncate(first + count);
+        for option in buffer.iter_from(rest) {
             let vertex = match option.clone().lone() {
                 Some(part) => self.number(engine, batch, part)?,
                 None if option.clone().next().is_none() => END,
