@@ -132,6 +132,16 @@ impl Expr {
         )
     }
 
+    /// If this is a block, moves its statements to the end of `block`, and becomes its value.
+    pub(super) fn peel_into(&mut self, block: &mut Vec<Expr>) {
+        while let ExprKind::Block(items) = &mut self.kind
+            && let Some(last) = items.pop_if(|last| last.ty == self.ty)
+        {
+            block.append(items);
+            *self = last;
+        }
+    }
+
     /// The fields of a tuple of scalars, or else the expression itself. It may be written more than once.
     pub(super) fn flattened(&self) -> Vec<Expr> {
         match &self.kind {

@@ -131,7 +131,8 @@ impl Lowering<'_> {
                 let mut block = Vec::new();
                 // A move that may be abandoned halfway is built before any of it is offered.
                 let whole = Free::of(to).is_self_contained();
-                let to = if whole { to.take() } else { self.hold(to.take(), &mut block) };
+                let mut to = if whole { to.take() } else { self.hold(to.take(), &mut block) };
+                to.peel_into(&mut block);
                 block.push(offer(self, to));
                 *expr = statements(block, expr.span);
             }

@@ -96,7 +96,7 @@ impl Unit<'_> {
         let (mut lowering, mut expr) = Lowering::of(self, body);
         let mut targets = Targets::default();
         let mut note = |lowering: &mut Lowering, sum: Expr| {
-            targets.splits |= !matches!(sum.kind, ExprKind::Position(..) | ExprKind::Star(..));
+            targets.splits |= !is_one_component(&sum);
             lowering.for_parts(sum, Order::Any, &mut |_, part| {
                 match part.term {
                     Term::Position(game, _) => targets.games.push(game),
@@ -160,6 +160,13 @@ impl Unit<'_> {
             }
             _ => false,
         }
+    }
+}
+
+fn is_one_component(sum: &Expr) -> bool {
+    match &only(sum).kind {
+        ExprKind::If(_, then, otherwise) => is_one_component(then) && is_one_component(otherwise),
+        kind => matches!(kind, ExprKind::Position(..) | ExprKind::Star(..)),
     }
 }
 

@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ => self.game_operation(expr),
             };
-            match lowered.or_else(|| self.without_tuples(expr)) {
+            match lowered.or_else(|| self.without_tuples(expr)).or_else(|| self.unroll_operation(expr)) {
                 Some(lowered) => *expr = lowered,
                 None => break,
             }

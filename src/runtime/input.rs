@@ -113,10 +113,17 @@ impl Reader<'_> {
     pub fn ints(&mut self, count: usize) -> Result<List> {
         let mut list = List::with_capacity(Type::INT, count.min(TRUSTED_COUNT))?;
         for index in 1..=count {
-            let expected = || format!("an Int (number {index} of {count})");
-            list.push(Value::int(self.input.plain_int().map_or_else(|| self.any_int(&expected), Ok)?))?;
+            list.push(Value::int(self.one_of(index, count)?))?;
         }
         Ok(list)
+    }
+
+    /// The same as `int`, but for what an error says.
+    #[inline(always)]
+    pub fn one_of(&mut self, index: usize, count: usize) -> Result<i64> {
+        self.input
+            .plain_int()
+            .map_or_else(|| self.any_int(&|| format!("an Int (number {index} of {count})")), Ok)
     }
 
     pub fn word(&mut self) -> Result<String> {

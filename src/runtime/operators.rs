@@ -26,6 +26,9 @@ pub const ITEMS: Native = native!(items(@call, collection));
 /// Of a Set, a Grid or a map.
 pub const SIZE: Native = native!(size(collection));
 
+/// Reads number `index` of the `count` Ints that are expected.
+pub const READ_ONE_OF: Native = native!(read_one_of(@call, index, count));
+
 pub const NEW_LIST: Native = native!(new_list(@call, capacity));
 pub const RANGE: Native = native!(range(start, end, step, inclusive));
 pub const RANGE_LENGTH: Native = native!(range_length(start, end, step, inclusive));
@@ -172,6 +175,10 @@ fn size(collection: ValueRef) -> Result<i64> {
     };
     limits::spend(collection.weight())?;
     Ok(len as i64)
+}
+
+fn read_one_of(call: Call, index: i64, count: i64) -> Result<i64> {
+    call.host.read(|input| input.one_of(index as usize, count as usize))
 }
 
 fn new_list(call: Call, capacity: i64) -> Result<List> {

@@ -128,8 +128,22 @@ fn loops_over_bits() {
 }
 
 #[test]
+fn a_few_scalars_need_no_list() {
+    let code = "fn built(xs: [Int]) = [x for x in xs]
+    for a in -1..2, b in -1..2, c in -1..2, d in [0, 5] {
+      let ([w, x, y, z], few) = (sorted([a, b, c, d]), [d, a])
+      assert [w, x, y, z] == sorted(built([a, b, c, d])) and (a in [b, c]) == (a in built([b, c]))
+      assert few[1] == a and len(few) == 2
+    }
+    let few = sorted([read_int(), 2]); fn third(n) { let few = [n, 1]; few[2] }; third(1)";
+    let error = Script::new(Settings::default(), "7").run(code).unwrap_err();
+    assert!(error.contains("index 2 is out of range"), "{error}");
+}
+
+#[test]
 fn digits_four_at_a_time() {
-    let code = "for n in [0, 7, 999, 1000, 1001, 9999, 10**4, 10**7 + 5, 123_456_789_012, 9223372036854775807] {
+    let code =
+        "for n in [0, 7, 999, 1000, 1001, 9999, 10**4, 10**7 + 5, 123_456_789_012, 9223372036854775807] {
       var (count, text) = (0, \"\")
       for d in digits(n, 10) { count += 1; text = str(d) + text }
       assert text == str(n) or n == 0 and count == 0

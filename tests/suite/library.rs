@@ -36,6 +36,8 @@ const SMALL_POSITIONS: &[&str] = &[
     "SilverDollar(coins) for coins in subsets(0..8)",
     "Welter(coins) for coins in subsets(0..8)",
     "Cram(cells(board)) for board in subsets(list(grid(3, 3)))",
+    "Cram(grid(rows, columns)) for rows in 0..4, columns in 0..4",
+    "Chomp([a, b]) for a in 0..30, b in 0..a",
     "Northcott([a, b]) for [a, b] in multisets([(0, 0, 0), (0, 1, 0), (1, 1, 0), (0, 2, 1), (1, 0, 2)], 2)",
     "NodeKayles([set([(v + 1) % 7, (v + 6) % 7, 7 - v]) for v in 0..7], set(vs)) for vs in subsets(0..7)",
     "Hackenbush(edges) for edges in subsets([(0, 0), (1, 0), (0, 1), (1, 2), (2, 3), (3, 1), (3, 4), (4, 4), (5, 4), (0, 2)])",

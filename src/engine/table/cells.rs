@@ -91,7 +91,9 @@ impl Cells {
     /// Grows to hold `key`, unless that would take more than `most` cells. Returns whether it did.
     pub fn cover(&mut self, key: &[u64], most: u64) -> Result<bool> {
         let grown = key.iter().zip(self.extents()).map(|(&index, &extent)| {
-            if index < extent { extent } else { index.saturating_add(1).max(extent + extent / 2 + 4) }
+            // The spare room of the axes multiplies.
+            let spare = extent / (self.axes as u64).max(2) + u64::from(extent > 2) * 4;
+            if index < extent { extent } else { index.saturating_add(1).max(extent + spare) }
         });
         let grown: Vec<u64> = grown.collect();
         let count = grown.iter().copied().fold(1, u64::saturating_mul);

@@ -104,7 +104,10 @@ impl Lowering<'_> {
         let swept = (swept.or_else(|| self.amounts(cell, &sweep, source)))
             .or_else(|| self.splits(cell, &sweep))
             .or_else(|| self.line(cell, &sweep))?;
-        let long = sweep.count.minus(FEWEST_TURNS).with(Primitive::Below, MOST_TURNS);
+        let long = sweep
+            .count
+            .is(Comparison::GreaterOrEqual, FEWEST_TURNS)
+            .and(sweep.count.is(Comparison::Less, MOST_TURNS));
         block.push(long.and(swept).negated().then(held.each(*item, (**body).clone())));
         Some(statements(block, span))
     }

@@ -241,7 +241,8 @@ impl Rules for CompiledRules {
     fn claim(&self, engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>> {
         let mut line = u64::MAX;
         // SAFETY: this entry sets a word.
-        let result = unsafe { self.run(engine, Entry::Claim(kind), position, &mut line, 0) }? as i64;
+        let result =
+            unsafe { self.run_quickest(engine, Entry::Claim(kind), position, &mut line, |_| ()) }? as i64;
         Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
     }
 
