@@ -37,7 +37,12 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, file: SourceFile) -> FileId {
+    /// A carriage return that no line feed follows ends a line too, and becomes one.
+    pub fn add(&mut self, mut file: SourceFile) -> FileId {
+        if file.text.contains('\r') {
+            let lines: Vec<String> = file.text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+            file.text = lines.join("\r\n");
+        }
         self.files.push(Rc::new(file));
         FileId(self.files.len() as u32 - 1)
     }

@@ -27,6 +27,8 @@ pub struct Input {
     line: u64,
     /// Whether some of this line has been read.
     in_line: bool,
+    /// Whether the last byte received was a carriage return.
+    after_return: bool,
     begun: bool,
     ended: bool,
 }
@@ -40,6 +42,7 @@ impl Input {
             end: 0,
             line: 1,
             in_line: false,
+            after_return: false,
             begun: false,
             ended: false,
         }
@@ -51,6 +54,21 @@ impl Input {
             (self.start, self.line, self.in_line) = (self.end, 1, false);
         }
         self.ended = false;
+    }
+
+    /// Takes in the bytes that have just been received, with each CR or CRLF as a line feed.
+    fn admit(&mut self, count: usize) {
+        let received = self.end..self.end + count;
+        if !self.after_return && !self.buffer[received.clone()].contains(&b'\r') {
+            self.end = received.end;
+            return;
+        }
+        for at in received {
+            let byte = self.buffer[at];
+            self.buffer[self.end] = if byte == b'\r' { b'\n' } else { byte };
+            self.end += usize::from(!(self.after_return && byte == b'\n'));
+            self.after_return = byte == b'\r';
+        }
     }
 
     /// The usual case of [`Reader::int`]: a short number, with ASCII space around it, all received.
@@ -132,14 +150,11 @@ impl Reader<'_> {
 
     /// The rest of the line, without its ending.
     pub fn line(&mut self) -> Result<String> {
-        let mut text = self.take_while(|letter| letter != '\n')?;
+        let text = self.take_while(|letter| letter != '\n')?;
         if self.peek(0)?.is_some() {
             self.consume('\n');
         } else if !std::mem::take(&mut self.input.in_line) {
             return Err(self.ended_before("a line"));
-        }
-        if text.ends_with('\r') {
-            text.pop();
         }
         Ok(text)
     }
@@ -237,7 +252,7 @@ impl Reader<'_> {
         input.buffer.resize(input.end + CHUNK_BYTES, 0);
         match input.source.read(&mut input.buffer[input.end..]) {
             Ok(count) => {
-                input.end += count;
+                input.admit(count);
                 input.ended = count == 0;
                 // The wait may have been long, whatever little it brought.
                 limits::spend(count as u64).and_then(|()| limits::poll())
@@ -316,6 +331,17 @@ mod tests {
                 read.unwrap_err().message,
                 "line 3 of the input: expected a line, but the input has ended"
             );
+        }
+    }
+
+    #[test]
+    fn a_line_may_end_in_any_of_three_ways() {
+        for step in [1, 2, 100] {
+            let lines = host("a\rb\r\n\rc\n\r\nx", step).read(|input| {
+                let lines: Vec<String> = (0..5).map(|_| input.line()).collect::<Result<_>>()?;
+                Ok((lines.join("|"), input.int().unwrap_err().message.starts_with("line 6 ")))
+            });
+            assert_eq!(lines.unwrap(), ("a|b||c|".to_owned(), true));
         }
     }
 

@@ -149,3 +149,12 @@ fn json_is_as_the_manual_shows_it() {
     let shown = serde_json::Deserializer::from_str(fence("json")).into_iter::<Value>().map(Result::unwrap);
     assert_eq!(objects(fence("game")), shown.collect::<Vec<_>>());
 }
+
+#[test]
+fn a_script_may_end_its_lines_in_any_of_three_ways() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let code = ["# A comment", "print(1)", "-2", "print(1 / 0)"].join(ending);
+        let mut script = crate::support::Script::new(Default::default(), "");
+        assert!(script.run(&code).unwrap_err().contains("case.game:4:7"));
+    }
+}
