@@ -27,6 +27,9 @@ const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// A smaller allocation is left to the periodic look at the memory in use.
 const LARGE_ALLOCATION: u64 = 4 << 20;
 
+/// Only [`unstoppable`] work has this much fuel.
+const UNSTOPPABLE_FUEL: i64 = 1 << 50;
+
 /// What a run may use.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
@@ -145,6 +148,28 @@ pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Runs `work`, which must end soon and set no budget, where a failure could not be reported, as in a
+/// comparison. Its work is counted, and a limit that it passes stops what comes next.
+pub fn unstoppable<T>(work: impl FnOnce() -> T) -> T {
+    if is_unstoppable() {
+        return work();
+    }
+    let lend = |fuel: i64| {
+        METER.with(|meter| {
+            meter.fuel.set(meter.fuel.get() + fuel);
+            meter.issued.set(meter.issued.get().wrapping_add_signed(fuel));
+        })
+    };
+    lend(2 * UNSTOPPABLE_FUEL);
+    let result = work();
+    lend(-2 * UNSTOPPABLE_FUEL);
+    result
+}
+
+fn is_unstoppable() -> bool {
+    METER.with(|meter| meter.fuel.get()) > UNSTOPPABLE_FUEL
+}
+
 /// Call before allocating `bytes`: fails if they would not fit in the memory limit or the budget.
 #[inline]
 pub fn reserve(bytes: u64) -> Result<()> {
@@ -154,7 +179,7 @@ pub fn reserve(bytes: u64) -> Result<()> {
 #[cold]
 fn reserve_large(bytes: u64) -> Result<()> {
     spend(bytes / 8)?;
-    if bytes <= memory_left() {
+    if bytes <= memory_left() || is_unstoppable() {
         return Ok(());
     }
     let message =

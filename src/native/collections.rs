@@ -42,7 +42,7 @@ fn literal(expr: &Expr) -> Option<runtime::Value> {
 impl Emitter<'_> {
     /// A literal, built once when it is compiled.
     pub fn constant(&mut self, expr: &Expr) -> Option<Value> {
-        let value = literal(expr)?;
+        let value = crate::limits::unstoppable(|| literal(expr))?;
         let word = self.known(value.view());
         self.keep(Box::new(value));
         Some(word)
@@ -106,7 +106,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Text that could not be built as a constant, because a limit had run out.
+    /// Text that could not be built as a constant, because the system had no memory.
     fn text(&mut self, text: &str, span: Span) -> Value {
         let letters = text
             .chars()

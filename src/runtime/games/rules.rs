@@ -59,6 +59,11 @@ impl CompiledRules {
         Ok(arguments)
     }
 
+    /// The same whatever limit has run out, since neither an order nor a name may depend on that.
+    fn arguments_regardless(&self, position: &Component) -> SmallVec<[Value; 4]> {
+        limits::unstoppable(|| self.arguments(&position.key)).expect("the system has no more memory to give")
+    }
+
     /// # Safety
     /// `target` must be what the entry takes.
     #[inline]
@@ -304,15 +309,13 @@ impl Rules for CompiledRules {
     }
 
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.arguments(&position.key) {
-            Ok(arguments) => write!(f, "{}", self.definition.name_with(arguments.iter())),
-            // Only a limit stops unpacking, and the next poll reports it.
-            Err(_) => write!(f, "{}(...)", self.definition.game.name),
-        }
+        write!(f, "{}", self.definition.name_with(self.arguments_regardless(position).iter()))
     }
 
     fn compare(&self, position: &Component, other: &Component) -> Ordering {
-        let arguments = |position: &Component| CompiledRules::of(position)?.arguments(&position.key).ok();
+        let arguments = |position: &Component| {
+            CompiledRules::of(position).map(|rules| rules.arguments_regardless(position))
+        };
         let packed = || (position.ruleset.id, &position.key).cmp(&(other.ruleset.id, &other.key));
         arguments(position).cmp(&arguments(other)).then_with(packed)
     }
