@@ -58,6 +58,7 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn new(host: Rc<Host>) -> Result<Rc<Compiler>> {
+        crate::runtime::object::close_pools_when_thread_ends();
         let isa = module::host_isa(Effort::Full)?;
         let detour = detour::Detour::new(&isa)?;
         Ok(Rc::new_cyclic(|this| Compiler {

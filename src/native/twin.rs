@@ -7,7 +7,7 @@ use super::Compiler;
 use crate::engine::Twin;
 use crate::error::Result;
 use crate::ir::{ExprKind, Function, Game, GameId, GlobalId, Program};
-use crate::runtime::{Host, Value, ValueRef, object};
+use crate::runtime::{Host, Value, ValueRef};
 use crate::source::SourceFile;
 use crate::types::Type;
 
@@ -59,7 +59,6 @@ impl Compiler {
             let ruleset = compiler.definition(game).ruleset_with(engine, &constants)?;
             let outcome = work(engine, &ruleset);
             host.keys.clear();
-            object::close_pools();
             outcome
         }))
     }

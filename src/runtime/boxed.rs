@@ -67,11 +67,12 @@ impl<T: Opaque> Boxed<T> {
     }
 }
 
-impl<T> Deref for Boxed<T> {
+impl<T: Opaque> Deref for Boxed<T> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
+        debug_assert!(contents(&self.0).is_some_and(|stored| (stored as &dyn Any).is::<T>()));
         // SAFETY: `new` stored a `T` here.
         unsafe { &(*self.0.data().cast::<Stored<T>>()).value }
     }

@@ -130,11 +130,13 @@ impl Object {
 
     fn regrow(&mut self, extra: usize) -> Result<()> {
         let &Header { count, len, capacity: old, ty, contents } = self.header();
+        assert!(!matches!(contents, Contents::Range | Contents::Boxed), "these are not held as words");
         let needed = (len as usize).saturating_add(extra);
         let capacity = if extra == 0 { needed } else { needed.max((2 * len as usize).clamp(4, MAX_ITEMS)) };
         if count == 1 && old as usize > POOLED_CAPACITY && capacity > old as usize {
             charge(capacity)?;
-            // SAFETY: the block was allocated with the old layout, and nothing else points to it.
+            // SAFETY: a block this large is in no slab, so it was allocated with the old layout, and nothing
+            // else points to it.
             unsafe {
                 let block =
                     alloc::realloc(self.0.as_ptr().cast(), layout(old as usize), layout(capacity).size());
@@ -321,7 +323,20 @@ thread_local! {
         const { [const { Pool { first: Cell::new(None), depth: Cell::new(0) } }; POOLED_CAPACITY / 2 + 1] };
 }
 
-/// Frees what this thread has kept for reuse, and keeps no more. For a thread that is about to end.
+/// `POOLS` has no destructor of its own, since each use would then have to test whether that has run.
+pub fn close_pools_when_thread_ends() {
+    struct Closer;
+    impl Drop for Closer {
+        fn drop(&mut self) {
+            close_pools();
+        }
+    }
+    thread_local!(static CLOSER: Closer = const { Closer });
+    // A thread that is ending has closed them already.
+    _ = CLOSER.try_with(|_| ());
+}
+
+/// Frees what this thread has kept for reuse, and keeps no more.
 pub fn close_pools() {
     POOLS.with(|pools| {
         for (half, pool) in pools.iter().enumerate() {
@@ -344,7 +359,10 @@ impl Pool {
         Some(block)
     }
 
-    /// Whether there was room for the block, which must be free.
+    /// Whether there was room for the block.
+    ///
+    /// # Safety
+    /// The block must be free, and have this pool's capacity.
     #[inline]
     unsafe fn push(&self, block: NonNull<Header>) -> bool {
         if self.depth.get() == POOL_DEPTH {

@@ -6,7 +6,7 @@
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
-use super::object::{Contents, Header, Object, Word, allocated};
+use super::object::{Contents, Header, Object, POOLED_CAPACITY, Word, allocated};
 use crate::error::Result;
 use crate::limits;
 use crate::types::Type;
@@ -25,8 +25,9 @@ pub struct Slabs {
 }
 
 impl Slabs {
-    /// An empty list of Ints. Its capacity must be far below the size of a slab.
+    /// An empty list of Ints. It must be short, since a long one grows by asking the allocator to move it.
     pub fn list(&mut self, capacity: u32) -> Result<Object> {
+        assert!(capacity as usize <= POOLED_CAPACITY);
         let size = size_of::<Header>() + 8 * capacity as usize;
         let (slab, used) = match self.open.filter(|(_, used)| used + size <= BYTES) {
             Some(open) => open,

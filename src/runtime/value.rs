@@ -116,7 +116,7 @@ impl Value {
     #[inline]
     pub fn get<H: Handle>(&self) -> &H {
         debug_assert!(H::holds(self.ty));
-        // SAFETY: a handle is its word.
+        // SAFETY: a handle is its word, and the checker has given the value a type that this one holds.
         unsafe { &*(&raw const self.word).cast() }
     }
 }
@@ -158,7 +158,7 @@ impl<'a> ValueRef<'a> {
     #[inline]
     pub fn get<H: Handle>(&self) -> &H {
         debug_assert!(H::holds(self.ty));
-        // SAFETY: a handle is its word.
+        // SAFETY: a handle is its word, and the checker has given the value a type that this one holds.
         unsafe { &*(&raw const self.word).cast() }
     }
 
@@ -191,8 +191,10 @@ impl<'a> ValueRef<'a> {
         (self.opaque()? as &dyn Any).downcast_ref()
     }
 
+    /// # Safety
+    /// The word must point to an object.
     unsafe fn object(self) -> ManuallyDrop<Object> {
-        // SAFETY: the caller knows that the word points to an object.
+        // SAFETY: as above.
         ManuallyDrop::new(unsafe { Object::from_word(self.word) })
     }
 }
@@ -200,7 +202,7 @@ impl<'a> ValueRef<'a> {
 // SAFETY: `Boxed` is a transparent wrapper of one reference.
 unsafe impl<T: Opaque> Handle for super::Boxed<T> {
     fn holds(ty: Type) -> bool {
-        ty.is_counted()
+        ty.is_counted() && !ty.may_be_inline()
     }
 }
 
