@@ -1,5 +1,7 @@
 #![doc = include_str!("../docs/rust.md")]
 
+#[doc(hidden)]
+pub use api::session_with_listener;
 pub use api::{
     Component, Error, ErrorKind, Interpreter, Output, Place, Rules, Solver, Value, Verdict, WinningMove,
 };

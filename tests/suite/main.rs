@@ -13,6 +13,7 @@ mod forms;
 mod guess;
 mod heaps;
 mod library;
+mod model;
 mod outright;
 mod pictures;
 mod planner;

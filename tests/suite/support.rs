@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::rc::Rc;
 
+use fastrand::Rng;
 use grundy::check::Origin;
 use grundy::engine::Settings;
 use grundy::limits::Limits;
@@ -33,6 +35,10 @@ pub struct Script {
 
 impl Script {
     pub fn new(settings: Settings, input: &str) -> Script {
+        // Valgrind sees a use of a freed object only if it has gone back to the allocator.
+        if std::env::var_os("NO_POOLS").is_some() {
+            grundy::runtime::object::close_pools();
+        }
         let (input, output) = (io::Cursor::new(input.to_owned()), Captured::default());
         let session =
             Session::new(settings, Limits::default(), Box::new(input), Box::new(output.clone())).unwrap();
@@ -48,10 +54,43 @@ impl Script {
         result.map(|()| printed).map_err(|error| self.session.render(&error, false))
     }
 
+    /// The error that stops the code before it runs.
+    pub fn type_error(&self, code: &str) -> Option<String> {
+        self.session.type_of(code).err().map(|error| self.session.render(&error, false))
+    }
+
     /// For each claim in the code, the positions that `grundy check` tests it on with this much work.
     pub fn check(&mut self, code: &str, work: u64) -> Result<Vec<u64>, String> {
         let result = self.session.check("case.game", code, Origin::default(), work);
         let claims = result.map_err(|error| self.session.render(&error, false))?;
         Ok(claims.iter().map(|claim| claim.positions).collect())
+    }
+}
+
+/// One random script of a test. It depends only on its seed.
+pub struct Round {
+    pub rng: Rng,
+    seed: u64,
+    path: PathBuf,
+}
+
+/// `ROUNDS` times `count` rounds, with the seeds from `SEED` on.
+pub fn rounds(count: u64) -> impl Iterator<Item = Round> {
+    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let test = std::thread::current().name().unwrap().replace("::", "-");
+    let (first, path) =
+        (setting("SEED", 1), PathBuf::from(format!("{}/{test}.game", env!("CARGO_TARGET_TMPDIR"))));
+    (first..first + count * setting("ROUNDS", 1)).map(move |seed| Round {
+        rng: Rng::with_seed(seed),
+        seed,
+        path: path.clone(),
+    })
+}
+
+impl Round {
+    /// Keeps the script where it outlasts a crash, and says how to find it.
+    pub fn save(&self, script: &str) -> String {
+        std::fs::write(&self.path, format!("# SEED={}\n{script}", self.seed)).unwrap();
+        format!("SEED={} wrote {}", self.seed, self.path.display())
     }
 }
