@@ -43,10 +43,10 @@ pub fn statements(mut items: Vec<Expr>, span: Span) -> Expr {
     Expr::block(items, span)
 }
 
-/// The one statement of a block, or the expression itself.
+/// The one item of a block, apart from any `()`, or else the expression itself.
 pub fn only(expr: &Expr) -> &Expr {
     let ExprKind::Block(items) = &expr.kind else { return expr };
-    let mut statements = items.iter().filter(|item| item.as_scalar().is_none());
+    let mut statements = items.iter().filter(|item| item.as_scalar().is_none() || item.ty != Type::UNIT);
     if let (Some(statement), None) = (statements.next(), statements.next()) { only(statement) } else { expr }
 }
 

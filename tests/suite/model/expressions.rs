@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::machine::{Code, Machine, NOTHING, Outcome, Stop};
-use super::operations::{OPERATIONS, Operands, Operation};
+use super::operations::{BIT_TESTS, HALF_OPEN, OPERATIONS, Operands, Operation};
 use super::values::{Type, Value};
 use super::{Callee, Writer};
 
@@ -24,6 +24,9 @@ impl Writer<'_> {
     pub fn expression(&mut self, ty: &Type, depth: u32) -> Code {
         if *ty == Type::Small {
             return self.small(depth);
+        }
+        if let Some(place) = self.scope.bit.filter(|_| *ty == Type::Bool && self.rng.bool()) {
+            return self.bit_test(place);
         }
         let Some(depth) = depth.checked_sub(1) else { return self.atom(ty) };
         match (self.rng.u8(..20), ty) {
@@ -82,6 +85,12 @@ impl Writer<'_> {
         let branches = [(); 2].map(|()| self.block(Some(ty), depth));
         let choice = branch(condition, branches);
         choice.written(format!("({})", choice.text))
+    }
+
+    /// The compiler looks for these in loops over a range.
+    fn bit_test(&mut self, place: usize) -> Code {
+        let operands = vec![self.atom(&Type::Int), variable(place)];
+        apply(BIT_TESTS[self.rng.usize(..BIT_TESTS.len())], operands, Vec::new())
     }
 
     fn logic(&mut self, depth: u32) -> Code {
@@ -210,6 +219,13 @@ impl Writer<'_> {
                 let condition = self.expression(&Type::Bool, depth);
                 texts.push(format!("if {}", condition.text));
                 each.push((None, condition));
+            } else if self.rng.u8(..5) == 0 {
+                let ends = vec![self.small(0), self.atom(&Type::Int)];
+                let (source, place) =
+                    (apply(HALF_OPEN, ends, Vec::new()), self.declare(&Type::Int, false).number);
+                texts.push(format!("for v{place} in {}", source.text));
+                each.push((Some(Pattern::Name(place)), source));
+                self.scope.bit = Some(place);
             } else {
                 let whole = self.any_type();
                 let item = whole.item().unwrap_or(whole);

@@ -38,6 +38,8 @@ struct Scope {
     callees: Vec<Callee>,
     may_print: bool,
     in_loop: bool,
+    /// The variable of the innermost loop over a range.
+    bit: Option<usize>,
     /// What `return` gives.
     result: Option<Type>,
     /// What a `move` moves to.

@@ -14,6 +14,16 @@ pub struct Operands<'a>(pub &'a [Value], pub &'a [Type]);
 /// The model lists no more than this.
 const MOST: i128 = 300;
 
+pub const HALF_OPEN: Operation = ("($..<$)", "Small, Int -> [Int]", |a| range(a.int(0), a.int(1), 1, false));
+
+#[rustfmt::skip]
+pub const BIT_TESTS: &[Operation] = &[
+    ("($ >> $ & 1 == 1)", "Int, Int -> Bool", |a| give(a.int(0) >> a.within(1, 0, 63)? & 1 == 1)),
+    ("(($ >> $) % 2 == 0)", "Int, Int -> Bool", |a| give(a.int(0) >> a.within(1, 0, 63)? & 1 == 0)),
+    ("($ >> $ & 5 != 4)", "Int, Int -> Bool", |a| give(a.int(0) >> a.within(1, 0, 63)? & 5 != 4)),
+    ("($ & 3 << $ > 0)", "Int, Int -> Bool", |a| give(a.int(0) & 3 << a.within(1, 0, 61)? > 0)),
+];
+
 #[rustfmt::skip]
 pub const OPERATIONS: &[Operation] = &[
     ("($ + $)", "Int, Int -> Int", |a| int(a.int(0) + a.int(1))),
@@ -43,7 +53,7 @@ pub const OPERATIONS: &[Operation] = &[
     ("($ in $)", "T, [T: U] -> Bool", |a| give(entry(&a.0[1], &a.0[0]).is_ok())),
     ("($ in $..<$)", "Int, Int, Int -> Bool", |a| give((a.int(1)..a.int(2)).contains(&a.int(0)))),
     ("($..$)", "Int, Int -> [Int]", |a| range(a.int(0), a.int(1), 1, true)),
-    ("($..<$)", "Small, Int -> [Int]", |a| range(a.int(0), a.int(1), 1, false)),
+    HALF_OPEN,
     ("($..$ by $)", "Int, Int, Int -> [Int]", |a| range(a.int(0), a.int(1), a.int(2), true)),
     ("($..<$ by $)", "Int, Int, Int -> [Int]", |a| range(a.int(0), a.int(1), a.int(2), false)),
     ("(70..$ by -1)", "Small -> [Int]", |a| range(70, a.int(0), -1, true)),
@@ -100,10 +110,8 @@ pub const OPERATIONS: &[Operation] = &[
         let base = a.least(0, 1)?;
         Ok(Value::set((0..64).filter_map(|k| base.checked_pow(k)).filter(|&p| p <= a.int(1)).map(|p| p as i64)))
     }),
-    ("digits($, $)", "Int, Int -> [Int]", |a| {
-        let (n, base) = (a.least(0, 0)?, a.least(1, 2)?);
-        Ok(Value::of((0..64).filter_map(|k| base.checked_pow(k)).filter(|&p| p <= n).map(|p| (n / p % base) as i64)))
-    }),
+    ("digits($, $)", "Int, Int -> [Int]", |a| Ok(digits(a.least(0, 0)?, a.least(1, 2)?))),
+    ("digits($, 10)", "Int -> [Int]", |a| Ok(digits(a.least(0, 0)?, 10))),
 
     ("sum($)", "[Int] -> Int", |a| a.ints(0).try_fold(Value::Number(0), |total, x| int(i128::from(total.int()) + x))),
     ("product($)", "[Int] -> Int", |a| a.ints(0).try_fold(Value::Number(1), |total, x| int(i128::from(total.int()) * x))),
@@ -294,6 +302,10 @@ fn nim_product(a: u64, b: u64, half: u32) -> u64 {
     (times(a >> half ^ a & low, b >> half ^ b & low) ^ bottoms) << half
         ^ bottoms
         ^ times(tops, 1 << (half - 1))
+}
+
+fn digits(n: i128, base: i128) -> Value {
+    Value::of((0..64).filter_map(|k| base.checked_pow(k)).filter(|&p| p <= n).map(|p| (n / p % base) as i64))
 }
 
 fn primes(limit: i128) -> Result<Vec<i64>, Stop> {

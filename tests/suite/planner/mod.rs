@@ -144,6 +144,11 @@ fn other_values() {
 }
 
 #[test]
+fn sets_and_pairs() {
+    compare_kind("sets and pairs", 14, &[Method::Table]);
+}
+
+#[test]
 fn boards() {
     compare_kind("boards", 20, &[Method::PrunedValue, Method::PrunedOutcome]);
 }
