@@ -1,22 +1,19 @@
-//! When to keep a dense table, and which of its cells to fill.
+//! When to keep a dense table, and running the rule that fills the cells that are asked about.
 //!
 //! Filling is speculative. A cell whose rule fails is left empty, and a question about it goes to the
 //! search, which alone reports errors.
 
 use super::crew::Crew;
 use super::memo::{Goal, Knowledge};
-use super::relay::Stretches;
 use super::table::Stop;
 use super::{ClaimKind, Component, Engine, Key, Method, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// A table may have this many cells for each position known, since a hashed one takes as many bytes.
-const CELLS_PER_POSITION: u64 = 24;
+pub(super) const CELLS_PER_POSITION: u64 = 24;
 /// Fewer positions than this do not repay compiling the rule again.
 const LEAST_POSITIONS: u64 = 24;
-/// A search that needs one position in this many is taken to need them all.
-const SPARSEST: u64 = 16;
 /// A cell with more empty options than this is left to the search, which takes them in a better order.
 const MOST_AWAITED: u64 = 32;
 /// If the search has been left this many cells and has not filled a box, it has found no better order.
@@ -26,19 +23,17 @@ const MOST_FAILURES: u64 = 1 << 11;
 pub(super) const LEAST_PATIENCE: u64 = 1 << 29;
 /// The work that may go into the cells after the one asked for, when questions come in order.
 const LOOKAHEAD_WORK: u64 = 1 << 14;
-const LONGEST_RUN: u64 = 1 << 12;
-/// Threads are started on a box once one has done this much of it, if several times as much is left.
-const WORK_ALONE: u64 = limits::warm_up(1 << 22);
+pub(super) const LONGEST_RUN: u64 = 1 << 12;
 /// After this much work in which no cell had to wait for another, the rule is compiled without a stack.
-const ORDERLY_WORK: u64 = limits::warm_up(1 << 19);
+pub(super) const ORDERLY_WORK: u64 = limits::warm_up(1 << 19);
 
 /// How the filling of one table has gone.
 #[derive(Default)]
 pub struct Filling {
     /// The corner of the last box that was filled.
-    corner: Key,
+    pub corner: Key,
     /// Cells passed in boxes, less the cost of those that failed.
-    credit: i64,
+    pub credit: i64,
     /// How many questions to turn away, after one that failed deep down.
     rest: u64,
     /// The key that would continue the questions in order, and how many cells to fill if it is asked.
@@ -49,15 +44,15 @@ pub struct Filling {
     /// For keys that hold sets: the greatest word that has been asked about on each axis.
     reach: Key,
     /// The work since a cell last had to wait for another.
-    orderly: u64,
+    pub orderly: u64,
     /// The rule is waiting for another ruleset, and its stack is in use.
-    busy: bool,
+    pub busy: bool,
     /// How much of a box has been passed, while one is being filled.
     pub share: Option<f64>,
 }
 
 impl Engine {
-    fn may_fill(&self, position: &Component, goal: Goal) -> bool {
+    pub(super) fn may_fill(&self, position: &Component, goal: Goal) -> bool {
         let outline = position.outline();
         outline.axes == Some(position.key.len())
             && !self.settings.plain
@@ -69,7 +64,7 @@ impl Engine {
         if target == 0 && self.may_fill(position, Goal::Outcome) { Goal::Outcome } else { Goal::Value }
     }
 
-    fn filling(&mut self, position: &Component, goal: Goal) -> &mut Filling {
+    pub(super) fn filling(&mut self, position: &Component, goal: Goal) -> &mut Filling {
         &mut self.state_mut(position).fillings[goal as usize]
     }
 
@@ -125,7 +120,7 @@ impl Engine {
 
     /// Fills up to `count` cells from `first` on along the last axis, and the cells that they need. Returns
     /// how many it passed, and what the failure of the last of them cost, or 0.
-    fn fill_run(&mut self, first: &Component, count: u64, goal: Goal) -> Result<(u64, u64)> {
+    pub(super) fn fill_run(&mut self, first: &Component, count: u64, goal: Goal) -> Result<(u64, u64)> {
         self.pulse(first)?;
         let busy = std::mem::replace(&mut self.filling(first, goal).busy, true);
         if busy {
@@ -212,110 +207,9 @@ impl Engine {
         }
         memo.set(&position.key, Knowledge::exactly(value)).map(|()| true)
     }
-
-    /// Called as a search from `top` grows: it has entered `entered` positions, and is `steps` moves down,
-    /// at `current`. If it seems to need most positions below `top`, they are filled from the bottom up.
-    pub(super) fn fill_if_dense(
-        &mut self,
-        top: &Component,
-        current: &Component,
-        steps: u64,
-        entered: u64,
-    ) -> Result<()> {
-        let goal = Goal::Value;
-        if top.ruleset.id != current.ruleset.id || !self.may_fill(top, goal) || !top.outline().fills() {
-            return Ok(());
-        }
-        let volume = top.key.iter().fold(1u64, |volume, &size| volume.saturating_mul(size.saturating_add(1)));
-        let creeping = matches!((top.key.as_slice(), current.key.as_slice()), (&[from], &[to])
-            if from.wrapping_sub(to) <= 2 * SPARSEST * steps && (SPARSEST * steps).saturating_mul(steps) >= from);
-        let memo = &mut self.state_mut(top).memo;
-        let crowded = memo.table(goal).is_some_and(|table| {
-            table.filled * SPARSEST / 4 >= table.cells.count()
-                && table.filled.saturating_pow(2) >= volume / SPARSEST
-        });
-        if creeping || crowded {
-            return self.fill_box(top, goal);
-        }
-        // Inside the table, the rule finds its own way down, and faster than the search.
-        memo.cover(goal, &top.key, 8 * CELLS_PER_POSITION * entered).map(drop)
-    }
-
-    /// Fills the cells up to `top` on every axis, unless they would not fit or too many fail.
-    pub(super) fn fill_box(&mut self, top: &Component, goal: Goal) -> Result<()> {
-        if !self.may_fill(top, goal) || !top.outline().fills() || top.outline().has_claim(ClaimKind::Value) {
-            return Ok(());
-        }
-        let (filling, last) = (self.filling(top, goal), top.key.len() - 1);
-        let (hopeless, done) = (filling.credit < -4096, filling.corner.clone());
-        if hopeless
-            || filling.busy
-            || !done.is_empty() && top.key.iter().zip(&done).all(|(size, done)| size <= done)
-        {
-            return Ok(());
-        }
-        let memo = &mut self.state_mut(top).memo;
-        if !memo.cover(goal, &top.key, 1 << 20)? && !memo.cover(goal, &top.key, limits::memory_left() / 2)? {
-            return Ok(());
-        }
-        let stretches = Stretches { ends: top.key.iter().map(|size| size + 1).collect(), len: LONGEST_RUN };
-        let resumed = done.first().filter(|_| last == 0).map_or(0, |done| (done + 1) / LONGEST_RUN);
-        let mut shares =
-            self.settings.threads > 1 && self.crew.is_none() && self.awaited == 0 && !limits::has_budget();
-        let (started, mut alone_since, mut next) = (limits::spent(), limits::spent(), resumed);
-        while next < stretches.count() {
-            self.filling(top, goal).share = Some(next as f64 / stretches.count() as f64);
-            let filled = self.fill_stretch(top, goal, stretches.get(next), started);
-            let filling = self.filling(top, goal);
-            filling.share = None;
-            if !filled? {
-                return Ok(());
-            }
-            next += 1;
-            let (work, left) = (limits::spent() - started, stretches.count() - next);
-            let is_long = (work / (next - resumed)).saturating_mul(left) > 4 * WORK_ALONE && left > 4;
-            if shares
-                && is_long
-                && limits::spent() - alone_since > WORK_ALONE
-                && filling.orderly > ORDERLY_WORK
-            {
-                (next, shares) = self.fill_with_threads(top, goal, &stretches, next)?;
-                alone_since = limits::spent();
-            }
-            if last == 0 {
-                self.filling(top, goal).corner = Key::from_slice(&[(next * LONGEST_RUN - 1).min(top.key[0])]);
-            }
-        }
-        self.filling(top, goal).corner = top.key.clone();
-        Ok(())
-    }
-
-    /// Passes over the cells that fail. False if too many have.
-    fn fill_stretch(
-        &mut self,
-        top: &Component,
-        goal: Goal,
-        (key, mut count): (Key, u64),
-        started: u64,
-    ) -> Result<bool> {
-        let mut first = Component::new(&top.ruleset, &key);
-        while count > 0 {
-            let patience = LEAST_PATIENCE + 4 * (limits::spent() - started);
-            let (passed, cost) =
-                limits::within(patience, || self.fill_run(&first, count, goal))?.unwrap_or((0, u64::MAX / 4));
-            let filling = self.filling(top, goal);
-            filling.credit += 8 * passed as i64 - cost as i64;
-            if filling.credit < -4096 {
-                return Ok(false);
-            }
-            advance(&mut first.key, passed.max(1));
-            count -= passed.max(1);
-        }
-        Ok(true)
-    }
 }
 
-fn advance(key: &mut Key, cells: u64) {
+pub(super) fn advance(key: &mut Key, cells: u64) {
     *key.last_mut().expect("a table has an axis") += cells;
 }
 

@@ -1,5 +1,6 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
+mod boxes;
 mod cache;
 mod claims;
 mod compound;

@@ -12,10 +12,12 @@ mod cells;
 mod constants;
 mod entries;
 mod facts;
+mod few;
 mod fill;
 mod free;
 mod inline;
 mod invariants;
+mod items;
 mod kept;
 mod keys;
 mod library;
@@ -112,7 +114,7 @@ impl<'a> Lowering<'a> {
         self.lower(&mut expr);
         self.read_narrow_lists(&mut expr);
         self.propagate(&mut expr);
-        self.split_tuples(&mut expr);
+        self.split_into_items(&mut expr);
         self.at_large_set.take().into_iter().for_each(|bail| self.use_small_sets(&mut expr, &bail));
         Routine { parameters, scope: self.scope, expr }
     }
@@ -128,7 +130,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ => self.game_operation(expr),
             };
-            match lowered.or_else(|| self.without_tuples(expr)).or_else(|| self.unroll_operation(expr)) {
+            match lowered.or_else(|| self.without_tuples(expr)).or_else(|| self.on_few_scalars(expr)) {
                 Some(lowered) => *expr = lowered,
                 None => break,
             }

@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value};
 
-use super::collections::{ints, is_list, set_operation};
+use super::bit_sets::set_operation;
+use super::collections::{ints, is_list};
 use super::emitter::{Emitter, Memory, Place, Typed};
 use super::ownership::Needed;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Step, Variable};

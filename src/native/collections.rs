@@ -1,5 +1,4 @@
-//! Lists, tuples, maps, Sets and Grids. Reading an item, adding one, and small Sets are inline; the rest
-//! calls the runtime.
+//! Lists, tuples and maps. Reading an item and adding one are inline; the rest calls the runtime.
 
 use std::mem::offset_of;
 
@@ -11,7 +10,7 @@ use super::ints::Bounds;
 use super::ownership::Needed;
 use crate::ir::{BinaryOp, Expr, ExprKind, Range, Slice};
 use crate::runtime::object::{Contents, Header};
-use crate::runtime::{self, Grid, List, Native, Progression, Set, ValueRef, operators};
+use crate::runtime::{self, List, Native, Progression, ValueRef, operators};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
@@ -307,77 +306,11 @@ impl Emitter<'_> {
 
     /// `a op b`, for borrowed operands.
     pub fn combine(&mut self, op: BinaryOp, a: Value, b: Value, ty: Type, span: Span) -> Value {
-        let pick = |functions: [Native; 4]| functions[set_operation(op)];
-        let call = |this: &mut Self, function| this.call(function, &[(a, ty), (b, ty)], ty, span);
         match ty {
             Type::INT => self.arithmetic(op, a, b, span),
-            Type::GRID => {
-                let function = pick([
-                    operators::GRID_AND,
-                    operators::GRID_OR,
-                    operators::GRID_XOR,
-                    operators::GRID_MINUS,
-                ]);
-                // Two small Grids of one stride have the same bits below their cells.
-                let (form, tagged) =
-                    (self.int((1 << Grid::BITS_BELOW_CELLS) - 1), self.b.ins().bor_imm_s(b, 1));
-                let (differences, large) = (self.b.ins().bxor(a, tagged), self.either_is_large(b, b));
-                let unlike = self.b.ins().band(differences, form);
-                let unlike = self.b.ins().icmp_imm_s(IntCC::NotEqual, unlike, 0);
-                let unusual = self.b.ins().bor(unlike, large);
-                let small = |this: &mut Self| {
-                    let (cells, form) = (this.combine_small(op, a, b), this.b.ins().band(a, form));
-                    this.b.ins().bor(cells, form)
-                };
-                self.either(unusual, |this| call(this, function), small)
-            }
-            Type::SET => {
-                let function =
-                    pick([operators::SET_AND, operators::SET_OR, operators::SET_XOR, operators::SET_MINUS]);
-                let large = self.either_is_large(a, b);
-                self.either(large, |this| call(this, function), |this| this.combine_small(op, a, b))
-            }
-            _ => call(self, operators::CONCAT),
+            Type::GRID | Type::SET => self.combine_bits(op, a, b, ty, span),
+            _ => self.call(operators::CONCAT, &[(a, ty), (b, ty)], ty, span),
         }
-    }
-
-    pub fn either_is_large(&mut self, a: Value, b: Value) -> Value {
-        let both = self.b.ins().band(a, b);
-        let tag = self.b.ins().band_imm_s(both, 1);
-        self.b.ins().icmp_imm_s(IntCC::Equal, tag, 0)
-    }
-
-    pub fn combine_small(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        let bits = match op {
-            BinaryOp::And => return self.b.ins().band(a, b),
-            BinaryOp::Or => return self.b.ins().bor(a, b),
-            BinaryOp::Xor => self.b.ins().bxor(a, b),
-            _ => self.b.ins().band_not(a, b),
-        };
-        self.b.ins().bor_imm_s(bits, 1)
-    }
-
-    /// Whether `member` has no bit in the word `set`, and the bit that it would have.
-    fn small_set_bit(&mut self, set: Value, member: Value) -> (Value, Value) {
-        let large = self.either_is_large(set, set);
-        let outside = self.b.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, member, Set::SMALL_LIMIT);
-        let two = self.int(2);
-        (self.b.ins().bor(large, outside), self.b.ins().ishl(two, member))
-    }
-
-    pub fn insert(&mut self, target: Memory, member: Value, span: Span) -> Value {
-        let set = self.read(Place::Memory(target));
-        let (large, bit) = self.small_set_bit(set, member);
-        let small = |this: &mut Self| {
-            let set = this.b.ins().bor(set, bit);
-            this.write(Place::Memory(target), set);
-            this.int(0)
-        };
-        self.either(
-            large,
-            |this| this.call_in_place(operators::SET_INSERT, target, &ints([member]), span),
-            small,
-        )
     }
 
     pub fn contains(&mut self, item: &Expr, collection: &Expr, span: Span) -> Value {
@@ -411,11 +344,6 @@ impl Emitter<'_> {
             this.b.ins().uextend(types::I64, found)
         })
     }
-}
-
-/// The number by which the runtime knows an operation on Sets or Grids.
-pub fn set_operation(op: BinaryOp) -> usize {
-    [BinaryOp::And, BinaryOp::Or, BinaryOp::Xor].iter().position(|&known| known == op).unwrap_or(3)
 }
 
 pub fn ints<const N: usize>(values: [Value; N]) -> [Typed; N] {

@@ -4,6 +4,7 @@
 //! what it owns and returns.
 
 mod assign;
+mod bit_sets;
 mod bytes;
 mod collections;
 mod control;

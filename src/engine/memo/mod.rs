@@ -1,88 +1,23 @@
 //! What is known of the positions of one ruleset.
 
 mod hashed;
+mod knowledge;
 mod ranked;
 mod saved;
+mod slots;
 mod store;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use hashed::{MOST_THREADS, OneWord, hash};
+use hashed::OneWord;
+pub use knowledge::Knowledge;
+pub use slots::{MOST_THREADS, hash};
 use store::Store;
 
 use super::options::{key_length, read_lone};
 use super::table::{MAX_AXES, Table, Width};
 use super::{Measure, RulesetId};
 use crate::error::Result;
-
-/// What is known of one position's value.
-///
-/// 0 is nothing. With the top bit set, the rest is the value. Otherwise bit v says that the value is not v.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Knowledge(u64);
-
-const EXACT: u64 = 1 << 63;
-
-impl Knowledge {
-    /// A greater value cannot be ruled out, only found.
-    pub const GREATEST_EXCLUDED: u64 = 62;
-
-    /// What two facts about one position say together.
-    #[inline]
-    pub fn and(self, other: Knowledge) -> Knowledge {
-        if (self.0 | other.0) & EXACT == 0 {
-            Knowledge(self.0 | other.0)
-        } else {
-            Knowledge(self.0.max(other.0))
-        }
-    }
-
-    #[inline]
-    pub fn exactly(value: u64) -> Knowledge {
-        Knowledge(EXACT | value)
-    }
-
-    #[inline]
-    pub fn value(self) -> Option<u64> {
-        (self.0 & EXACT != 0).then_some(self.0 & !EXACT)
-    }
-
-    #[inline]
-    fn short_value(self) -> Option<u32> {
-        self.value().map(|value| value.min(u32::MAX.into()) as u32)
-    }
-
-    /// The value if there is one, and otherwise any number.
-    #[inline]
-    pub fn value_if_any(self) -> u64 {
-        self.0 & !EXACT
-    }
-
-    /// That the value is none of these, as far as there is room for that.
-    #[inline(always)]
-    pub fn excluding_all(values: impl Iterator<Item = u64>) -> Knowledge {
-        Knowledge(values.fold(0, |all, value| all | 1 << value.min(63)) & !EXACT)
-    }
-
-    /// Whether the value is `value`, if that is known.
-    #[inline]
-    pub fn is(self, value: u64) -> Option<bool> {
-        match self.value() {
-            Some(known) => Some(known == value),
-            None => (value <= Self::GREATEST_EXCLUDED && self.0 >> value & 1 == 1).then_some(false),
-        }
-    }
-
-    /// With the fact that the value is not `value`, if there is room for that.
-    #[inline]
-    pub fn excluding(self, value: u64) -> Knowledge {
-        if self.0 & EXACT == 0 && value <= Self::GREATEST_EXCLUDED {
-            Knowledge(self.0 | 1 << value)
-        } else {
-            self
-        }
-    }
-}
 
 /// What a dense table holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -285,14 +220,14 @@ impl Memo {
             Some(Shared(shared)) => {
                 let added = self.store.add_at_once(key, knowledge);
                 self.unlocked += 1;
-                if added && self.unlocked < hashed::UNCOUNTED {
+                if added && self.unlocked < slots::UNCOUNTED {
                     return Ok(());
                 }
                 let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
                 shared.catch_up(&mut self.store)?;
                 // What went into a table that has been replaced is lost, but the caller may count on the latest.
                 shared.add(key, knowledge)?;
-                if self.unlocked >= hashed::UNCOUNTED || !shared.shares_tables(&self.store) {
+                if self.unlocked >= slots::UNCOUNTED || !shared.shares_tables(&self.store) {
                     (self.store, self.unlocked) = (shared.clone(), 0);
                 }
                 Ok(())
