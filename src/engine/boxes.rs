@@ -26,7 +26,7 @@ impl Engine {
         if top.ruleset.id != current.ruleset.id || !self.may_fill(top, goal) || !top.outline().fills() {
             return Ok(());
         }
-        let volume = top.key.iter().fold(1u64, |volume, &size| volume.saturating_mul(size.saturating_add(1)));
+        let volume = top.cells_below();
         let creeping = matches!((top.key.as_slice(), current.key.as_slice()), (&[from], &[to])
             if from.wrapping_sub(to) <= 2 * SPARSEST * steps && (SPARSEST * steps).saturating_mul(steps) >= from);
         let memo = &mut self.state_mut(top).memo;

@@ -14,6 +14,8 @@ use crate::limits::{self, Limits};
 
 /// The work that one thread does on a question before others are started, each of which must compile the rules.
 const WORK_ALONE: u64 = 1 << 22;
+/// A position with this many cells below it will not get a table.
+const NEVER_DENSE: u64 = 1 << 34;
 const NOTICES: usize = 1 << 14;
 
 /// What a thread knows of the others.
@@ -60,7 +62,7 @@ impl Engine {
         let alone = self.settings.threads < 2
             || self.settings.plain
             || self.crew.is_some()
-            || position.outline().fills();
+            || position.outline().fills() && position.cells_below() < NEVER_DENSE;
         if alone || limits::has_budget() {
             return ask(self, position);
         }

@@ -12,6 +12,8 @@ use crate::limits;
 
 /// A table may have this many cells for each position known, since a hashed one takes as many bytes.
 pub(super) const CELLS_PER_POSITION: u64 = 24;
+/// A table of more cells than this, nearly all of them empty, grows only to hold every position.
+const LARGEST_SPARSE: u64 = 1 << 16;
 /// Fewer positions than this do not repay compiling the rule again.
 const LEAST_POSITIONS: u64 = 24;
 /// A cell with more empty options than this is left to the search, which takes them in a better order.
@@ -41,7 +43,7 @@ pub struct Filling {
     lookahead: u64,
     /// How many questions have failed.
     failures: u64,
-    /// For keys that hold sets: the greatest word that has been asked about on each axis.
+    /// The greatest word that has been asked about on each axis.
     reach: Key,
     /// The work since a cell last had to wait for another.
     pub orderly: u64,
@@ -74,20 +76,27 @@ impl Engine {
         if !self.may_fill(position, goal) {
             return nothing;
         }
-        // Threads do not share a table, so the one that asked goes on alone once it has one.
+        // The threads of a search do not share a table. One of sets may yet hold everything: then the thread that
+        // asked goes on alone.
         let has_sets = position.outline().scalars.is_none();
-        if has_sets && self.crew.as_ref().is_some_and(|crew| crew.member > 0) {
+        if self.crew.as_ref().is_some_and(|crew| crew.member > 0 || !has_sets)
+            && self.state(position).memo.is_shared()
+        {
             return nothing;
         }
         let (awaited, state) = (self.awaited > 0, self.state_mut(position));
         let (memo, filling) = (&mut state.memo, &mut state.fillings[goal as usize]);
         filling.rest = filling.rest.saturating_sub(1);
-        // Sets are seldom dense, and a table of only the few that are small numbers would not pay.
-        if has_sets {
-            filling.reach.resize(position.key.len(), 0);
-            filling.reach.iter_mut().zip(&position.key).for_each(|(reach, &word)| *reach = word.max(*reach));
-        }
-        let (corner, known) = (if has_sets { &filling.reach } else { &position.key }, memo.len());
+        filling.reach.resize(position.key.len(), 0);
+        filling.reach.iter_mut().zip(&position.key).for_each(|(reach, &word)| *reach = word.max(*reach));
+        // Where positions are sparse, as Sets mostly are, a table of only those near the origin would not pay.
+        let table = memo.table(goal).map(|table| (table, table.cells.count()));
+        let is_sparse = table.is_some_and(|(table, cells)| {
+            cells > LARGEST_SPARSE.max(4 * CELLS_PER_POSITION * table.filled)
+                && table.cells.index(&position.key).is_none()
+        });
+        let (corner, known) =
+            (if has_sets || is_sparse { &filling.reach } else { &position.key }, memo.len());
         if filling.rest > 0
             || known < LEAST_POSITIONS
             || !memo.cover(goal, corner, CELLS_PER_POSITION * known)?

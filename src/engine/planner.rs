@@ -80,8 +80,7 @@ impl Engine {
 
     /// The same for `count` positions of several numbers, none of which is greater than in `corner`.
     pub fn prepare_box(&mut self, corner: &Component, count: u64) -> Result<()> {
-        let cells = corner.key.iter().fold(1u64, |cells, size| cells.saturating_mul(size.saturating_add(1)));
-        if count >= 1 << 12 && cells / 2 <= count && corner.outline().claims.is_empty() {
+        if count >= 1 << 12 && corner.cells_below() / 2 <= count && corner.outline().claims.is_empty() {
             self.test_claims(corner)?;
             self.fill_box(corner, Goal::Value)?;
         }

@@ -71,6 +71,11 @@ impl Component {
         self.outline().is_nim.then(|| self.key[0])
     }
 
+    /// The cells of the least table that holds it, if its key is numbers.
+    pub fn cells_below(&self) -> u64 {
+        super::table::cells_up_to(&self.key)
+    }
+
     /// The name, cut short if it is too long for a message.
     pub fn brief(&self) -> String {
         const LONGEST: usize = 120;

@@ -103,6 +103,15 @@ fn boxes_that_threads_fill() {
     compare(4, 3, &format!("game G(n) {{ {moves} }}; print(values(G, 0..‹60000:90000›))"));
 }
 
+#[test]
+fn huge_numbers_that_threads_search() {
+    compare(
+        2,
+        3,
+        "game G(n) { move G(n / d) for d in [2, 3, 5, 7, 11, ‹13:40›] if n >= d }; print(value(G(10**‹17:18›)))",
+    );
+}
+
 /// `--plain` compiles these alike, so each is compared with a way of writing it that is not recognised.
 #[test]
 fn loops_over_bits() {

@@ -16,7 +16,7 @@ int main() {
     std::vector<std::pair<int, int>> edges;
     for (int u = 0; u < 24; u++)
         for (int v = u + 1; v < 24; v++)
-            if ((u * u + 3 * v) % 6 == 0 || (u + v * v) % 19 == 0) edges.push_back({u, v});
+            if (v == u + 1 || v == (u * 7 + 5) % 24 || u == (v * 7 + 5) % 24) edges.push_back({u, v});
     for (auto [u, v] : edges) {
         touching.push_back(0);
         for (size_t j = 0; j < edges.size(); j++) {

@@ -15,7 +15,7 @@ pub use slots::{MOST_THREADS, hash};
 use store::Store;
 
 use super::options::{key_length, read_lone};
-use super::table::{MAX_AXES, Table, Width};
+use super::table::{MAX_AXES, Table, Width, cells_up_to};
 use super::{Measure, RulesetId};
 use crate::error::Result;
 
@@ -240,6 +240,10 @@ impl Memo {
         self.shared.is_none() && self.store.evict(|key| measure.of(key))
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_some()
+    }
+
     pub fn share(&mut self) -> Shared {
         self.shared.insert(Shared(Arc::new(Mutex::new(self.store.clone())))).clone()
     }
@@ -270,8 +274,7 @@ impl Memo {
         if self.table(goal).is_some_and(|table| table.cells.index(key).is_some()) {
             return Ok(true);
         }
-        let least_cells = key.iter().fold(1u64, |cells, index| cells.saturating_mul(index.saturating_add(1)));
-        if least_cells > most_cells || !(1..=MAX_AXES).contains(&key.len()) {
+        if cells_up_to(key) > most_cells || !(1..=MAX_AXES).contains(&key.len()) {
             return Ok(false);
         }
         let width = if goal == Goal::Value { Width::Small } else { Width::Outcome };

@@ -175,6 +175,12 @@ impl Cells {
     }
 }
 
+/// The cells of the least box that holds `key`. It saturates.
+#[inline]
+pub fn cells_up_to(key: &[u64]) -> u64 {
+    key.iter().fold(1, |cells, index| cells.saturating_mul(index.saturating_add(1)))
+}
+
 /// Steps the indices of all axes but the last. Returns false when they have come round to zero.
 pub fn next_row(indices: &mut [u64], extents: &[u64]) -> bool {
     indices.iter_mut().zip(extents).rev().any(|(index, &extent)| {

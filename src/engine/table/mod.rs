@@ -7,7 +7,7 @@ mod lines;
 mod offsets;
 mod splits;
 
-pub use cells::{Cells, Layout, MAX_AXES, Width, next_row};
+pub use cells::{Cells, Layout, MAX_AXES, Width, cells_up_to, next_row};
 pub use lines::LONGEST_KEY;
 use lines::Lines;
 use offsets::Offsets;
