@@ -2,6 +2,7 @@
 
 mod cache;
 mod json;
+mod pipe;
 mod status;
 
 use std::io::{self, IsTerminal, Read, Write};
@@ -137,6 +138,8 @@ impl Arguments {
         stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl(), self.cache.is_some())?;
         let input: Box<dyn Read> = if self.opens_repl() {
             Box::new(Keyboard::new(Arc::clone(&limits.interrupt))?)
+        } else if self.time_limit.is_some() && !io::stdin().is_terminal() {
+            Box::new(pipe::Pipe::default())
         } else {
             Box::new(io::stdin())
         };

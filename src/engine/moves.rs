@@ -247,7 +247,8 @@ impl Engine {
             }
             focus.margin *= 8;
         }
-        Err(Error::limit(format!("{} has too many moves to find one that wins", from.brief())))
+        Err(Error::limit(format!("{} has too many moves to find one that wins", from.brief()))
+            .hint("`wins` and `value` need no move"))
     }
 }
 

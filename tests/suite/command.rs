@@ -50,6 +50,26 @@ fn the_exit_status_tells_what_went_wrong() {
 }
 
 #[test]
+fn the_time_limit_holds_while_a_script_waits_for_input() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let home = Home::new();
+    let start = |seconds| {
+        let mut command = home.grundy(&["--time-limit", seconds, "-e", "(read_int(), at_end())"]);
+        let mut run =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        // A run that has already stopped takes no input.
+        _ = run.stdin.as_mut().unwrap().write_all(b"7\n");
+        run
+    };
+    assert_eq!(start("600").wait_with_output().unwrap().stdout, b"(7, true)\n");
+    let mut waiting = start("0.3");
+    let _open = waiting.stdin.take();
+    assert_eq!(waiting.wait().unwrap().code(), Some(3));
+}
+
+#[test]
 fn piped_input_is_the_script_or_is_left_for_it() {
     let home = Home::new();
     home.write("double.game", "let n = read_int()");

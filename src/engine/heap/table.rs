@@ -219,7 +219,7 @@ impl Table {
         extended.map_err(|error| error.with_progress(|| self.progress()))?;
         self.work_per_heap = (limits::spent() - spent) as f64 / (self.heaps() - before) as f64;
         if self.heaps() >= self.next_attempt {
-            self.attempt(self.heaps())?;
+            self.attempt(self.heaps()).map_err(|error| error.with_progress(|| self.progress()))?;
         }
         Ok(())
     }

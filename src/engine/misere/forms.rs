@@ -88,7 +88,7 @@ impl Forms {
         if size > GREATEST_NIM_HEAP {
             return Err(Error::limit(format!(
                 "this misère question needs a search with a Nim heap of {size}, and the limit is {GREATEST_NIM_HEAP}"
-            )));
+            )).hint("`wins` and `loses` take one Nim heap of any size beside other games"));
         }
         for size in self.nim_heaps.len() as u64..=size {
             let form = match self.nim_heaps.last() {
@@ -260,10 +260,9 @@ impl Rules for FormRules {
     }
 
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "a misère sum of {} games",
-            position.key.iter().map(|&term| multiset::count(term)).sum::<u64>()
-        )
+        match position.key.iter().map(|&term| multiset::count(term)).sum::<u64>() {
+            1 => f.write_str("a misère form"),
+            count => write!(f, "a misère sum of {count} games"),
+        }
     }
 }
