@@ -2,9 +2,8 @@
 //!
 //! A batch is a list of Ints, each of which has an item above an index.
 
-use super::object::Header;
 use super::slab::Slabs;
-use super::{List, Native, Value, native};
+use super::{List, Native, Value, Word, native};
 use crate::error::Result;
 use crate::limits;
 use crate::prefetch::prefetch;
@@ -34,23 +33,29 @@ fn inner_lists(lists: &mut List) -> Result<&mut [List]> {
 fn flush(lists: &mut List, batch: &List) -> Result<()> {
     let Some(batch) = batch.words().filter(|batch| !batch.is_empty()) else { return Ok(()) };
     let (lists, index) = (inner_lists(lists)?, |addition: u64| (addition & ((1 << INDEX_BITS) - 1)) as usize);
-    if batch.len() >= LEAST_FOR_SLABS.max(lists.len() / 4) {
-        limits::reserve(4 * lists.len() as u64)?;
-        let (mut counts, mut slabs) = (vec![0u32; lists.len()], Slabs::default());
-        batch.iter().for_each(|&addition| counts[index(addition)] += 1);
-        for (list, count) in lists.iter_mut().zip(counts).filter(|(_, count)| *count > 0) {
-            list.reserve_in(&mut slabs, count as usize)?;
-        }
+    let item = |addition: u64| addition as i64 >> INDEX_BITS;
+    limits::spend(8 * batch.len() as u64)?;
+    if batch.len() < LEAST_FOR_SLABS.max(lists.len() / 4) {
+        return batch
+            .iter()
+            .try_for_each(|&addition| lists[index(addition)].push(Value::int(item(addition))));
+    }
+    limits::reserve(12 * lists.len() as u64)?;
+    let (mut counts, mut slabs) = (vec![0u32; lists.len()], Slabs::default());
+    batch.iter().for_each(|&addition| counts[index(addition)] += 1);
+    let mut ends = Vec::with_capacity(lists.len());
+    for (list, count) in lists.iter_mut().zip(counts) {
+        ends.push(list.lengthen(&mut slabs, count as usize)?);
     }
     for (at, &addition) in batch.iter().enumerate() {
         if let Some(&later) = batch.get(at + 2 * AHEAD) {
-            prefetch(&lists[index(later)]);
-            let list = lists[index(batch[at + AHEAD])].address() as *const Header;
-            prefetch(list);
-            prefetch(list.wrapping_add(2));
+            prefetch(&ends[index(later)]);
+            prefetch(ends[index(batch[at + AHEAD])]);
         }
-        limits::spend(8)?;
-        lists[index(addition)].push(Value::int(addition as i64 >> INDEX_BITS))?;
+        let end = &mut ends[index(addition)];
+        // SAFETY: each list is unshared, and has been given an item for each of its additions.
+        unsafe { end.write(item(addition) as Word) };
+        *end = end.wrapping_add(1);
     }
     Ok(())
 }

@@ -173,13 +173,21 @@ impl List {
         List::built_from(range).map(|built| *self = built)
     }
 
-    /// As `reserve`, for one of many lists of Ints.
-    pub(super) fn reserve_in(&mut self, slabs: &mut Slabs, extra: usize) -> Result<()> {
-        // A larger object would be given to the allocator to grow.
-        if !self.is_empty() || extra > object::POOLED_CAPACITY {
-            return self.reserve(extra);
+    /// Adds zeros to one of many lists of Ints, and returns the address of the first.
+    pub(super) fn lengthen(&mut self, slabs: &mut Slabs, extra: usize) -> Result<*mut Word> {
+        match extra {
+            0 => return Ok(std::ptr::null_mut()),
+            // A larger object would be given to the allocator to grow.
+            ..=object::POOLED_CAPACITY if self.is_empty() => self.0 = slabs.list(extra as u32)?,
+            _ => self.reserve(extra)?,
         }
-        slabs.list(extra as u32).map(|object| self.0 = object)
+        let (len, data) = (self.0.words().len(), self.0.data());
+        // SAFETY: the list is unshared and has room.
+        unsafe {
+            data.add(len).write_bytes(0, extra);
+            self.0.set_len(len + extra);
+        }
+        Ok(data.wrapping_add(len))
     }
 
     #[inline(always)]

@@ -98,14 +98,15 @@ impl Memo {
         if let Some(ranked) = self.mostly_ranked() {
             return ranked.read_known(words, offset, own, values);
         }
+        let boxed = self.tables.iter().flatten().map(|table| table.cells.count()).max().unwrap_or(0);
         match key_length(words[offset]) {
-            1 if let Some(hashed) = self.words() => read_lone(
+            1 if let Some(hashed) = self.store.words() => read_lone(
                 words,
                 offset,
                 own,
                 values,
                 #[inline(always)]
-                |&[key]| hashed.get(key).short_value(),
+                |&[key]| if key < boxed { self.get(&[key]) } else { hashed.get(key) }.short_value(),
             ),
             1 => read_lone::<1>(
                 words,

@@ -7,7 +7,7 @@ use super::{Definition, Game};
 use crate::engine::table::{Layout, Run, Step, Turns};
 use crate::engine::{RulesetId, Table};
 use crate::error::Result;
-use crate::prefetch::prefetch;
+use crate::prefetch::prefetch_once;
 use crate::runtime::{Boxed, Call, List, Native, Word, native};
 
 /// The address of the [`Layout`] of a ruleset's values.
@@ -51,7 +51,7 @@ fn crowded(Lent(table): Lent<Table>, depth: i64) -> i64 {
 
 fn fetch_item(list: &List, index: i64) {
     if let Some(&object) = list.words().and_then(|words| words.get(index as usize)) {
-        [0, 64].into_iter().for_each(|offset| prefetch((object as *const u8).wrapping_add(offset)));
+        [0, 64].into_iter().for_each(|offset| prefetch_once((object as *const u8).wrapping_add(offset)));
     }
 }
 
