@@ -5,7 +5,7 @@
 
 use super::crew::Crew;
 use super::memo::{Goal, Knowledge};
-use super::table::Stop;
+use super::table::{Agenda, Stop};
 use super::{ClaimKind, Component, Engine, Key, Method, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
@@ -136,7 +136,7 @@ impl Engine {
             return Ok((0, 1));
         }
         self.note(first, if goal == Goal::Value { Method::Table } else { Method::OutcomeTable });
-        let finished = self.run_rule(first, count, goal);
+        let finished = self.run_rule(first, count, &[], goal);
         self.filling(first, goal).busy = false;
         let table = self.state(first).memo.table(goal);
         let (begun, depth) = table.map_or((0, 0), |table| (table.begun, table.depth));
@@ -148,8 +148,9 @@ impl Engine {
         }
     }
 
-    /// Runs the rule, and gives it what it stops for. Returns whether it finished.
-    fn run_rule(&mut self, first: &Component, count: u64, goal: Goal) -> Result<bool> {
+    /// Runs the rule, and gives it what it stops for. Returns whether it finished. It fills the cells that
+    /// are `listed`, the last first, or else a run.
+    fn run_rule(&mut self, first: &Component, count: u64, listed: &[u64], goal: Goal) -> Result<bool> {
         let (axes, mut fresh) = (first.key.len(), true);
         // The rule may look into the engine, so the table is taken out while it runs.
         while let Some(mut table) = self.state_mut(first).memo.table_mut(goal).take() {
@@ -166,6 +167,9 @@ impl Engine {
                 // Options that a claim answers for must not be searched.
                 table.most_pushed =
                     if first.outline().has_claim(ClaimKind::Value) { 0 } else { MOST_AWAITED * axes as u64 };
+                if !listed.is_empty() {
+                    table.stack_only(listed);
+                }
             }
             let count = if table.cells.index(&first.key).is_some() { count } else { 0 };
             let count = count.min(table.cells.extents()[axes - 1].saturating_sub(first.key[axes - 1]));
@@ -184,6 +188,11 @@ impl Engine {
                 Stop::Done => return Ok(true),
                 Stop::Outside => memo.cover(goal, &wanted[..axes], CELLS_PER_POSITION * memo.len())?,
                 Stop::Missing => true,
+                Stop::Agenda => {
+                    fresh = true;
+                    table.agenda.take().map_or(Ok(()), |agenda| self.fill_agenda(first, &agenda, goal))?;
+                    true
+                }
                 Stop::Foreign => self.find_foreign()?,
                 _ => table.mend()?,
             };
@@ -193,6 +202,24 @@ impl Engine {
             self.pulse(first)?;
         }
         Ok(false)
+    }
+
+    /// Stops at the first cell that fails, as one will if the order is wrong.
+    fn fill_agenda(&mut self, first: &Component, agenda: &Agenda, goal: Goal) -> Result<()> {
+        if !self.state_mut(first).memo.cover(goal, &[agenda.greatest], limits::memory_left() / 2)? {
+            return Ok(());
+        }
+        let started = limits::spent();
+        for batch in agenda.batches() {
+            self.pulse(first)?;
+            let patience = LEAST_PATIENCE + 4 * (limits::spent() - started);
+            match limits::within(patience, || self.run_rule(first, 0, batch, goal)) {
+                Ok(Some(true)) => {}
+                Err(error) if !is_local(&error) => return Err(error),
+                _ => break,
+            }
+        }
+        Ok(())
     }
 
     /// The value of a position of another ruleset, for a rule that is filling its table. If that is not

@@ -61,10 +61,6 @@ impl<T: Opaque> Boxed<T> {
     pub fn is_shared(&self) -> bool {
         self.0.header().count > 1
     }
-
-    pub fn into_object(self) -> Object {
-        self.0
-    }
 }
 
 impl<T: Opaque> Deref for Boxed<T> {

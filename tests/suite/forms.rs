@@ -53,6 +53,28 @@ fn boards_in_batches() {
     compare(8, 1, &format!("{graph}; {nodes}; print(value(G(set(0..<23))), wins(G(set(1..<23)) + *1))"));
 }
 
+/// The lists may not be the successors, and vertices that play does not reach may fail or lie on a cycle.
+#[test]
+fn graphs_in_topological_order() {
+    let size = if cfg!(debug_assertions) { 1201 } else { 40_009 };
+    let below = "‹[place(v) - 1 - (v * k * k + k) % ‹9:90› for k in 0..v % ‹3:9›]¦list(place(v) - ‹2:70›..<place(v))›";
+    let stray =
+        "‹¦¦ + [v for _ in 1..int(place(v) == n - 2)]¦ + [‹-1¦n› for _ in 1..int(place(v) == n - ‹1:40›)]›";
+    let rule = "‹move G(w) for w in edges[v]¦move G(w) for w in edges[v] if (v + w) % 5 > 0¦move G(w) + G(last(edges[v])) + *(v % 3) for w in edges[v]¦move G(w) for w in edges[v]; move G(vertex(place(v) / 2)) if place(v) % ‹2:99› == 1¦move G(w) for w in edges[v]; move *(9 / abs(n - 3 - place(v)))›";
+    compare(
+        30,
+        1,
+        &format!(
+            "let n = {size}; fn vertex(p) = p * 7 % n
+            var places = repeat(0, n); for p in 0..<n {{ places[vertex(p)] = p }}
+            let order = places; fn place(v) = order[v]
+            let edges = [[vertex(p) for p in {below} if p >= 0]{stray} for v in 0..<n]
+            game G(v) ‹¦where v != vertex(n - 1)› {{ {rule} }}
+            print(sum(v * ‹value(G(v))¦int(wins(G(v)))› for v in 0..<n if place(v) < n - ‹1¦50¦600›))"
+        ),
+    );
+}
+
 #[test]
 fn tables_of_tuples_and_sets() {
     let moves = "‹move G((at.0 - k, at.1)) for k in 1..at.0¦let (x, y) = at; move G((x, k)) + G((x, y - 1 - k)) for k in 0..<y¦move G((at.1 - 1, at.0)) if at.1 > 0 and at != (‹0:9›, 3)¦move G(half(at)) if at.0 > 0›";

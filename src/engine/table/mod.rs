@@ -1,12 +1,14 @@
 //! Dense tables of values, for positions that are a few small numbers. Generated code reads and
 //! writes the cells directly, and calls the sweeps for loops that it need not run in full.
 
+mod agenda;
 mod blocks;
 mod cells;
 mod lines;
 mod offsets;
 mod splits;
 
+pub use agenda::{Agenda, Successors, fetch_list};
 pub use cells::{Cells, Layout, MAX_AXES, Width, cells_up_to, next_row};
 pub use lines::LONGEST_KEY;
 use lines::Lines;
@@ -23,6 +25,10 @@ const GREATEST_VALUE: u64 = (1 << 26) - 1;
 const SPARE_MARKS: usize = 16;
 /// A rule may wait for this many words of keys. Deeper play is left to the search.
 const LARGEST_STACK: usize = 1 << 24;
+/// A smaller graph lies in the processor's cache.
+const LEAST_GRAPH: u64 = limits::warm_up(1 << 15);
+/// Play that has reached one vertex in this many is taken to need them all.
+const SPARSEST_GRAPH: u64 = 32;
 
 /// Why a rule stopped filling cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +46,8 @@ pub enum Stop {
     Missing,
     /// It needs a position of another ruleset.
     Foreign,
+    /// It has left an [`Agenda`] in the table.
+    Agenda,
     /// The cell is for the search to deal with.
     Stuck,
 }
@@ -101,7 +109,9 @@ pub struct Table {
     is_shared: bool,
     pub stop: Stop,
     pub wanted: [u64; MAX_AXES],
+    pub agenda: Option<Agenda>,
 
+    has_had_agenda: bool,
     lines: Lines,
     offsets: Vec<Offsets>,
     strands: Strands,
@@ -139,6 +149,8 @@ impl Table {
             is_shared: false,
             stop: Stop::Done,
             wanted: [0; MAX_AXES],
+            agenda: None,
+            has_had_agenda: false,
             lines: Lines::default(),
             offsets: Vec::new(),
             strands: Strands::default(),
@@ -212,6 +224,29 @@ impl Table {
         }
         self.returning = (depth, 2 * pushed);
         Crowded::ComeBack
+    }
+
+    /// For a rule that seems to follow the edges of this graph. Returns whether it should stop for an agenda.
+    #[inline]
+    pub fn consider(&mut self, graph: &[impl Successors]) -> Result<bool> {
+        let size = graph.len() as u64;
+        if self.has_had_agenda || size < LEAST_GRAPH || self.filled < size / SPARSEST_GRAPH {
+            return Ok(false);
+        }
+        std::hint::cold_path();
+        self.has_had_agenda = true;
+        self.agenda = Some(Agenda::new(graph)?);
+        Ok(true)
+    }
+
+    /// Makes these cells of one axis the only ones on the stack, and has the rule wait for no others.
+    pub fn stack_only(&mut self, cells: &[u64]) {
+        let inside = |cell: &u64| matches!(self.cells.extents(), [extent] if cell < extent);
+        let cells =
+            if cells.len() as u64 <= self.stack_size && cells.iter().all(inside) { cells } else { &[] };
+        self.stack_words[..cells.len()].copy_from_slice(cells);
+        (self.stack, self.depth) = (self.stack_words.as_mut_ptr(), cells.len() as u64);
+        (self.in_order, self.most_pushed) = (false, 0);
     }
 
     /// Mends what made the rule stop, if that lies in the table alone. Returns whether it could.

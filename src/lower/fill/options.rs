@@ -2,12 +2,13 @@
 
 use std::mem::offset_of;
 
-use super::{Cell, Subject, indices};
+use super::{Cell, indices};
 use crate::engine::Table;
 use crate::engine::table::{Crowded, Layout, MAX_AXES, Stop, Width};
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, LabelId, LocalId, Primitive};
 use crate::lower::Lowering;
 use crate::lower::build::{native, statements};
+use crate::lower::entries::has_sets;
 use crate::lower::parts::{Part, Term};
 use crate::lower::positions::{Known, if_odd, on_position, unless_zero};
 use crate::runtime::games::sweeps as natives;
@@ -128,7 +129,7 @@ impl Lowering<'_> {
                 let too_many =
                     pushed.is(Comparison::GreaterOrEqual, table.word_at(offset_of!(Table, most_pushed)));
                 let push = self.push_key(table, &key, cell.stop);
-                let fetch = self.fetch_data(cell.subject, &key);
+                let fetch = self.fetch_data(cell, &key);
                 let mut crowded = Vec::new();
                 let answer = self.hold(
                     native(natives::CROWDED, vec![table.clone(), depth.clone()], Type::INT, span),
@@ -152,11 +153,12 @@ impl Lowering<'_> {
 
     /// If the rule reads an item of a list of lists at its own key, as in `edges[v]`, starts to fetch that for a
     /// cell that has been pushed. It will be needed soon, and probably lies far away.
-    fn fetch_data(&mut self, subject: &Subject, key: &[Expr]) -> Expr {
+    fn fetch_data(&mut self, cell: &Cell, key: &[Expr]) -> Expr {
+        let subject = cell.subject;
         let mut fetch = Expr::unit(subject.game.span);
         let axis = subject.constant.iter().position(|constant| !constant).map(|axis| LocalId(axis as u32));
         subject.game.rules.expr.walk(&mut |expr| {
-            if let (ExprKind::Index(list, index), [cell]) = (&expr.kind, key)
+            if let (ExprKind::Index(list, index), [pushed]) = (&expr.kind, key)
                 && index.as_local() == axis
                 && list.ty.item() == Some(expr.ty)
                 && expr.ty.is_counted()
@@ -168,7 +170,13 @@ impl Lowering<'_> {
                     }
                     _ => return,
                 };
-                fetch = native(natives::FETCH_ITEM, vec![list, cell.clone()], Type::UNIT, expr.span);
+                fetch = if expr.ty == Type::list(Type::INT) && !has_sets(subject.game, subject.constant) {
+                    let arguments = vec![subject.target.clone(), list, pushed.clone()];
+                    native(natives::FETCH_SUCCESSORS, arguments, Type::BOOL, expr.span)
+                        .seldom(cell.stop(Stop::Agenda))
+                } else {
+                    native(natives::FETCH_ITEM, vec![list, pushed.clone()], Type::UNIT, expr.span)
+                };
             }
         });
         fetch

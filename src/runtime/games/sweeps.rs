@@ -4,10 +4,9 @@ use std::ptr::NonNull;
 
 use super::natives::{Lent, typed};
 use super::{Definition, Game};
-use crate::engine::table::{Layout, Run, Step, Turns};
+use crate::engine::table::{Layout, Run, Step, Successors, Turns, fetch_list};
 use crate::engine::{RulesetId, Table};
 use crate::error::Result;
-use crate::prefetch::prefetch_once;
 use crate::runtime::{Boxed, Call, List, Native, Word, native};
 
 /// The address of the [`Layout`] of a ruleset's values.
@@ -19,6 +18,8 @@ pub const FOREIGN_GAME: Native = native!(foreign_game(@call, game));
 pub const CROWDED: Native = native!(crowded(table, depth));
 /// Starts to fetch the object at this index of a list, if there is one.
 pub const FETCH_ITEM: Native = native!(fetch_item(list, index));
+/// The same for a list of lists of Ints. True if the rule should stop for an agenda.
+pub const FETCH_SUCCESSORS: Native = native!(fetch_successors(table, list, index));
 
 // These three give a `Step`: the number of a turn that the rule has to run, or one of the two below.
 /// `sizes` has the number of forms, and above 32 bits the number of other words.
@@ -51,7 +52,25 @@ fn crowded(Lent(table): Lent<Table>, depth: i64) -> i64 {
 
 fn fetch_item(list: &List, index: i64) {
     if let Some(&object) = list.words().and_then(|words| words.get(index as usize)) {
-        [0, 64].into_iter().for_each(|offset| prefetch_once((object as *const u8).wrapping_add(offset)));
+        fetch_list(object as *const u8);
+    }
+}
+
+fn fetch_successors(Lent(table): Lent<Table>, list: &List, index: i64) -> Result<bool> {
+    fetch_item(list, index);
+    let words = list.words().unwrap_or_default();
+    // SAFETY: each word is one reference to a list, and so is a `List`.
+    table.consider(unsafe { std::slice::from_raw_parts(words.as_ptr().cast::<List>(), words.len()) })
+}
+
+impl Successors for List {
+    fn address(&self) -> *const u8 {
+        List::address(self) as *const u8
+    }
+
+    #[inline]
+    fn vertices(&self) -> &[u64] {
+        self.words().unwrap_or_default()
     }
 }
 
