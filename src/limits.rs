@@ -19,8 +19,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// The stack that scripts run on. Only the pages that are touched take memory.
 const STACK_BYTES: usize = 1 << 30;
-/// What is kept free below the deepest script frame, for library calls and for compiling.
-const STACK_RESERVE: usize = 64 << 20;
+/// One part in this many is kept free below the deepest script frame, for library calls and for compiling.
+const STACK_RESERVE_SHARE: usize = 16;
 /// Units of work between two looks at the limits. A unit is about one turn of a simple loop.
 const POLL_INTERVAL: u64 = 1 << 17;
 const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -35,6 +35,8 @@ const UNSTOPPABLE_FUEL: i64 = 1 << 50;
 pub struct Limits {
     /// Bytes of resident memory, for the whole process. By default, a share of what the machine allows.
     pub memory: Option<u64>,
+    /// Bytes of stack, in place of the usual size.
+    pub stack: Option<usize>,
     pub time: Option<Duration>,
     /// When `time` began to count, if that was before the run.
     pub started: Option<Instant>,
@@ -74,14 +76,15 @@ thread_local! {
 
 /// Runs `work` under `limits`, on a stack deep enough for any script.
 pub fn run<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
-    stacker::grow(STACK_BYTES, || {
+    let stack = limits.stack.unwrap_or(STACK_BYTES);
+    stacker::grow(stack, || {
         let now = Instant::now();
         let started = limits.started.unwrap_or(now);
         let gauge = limits.reporter.map(|reporter| Gauge::new(reporter, now));
         let outer_watch =
             WATCH.replace(Some(Watch { limits: limits.clone(), started, memory_polled: now, gauge }));
-        let outer_stack =
-            METER.with(|meter| meter.stack_limit.replace(stack_pointer() - (STACK_BYTES - STACK_RESERVE)));
+        let outer_stack = METER
+            .with(|meter| meter.stack_limit.replace(stack_pointer() - (stack - stack / STACK_RESERVE_SHARE)));
         let result = work();
         METER.with(|meter| meter.stack_limit.set(outer_stack));
         WATCH.set(outer_watch);

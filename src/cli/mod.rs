@@ -134,6 +134,7 @@ impl Arguments {
             started: Some(Instant::now()),
             interrupt: Arc::default(),
             reporter: (!self.json && status::is_wanted()).then_some(status::report),
+            ..Limits::default()
         };
         stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl(), self.cache.is_some())?;
         let input: Box<dyn Read> = if self.opens_repl() {

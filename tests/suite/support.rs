@@ -35,13 +35,15 @@ pub struct Script {
 
 impl Script {
     pub fn new(settings: Settings, input: &str) -> Script {
-        // Valgrind sees a use of a freed object only if it has gone back to the allocator.
-        if std::env::var_os("NO_POOLS").is_some() {
+        let mut limits = Limits::default();
+        // Valgrind sees a use of a freed object only if that has gone back to the allocator. And it takes
+        // a long time to map a large stack.
+        if std::env::var_os("VALGRIND").is_some() {
             grundy::runtime::object::close_pools();
+            limits.stack = Some(8 << 20);
         }
         let (input, output) = (io::Cursor::new(input.to_owned()), Captured::default());
-        let session =
-            Session::new(settings, Limits::default(), Box::new(input), Box::new(output.clone())).unwrap();
+        let session = Session::new(settings, limits, Box::new(input), Box::new(output.clone())).unwrap();
         let folder = TempDir::new().unwrap();
         session.save_files_in(folder.path());
         Script { session, output, folder }
