@@ -69,8 +69,9 @@ fn enumerate(
     step: impl Fn(&mut Numbers) -> bool + 'static,
     show: impl Fn(&[usize]) -> Result<List> + 'static,
 ) -> Result<Boxed<Cursor>> {
-    limits::reserve(first.as_ref().map_or(0, |first| first.len().saturating_mul(16)) as u64)?;
-    Cursor::over(Enumeration { numbers: first.map(Iterator::collect), begun: false, step, show })
+    let listed =
+        first.map(|first| limits::reserve(first.len().saturating_mul(16) as u64).map(|()| first.collect()));
+    Cursor::over(Enumeration { numbers: listed.transpose()?, begun: false, step, show })
 }
 
 fn combinations(xs: &List, k: i64) -> Result<Boxed<Cursor>> {
