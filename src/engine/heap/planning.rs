@@ -34,6 +34,8 @@ pub struct Heaps {
     attempts: usize,
     /// Its positions are being searched instead.
     is_bypassed: bool,
+    /// It has one kind of heap, and that has an obstacle. This spares a search the look-ups.
+    is_refused: bool,
 }
 
 /// What has come of treating a ruleset as take-and-break.
@@ -224,6 +226,7 @@ impl Engine {
         let least = if position.outline().splits { LEAST_SPLIT_HEAP } else { LEAST_HEAP };
         if self.settings.plain
             || heaps.is_bypassed
+            || heaps.is_refused
             || (size as i64) < 0
             || (size < least && heaps.attempts == 0 && !insists)
         {
@@ -250,7 +253,9 @@ impl Engine {
             Err(obstacle) if obstacle.kind == ErrorKind::Script => Err(obstacle),
             Err(error) => return Err(error),
         };
-        self.state_mut(&root).heaps.attempts += 1;
+        let heaps = &mut self.state_mut(&root).heaps;
+        heaps.attempts += 1;
+        heaps.is_refused = found.is_err() && root.key.len() == 1;
         match found {
             Err(obstacle) => _ = self.state_mut(&root).heaps.kinds.insert(root.key.clone(), Err(obstacle)),
             Ok((shape, kinds)) => {

@@ -14,6 +14,7 @@ use crate::limits;
 const READ: usize = 64;
 
 pub(super) struct Positions {
+    /// The rows, after a margin of `reach` bits that keeps every offset positive.
     bytes: Vec<u8>,
     /// Bytes in a row. An odd number of cache lines, so that rows do not compete for the same ones.
     stride: usize,
@@ -45,34 +46,41 @@ impl Positions {
         let stride = ((reach + reach / 2 + 4 * BLOCK).div_ceil(8 * READ) | 1) * READ;
         limits::reserve((rows * stride) as u64)?;
         let origin = start.saturating_sub(reach);
-        Ok(Positions { bytes: vec![0; rows * stride], stride, reach, origin, next: origin.max(least) })
+        Ok(Positions {
+            bytes: vec![0; reach / 8 + rows * stride],
+            stride,
+            reach,
+            origin,
+            next: origin.max(least),
+        })
     }
 
     /// Enters the heaps that the block at `start` can see, and returns the byte at which it begins.
     pub fn advance(&mut self, values: &[u16], start: usize) -> usize {
         if (start - self.origin) / 8 + READ > self.stride {
             let dropped = (start - self.reach - self.origin) / 8;
-            for row in self.bytes.chunks_exact_mut(self.stride) {
+            for row in self.bytes[self.reach / 8..].chunks_exact_mut(self.stride) {
                 row.copy_within(dropped.., 0);
                 row[self.stride - dropped..].fill(0);
             }
             self.origin += 8 * dropped;
         }
         for (bit, &value) in (self.next - self.origin..).zip(&values[self.next..start]) {
-            self.bytes[usize::from(value) * self.stride + bit / 8] |= 1 << (bit % 8);
+            self.bytes[self.reach / 8 + usize::from(value) * self.stride + bit / 8] |= 1 << (bit % 8);
         }
         self.next = start;
         (start - self.origin) / 8
     }
 
-    /// Where `anchor` reads the row of `value`, counted from the block's byte in `bytes`.
-    pub fn offset(&self, value: usize, anchor: Anchor) -> i32 {
-        (value * self.stride) as i32 - anchor.bytes as i32
+    /// Where `anchor` reads the row of `value`, in what `bytes` gives.
+    pub fn offset(&self, value: usize, anchor: Anchor) -> u32 {
+        (value * self.stride + self.reach / 8 - anchor.bytes) as u32
     }
 
+    /// The bitmaps, as the block at byte `at` reads them.
     #[inline(always)]
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+    pub fn bytes(&self, at: usize) -> &[u8] {
+        &self.bytes[at..]
     }
 }
 

@@ -48,7 +48,7 @@ struct Row {
 /// Anchors with the same shift, each as the place in the bitmaps that it reads.
 struct Batch {
     shift: u32,
-    offsets: [i32; BATCH],
+    offsets: [u32; BATCH],
 }
 
 impl Sieve {
@@ -133,14 +133,13 @@ impl Row {
     ) -> Bits {
         let beyond =
             u64x8::from_fn(simd, |word| if word == 7 { u64::MAX << (BLOCK as u32 % 64 - twin) } else { 0 });
-        let (bytes, mut found) = (positions.bytes(), u64x8::splat(simd, 0));
+        let (bytes, mut found) = (positions.bytes(at), u64x8::splat(simd, 0));
         for (batches, others) in [(&self.complete, !self.decided), (&self.samples, self.decided)] {
             for round in batches.chunks(2 + batches.len() / 16) {
                 for batch in round {
                     let mut bits = [u64x8::splat(simd, 0); 2];
                     for (index, offset) in batch.offsets.iter().enumerate() {
-                        bits[index % 2] |=
-                            read(simd, bytes, (at as u32).wrapping_add_signed(*offset) as usize);
+                        bits[index % 2] |= read(simd, bytes, *offset as usize);
                     }
                     found |= shifted(bits[0] | bits[1], batch.shift);
                 }
@@ -227,7 +226,7 @@ impl Chooser<'_> {
 #[derive(Default)]
 struct Batches {
     full: Vec<Batch>,
-    pending: [([i32; BATCH], usize); 8],
+    pending: [([u32; BATCH], usize); 8],
 }
 
 impl Batches {
