@@ -30,6 +30,8 @@ impl Pair {
     /// Whatever is found without the fast methods, they must find alike. Returns whether there was an answer.
     fn ask(&mut self, Input { code, by_functions }: &Input, work: u64, rng: &mut Rng) -> bool {
         let Pair { plain, planned, saved, may_prune } = self;
+        // What a pruned search has found stays known for later questions.
+        *may_prune |= may_pass_mistakes(code);
         assert_eq!(plain.type_error(code), None, "{saved}");
         let searched = within(work, plain, code);
         let computed = by_functions.as_ref().and_then(|code| within(work, plain, code));
@@ -44,7 +46,7 @@ impl Pair {
         }
         let got = planned.run(code);
         let is_right = match expected.is_empty() {
-            true => got.is_err() || may_pass_mistakes(code) || *may_prune,
+            true => got.is_err() || *may_prune,
             false => expected.iter().all(|&expected| got.as_ref() == Ok(expected)),
         };
         assert!(is_right, "{saved}\n{code}\nplanned {got:?}\nplain {searched:?}\nby functions {computed:?}");
