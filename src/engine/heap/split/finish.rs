@@ -21,8 +21,25 @@ impl Finisher<'_> {
     /// Fills `values` from `known` on. Returns how far it got: it stops at a value beyond `sets`.
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, simd: S, values: &mut [u16], known: usize, sets: &mut [Sets]) -> usize {
+        // Where a heap takes a few nanoseconds, it pays to have a copy of the loop for the shortest lists.
+        match (self.rule.splits.as_slice(), sets, &self.method) {
+            (&[amount], sets @ [_], Method::Sparse(..)) => self.heaps(simd, &[amount], values, known, sets),
+            (splits, sets @ [_], Method::Sparse(..)) => self.heaps(simd, splits, values, known, sets),
+            (splits, sets, _) => self.heaps(simd, splits, values, known, sets),
+        }
+    }
+
+    #[inline(always)]
+    fn heaps<S: Simd>(
+        &mut self,
+        simd: S,
+        splits: &[usize],
+        values: &mut [u16],
+        known: usize,
+        sets: &mut [Sets],
+    ) -> usize {
         let (rule, start) = (self.rule, self.start);
-        let (ahead, mut hits) = (rule.splits[0], Hits::NONE);
+        let (ahead, mut hits) = (splits[0], Hits::NONE);
         for index in 0..(values.len() - ahead - start).min(BLOCK) {
             let (total, size) = (start + index, start + index + ahead);
             match &self.method {
@@ -35,7 +52,7 @@ impl Finisher<'_> {
                 Method::Dense(dense) => dense.near(simd, (total, rule.least..TOTALS), sets, index, &mut hits),
             }
             if size >= known {
-                let Some(value) = self.mex(simd, &values[..size], sets) else { return size };
+                let Some(value) = self.mex(simd, splits, &values[..size], sets) else { return size };
                 values[size] = value;
                 if let Method::Dense(dense) = self.method {
                     dense.planes.set(size, value);
@@ -47,12 +64,12 @@ impl Finisher<'_> {
 
     /// The value of the heap after `values`. `None` if it is beyond `sets`.
     #[inline(always)]
-    fn mex<S: Simd>(&mut self, simd: S, values: &[u16], sets: &mut [Sets]) -> Option<u16> {
+    fn mex<S: Simd>(&mut self, simd: S, splits: &[usize], values: &[u16], sets: &mut [Sets]) -> Option<u16> {
         let (rule, size) = (self.rule, values.len());
-        let total = size - rule.splits[0];
+        let total = size - splits[0];
         for (word, Sets(sets)) in sets.iter_mut().enumerate() {
             let mut options = 0;
-            for amount in &rule.splits {
+            for amount in splits {
                 options |= sets[(size - amount - self.start) % TOTALS];
             }
             for take in &rule.takes {
@@ -69,8 +86,16 @@ impl Finisher<'_> {
                     Method::Dense(dense) if word >= PAGE * dense.pages => total,
                     _ => return Some(value as u16),
                 };
-                let Some(total) = scan::find(simd, rule, values, (value as u16, most), &mut self.pairs)
-                else {
+                let found = apart(
+                    simd,
+                    #[inline(always)]
+                    move || {
+                        let mut pairs = 0;
+                        (scan::find(simd, rule, values, (value as u16, most), &mut pairs), pairs)
+                    },
+                );
+                self.pairs += found.1;
+                let Some(total) = found.0 else {
                     if let Method::Sparse(sparse, _) = self.method {
                         sparse.note(size, value as u16);
                     }
@@ -82,6 +107,12 @@ impl Finisher<'_> {
         }
         None
     }
+}
+
+/// Keeps the setting up of `work` out of the loop that seldom needs it.
+#[inline(never)]
+fn apart<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
 }
 
 /// Adds the splits that involve `single` heaps to the total at `index`, which is the last of `values`.
