@@ -90,7 +90,19 @@ impl Host {
     /// Reads from the script's input. The output is flushed before any wait for more.
     #[inline]
     pub fn read<T>(&self, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
-        read(&mut Reader { input: &mut self.input.borrow_mut(), output: &mut self.output.borrow_mut() })
+        let input = &mut self.input.borrow_mut();
+        input.settle();
+        read(&mut Reader { input, output: &mut self.output.borrow_mut() })
+    }
+
+    #[inline(always)]
+    pub fn read_int(&self) -> Result<i64> {
+        #[inline(never)]
+        fn unparsed(host: &Host) -> Result<i64> {
+            host.read(|input| input.int_and_ahead())
+        }
+        let parsed = self.input.borrow_mut().ahead.take();
+        parsed.map_or_else(|| unparsed(self), Ok)
     }
 
     /// Lets a person type more input after having ended it.

@@ -4,6 +4,7 @@
 use std::io::{self, Read};
 use std::num::IntErrorKind;
 
+use super::numbers_ahead::NumbersAhead;
 use super::output::Output;
 use super::{List, Value, display};
 use crate::error::{Error, Result};
@@ -31,6 +32,8 @@ pub struct Input {
     after_return: bool,
     begun: bool,
     ended: bool,
+    /// Numbers from `start` on. Those taken count as read once the input is settled.
+    pub(super) ahead: NumbersAhead,
 }
 
 impl Input {
@@ -45,11 +48,22 @@ impl Input {
             after_return: false,
             begun: false,
             ended: false,
+            ahead: NumbersAhead::default(),
         }
+    }
+
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        let taken = &self.buffer[self.start..][..self.ahead.settle()];
+        // A count in bytes takes a whole vector at a time.
+        let feeds = |chunk: &[u8]| u64::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
+        self.line += taken.chunks(128).map(feeds).sum::<u64>();
+        self.start += taken.len();
     }
 
     /// Forgets that the input has ended, and any white space that is all that is left of it.
     pub fn resume(&mut self) {
+        self.settle();
         if self.buffer[self.start..self.end].trim_ascii().is_empty() {
             (self.start, self.line, self.in_line) = (self.end, 1, false);
         }
@@ -109,11 +123,16 @@ fn leading_digits(bytes: u64) -> (usize, i64) {
     const ONES: u64 = u64::MAX / 0xff;
     let values = bytes ^ (u64::from(b'0') * ONES);
     let digits = ((values | values.wrapping_add(0x76 * ONES)) & (0x80 * ONES)).trailing_zeros() / 8;
+    (digits as usize, spelt(values.unbounded_shl(64 - 8 * digits)))
+}
+
+/// The number whose eight digits are these bytes, the first lowest.
+#[inline(always)]
+pub(super) fn spelt(ones: u64) -> i64 {
     // Each step joins neighbouring groups of digits.
-    let ones = values.unbounded_shl(64 - 8 * digits);
     let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    (digits as usize, (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff) as i64)
+    (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff) as i64
 }
 
 /// The input, with the output that must be shown before waiting for it.
@@ -126,6 +145,14 @@ impl Reader<'_> {
     #[inline]
     pub fn int(&mut self) -> Result<i64> {
         self.input.plain_int().map_or_else(|| self.any_int(&|| "an Int".into()), Ok)
+    }
+
+    /// As `int`, but it may parse further numbers. Nothing else may be read until the input is settled.
+    #[inline]
+    pub(super) fn int_and_ahead(&mut self) -> Result<i64> {
+        let Some(number) = self.input.plain_int() else { return self.int() };
+        self.input.ahead.parse(&self.input.buffer[..self.input.end], self.input.start);
+        Ok(number)
     }
 
     pub fn ints(&mut self, count: usize) -> Result<List> {
@@ -313,6 +340,31 @@ mod tests {
             assert!(list.iter().map(|n| n.scalar()).eq(numbers.iter().copied()));
             let error = host.read(|input| input.int()).unwrap_err();
             assert!(error.message.starts_with(&format!("line {} of", text.lines().count())));
+        }
+    }
+
+    #[test]
+    fn numbers_that_are_parsed_ahead_leave_the_rest_alone() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let (mut text, mut items) = (String::new(), Vec::new());
+        for _ in 0..200_000 {
+            let number =
+                if rng.u32(..900) == 0 { rng.i64(..) >> 36 } else { rng.i64(0..9_999_999) >> rng.u32(..24) };
+            let space =
+                if rng.u32(..2000) == 0 { "\t" } else { [" ", " ", "\n", " \r\n", "   "][rng.usize(..5)] };
+            text += &format!("{space}{number}");
+            items.push((number, rng.u32(..700) == 0));
+        }
+        for step in [777, u64::MAX] {
+            let host = host(format!("{text} 12x{}", " 1".repeat(99)), step);
+            for &(number, as_word) in &items {
+                match as_word {
+                    true => assert_eq!(host.read(|input| input.word()).unwrap(), number.to_string()),
+                    false => assert_eq!(host.read_int().unwrap(), number),
+                }
+            }
+            let place = format!("line {} of", text.lines().count());
+            assert!(host.read_int().unwrap_err().message.starts_with(&place));
         }
     }
 

@@ -19,6 +19,7 @@ pub mod library;
 mod list;
 mod map;
 pub mod memo;
+mod numbers_ahead;
 pub mod object;
 pub mod operators;
 mod output;

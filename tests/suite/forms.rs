@@ -58,8 +58,7 @@ fn boards_in_batches() {
 fn graphs_in_topological_order() {
     let size = if cfg!(debug_assertions) { 1201 } else { 40_009 };
     let below = "‹[place(v) - 1 - (v * k * k + k) % ‹9:90› for k in 0..v % ‹3:9›]¦list(place(v) - ‹2:70›..<place(v))›";
-    let stray =
-        "‹¦¦ + [v for _ in 1..int(place(v) == n - 2)]¦ + [‹-1¦n› for _ in 1..int(place(v) == n - ‹1:40›)]›";
+    let stray = "‹¦ + [vertex(0) for _ in 1..int(place(v) > 0)]¦ + [v for _ in 1..int(place(v) == n - 2)]¦ + [‹-1¦n› for _ in 1..int(place(v) == n - ‹1:40›)]›";
     let rule = "‹move G(w) for w in edges[v]¦move G(w) for w in edges[v] if (v + w) % 5 > 0¦move G(w) + G(last(edges[v])) + *(v % 3) for w in edges[v]¦move G(w) for w in edges[v]; move G(vertex(place(v) / 2)) if place(v) % ‹2:99› == 1¦move G(w) for w in edges[v]; move *(9 / abs(n - 3 - place(v)))›";
     compare(
         30,

@@ -3,6 +3,8 @@
 //! Following the moves waits for memory at every vertex. Kahn's topological sort has many vertices at hand, and
 //! so has filling in its order. The order is only a guess: the rule still checks that each option is known.
 
+use hashbrown::HashMap;
+
 use crate::error::Result;
 use crate::limits;
 use crate::prefetch::{prefetch, prefetch_once};
@@ -39,12 +41,19 @@ pub fn fetch_list(address: *const u8) {
 impl Agenda {
     /// The graph must have a vertex.
     pub fn new(graph: &[impl Successors]) -> Result<Agenda> {
-        limits::reserve(20 * graph.len() as u64)?;
-        let mut unplaced = vec![0u32; graph.len()];
+        limits::reserve(17 * graph.len() as u64)?;
+        // Counts of one byte stay in the processor's cache. What exceeds that is kept aside.
+        let (mut unplaced, mut excess) = (vec![0u8; graph.len()], HashMap::<u64, u64>::new());
         for list in graph {
             limits::spend(4 + list.vertices().len() as u64)?;
             for &to in list.vertices() {
-                unplaced.get_mut(to as usize).into_iter().for_each(|count| *count = count.wrapping_add(1));
+                let Some(count) = unplaced.get_mut(to as usize) else { continue };
+                if *count == u8::MAX {
+                    std::hint::cold_path();
+                    *excess.entry(to).or_default() += 1;
+                } else {
+                    *count += 1;
+                }
             }
         }
         let mut cells = Vec::with_capacity(graph.len() + 1);
@@ -60,7 +69,14 @@ impl Agenda {
             limits::spend(4 + list.vertices().len() as u64)?;
             for &to in list.vertices() {
                 let Some(count) = unplaced.get_mut(to as usize) else { continue };
-                *count = count.wrapping_sub(1);
+                if *count == u8::MAX
+                    && let Some(excess @ 1..) = excess.get_mut(&to)
+                {
+                    std::hint::cold_path();
+                    *excess -= 1;
+                    continue;
+                }
+                *count -= 1;
                 // No jump, since it could not be predicted.
                 cells[placed] = to;
                 placed = (placed + usize::from(*count == 0)).min(graph.len());

@@ -44,7 +44,7 @@ fn print(call: Call, items: ValueRef) -> Result<()> {
 }
 
 fn read_int(call: Call) -> Result<i64> {
-    call.host.read(|input| input.int())
+    call.host.read_int()
 }
 
 fn read_ints(call: Call, n: i64) -> Result<List> {
