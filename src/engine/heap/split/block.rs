@@ -1,15 +1,12 @@
 //! What can be found out about a whole block before its heaps are finished, on all threads.
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
+use super::crew::Helpers;
 use super::finish::Finisher;
 use super::odds::{PAIR_COST, READ_COST};
 use super::sweep::Found;
 use super::{BLOCK, Method, Splitter, block_start};
-
-/// Rows or totals that a thread takes at a time.
-const SHARE: usize = 16;
 
 /// For 64 values, those that the splits of each total of a block are known to have.
 #[derive(Clone)]
@@ -20,19 +17,19 @@ pub(super) struct Sets(pub [u64; TOTALS + 8]);
 pub(super) const TOTALS: usize = 512;
 
 impl Splitter {
-    /// Adds the heaps of one block, and returns the work that took. With `shared`, it runs in a pool.
-    pub(super) fn block(&mut self, values: &mut Vec<u16>, shared: bool) -> u64 {
+    /// Adds the heaps of one block, and returns the work that took.
+    pub(super) fn block(&mut self, values: &mut Vec<u16>, helpers: Helpers) -> u64 {
         let start = block_start(&self.rule, values);
         let (known, end) = (values.len(), self.rule.end.min(start + BLOCK + self.rule.splits[0]));
         let cost = match &mut self.method {
             Method::Dense(dense) => {
-                dense.far(&self.rule, values, start, &mut self.sets, shared);
+                dense.far(&self.rule, values, start, &mut self.sets, helpers);
                 BLOCK as f64 * dense.cost(start)
             }
             Method::Sparse(sparse, sieve) => {
                 sparse.file_near(&self.rule, start);
                 let links = sparse.near.len() * sparse.decided.len();
-                sieve.far(&self.rule, values, start, &mut self.sets, shared) as f64 * READ_COST
+                sieve.far(&self.rule, values, start, &mut self.sets, helpers) as f64 * READ_COST
                     + (BLOCK * links / 12) as f64
             }
         };
@@ -42,21 +39,6 @@ impl Splitter {
         self.overflowed = done < end;
         values.truncate(done);
         (cost + finisher.pairs as f64 * PAIR_COST) as u64 + 20 * BLOCK as u64
-    }
-}
-
-/// Gives `work` each share of `items`, which come in groups of `group`, with the index of its first group.
-pub(super) fn each_share<T: Send>(
-    items: &mut [T],
-    group: usize,
-    shared: bool,
-    work: impl Fn(usize, &mut [T]) + Sync,
-) {
-    if shared {
-        let shares = items.par_chunks_mut(SHARE * group).with_max_len(1);
-        shares.enumerate().for_each(|(share, items)| work(SHARE * share, items));
-    } else {
-        work(0, items);
     }
 }
 

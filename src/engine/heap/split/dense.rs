@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u16x32};
 
 use super::BLOCK;
-use super::block::{Sets, TOTALS, each_share, gather, scatter};
+use super::block::{Sets, TOTALS, gather, scatter};
+use super::crew::{Helpers, each_share};
 use super::odds::{HIT_COST, MARK_COST, Odds, SWEEP_COST};
 use super::sweep::{Found, Hits, MOST_STEPS, PAGE, Planes, STEP};
 use crate::engine::heap::steady::Steady;
@@ -47,14 +48,14 @@ impl Dense {
     }
 
     /// Fills `sets` with the splits whose parts both lie before the block at `start`.
-    pub fn far(&mut self, rule: &Steady, values: &[u16], start: usize, sets: &mut [Sets], shared: bool) {
+    pub fn far(&mut self, rule: &Steady, values: &[u16], start: usize, sets: &mut [Sets], helpers: Helpers) {
         self.planes.advance(values, start + BLOCK + rule.splits[0]);
         let pages = sets.len().div_ceil(PAGE);
         let mut found = vec![[0; PAGE]; BLOCK * pages];
         each_share(
             &mut found,
             pages,
-            shared,
+            helpers,
             |first, found| dispatch!(Level::new(), simd => self.share(simd, rule, values, start + first, found, pages)),
         );
         for (index, found) in found.chunks(pages).enumerate() {

@@ -17,7 +17,7 @@ mod sparse;
 mod sweep;
 
 use self::block::{Sets, TOTALS};
-use self::crew::Crew;
+use self::crew::{Crew, Helpers};
 use self::dense::Dense;
 use self::mask::Census;
 use self::odds::Odds;
@@ -119,7 +119,7 @@ impl Splitter {
                 *self = tuned;
             }
             let mut crew = std::mem::take(&mut self.crew);
-            let work = crew.run(threads, self.block_work, |shared| self.turn(values, end, shared));
+            let work = crew.run(threads, self.block_work, |helpers| self.turn(values, end, helpers));
             self.crew = crew;
             limits::spend(work)?;
         }
@@ -127,10 +127,10 @@ impl Splitter {
     }
 
     /// Adds blocks for a few milliseconds, and returns the work done.
-    fn turn(&mut self, values: &mut Vec<u16>, end: usize, shared: bool) -> u64 {
+    fn turn(&mut self, values: &mut Vec<u16>, end: usize, helpers: Helpers) -> u64 {
         let mut work = 0;
         while work < TURN_WORK && values.len() < end.min(self.rule.end) && !self.is_stale(values) {
-            self.block_work = self.block(values, shared);
+            self.block_work = self.block(values, helpers);
             work += self.block_work;
         }
         work

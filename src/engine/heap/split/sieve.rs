@@ -6,7 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x8};
 
 use super::BLOCK;
-use super::block::{Sets, each_share};
+use super::block::Sets;
+use super::crew::{Helpers, each_share};
 use super::odds::{Odds, PAIR_COST, READ_COST, SCAN_COST};
 use super::positions::{Anchor, Positions, read, shifted};
 use super::sparse::Sparse;
@@ -77,13 +78,13 @@ impl Sieve {
         values: &[u16],
         start: usize,
         sets: &mut [Sets],
-        shared: bool,
+        helpers: Helpers,
     ) -> usize {
         let at = self.positions.advance(values, start);
         let twin = rule.splits.get(1).map(|second| (second - rule.splits[0]) as u32);
         let twin = twin.filter(|&twin| twin < BLOCK as u32 % 64).unwrap_or(0);
         let reads = AtomicUsize::new(0);
-        each_share(&mut self.sums, 1, shared, |first, sums| {
+        each_share(&mut self.sums, 1, helpers, |first, sums| {
             let mut work = 0;
             dispatch!(Level::new(), simd => for (row, sums) in self.rows[first..].iter().zip(sums) {
                 *sums = row.sieve(simd, &self.positions, at, twin, &mut work);
