@@ -32,8 +32,12 @@ pub enum ErrorKind {
     Script,
     /// A claim disagrees with the move rules. Unlike other mistakes, never passed over in a sample.
     FalseClaim,
-    /// Time, memory, depth or size ran out.
+    /// The question is past a stated limit of size or depth. Another method may still answer it.
     Limit,
+    /// An allocation was refused, since it would pass the memory limit. A leaner method may still answer.
+    NoRoom,
+    /// The time or memory that the user allowed has run out. Nothing may pass this over.
+    Exhausted,
     /// A [budget](crate::limits::within) of work ran out. Whoever set it catches this.
     Budget,
     /// The user pressed Ctrl-C.
@@ -80,9 +84,24 @@ impl Error {
         self
     }
 
-    /// Adds how far the work had got, such as "while searching Cram(...)", to an error of kind `Limit`.
+    /// Whether it only says that one method cannot cope, so that another may be tried.
+    pub fn is_too_large(&self) -> bool {
+        matches!(self.kind, ErrorKind::Limit | ErrorKind::NoRoom)
+    }
+
+    /// Whether speculative work may pass it over: it may concern a position that play does not reach.
+    pub fn is_local(&self) -> bool {
+        self.kind == ErrorKind::Script || self.is_too_large()
+    }
+
+    /// Whether some limit caused it, be it the user's or a method's.
+    pub fn is_limit(&self) -> bool {
+        self.kind == ErrorKind::Exhausted || self.is_too_large()
+    }
+
+    /// Adds how far the work had got, such as "while searching Cram(...)", to an error that a limit caused.
     pub fn with_progress(mut self, progress: impl FnOnce() -> String) -> Error {
-        if self.kind == ErrorKind::Limit && !self.message.contains('\n') {
+        if self.is_limit() && !self.message.contains('\n') {
             self.0.message = format!("{}\n{}", self.message, progress());
         }
         self

@@ -38,6 +38,8 @@ pub struct Limits {
     /// Bytes of stack, in place of the usual size.
     pub stack: Option<usize>,
     pub time: Option<Duration>,
+    /// Units of work. Unlike time, it stops a run at the same place on every machine.
+    pub work: Option<u64>,
     /// When `time` began to count, if that was before the run.
     pub started: Option<Instant>,
     /// Setting this stops the run. It is cleared when the run stops.
@@ -65,6 +67,10 @@ struct Watch {
     started: Instant,
     memory_polled: Instant,
     gauge: Option<Gauge>,
+    /// The amount of work spent at which the run ends.
+    work_end: u64,
+    /// Why the run has been stopped. All later work fails in the same way, so no caller can lose the error.
+    stopped: Option<Error>,
 }
 
 thread_local! {
@@ -74,21 +80,29 @@ thread_local! {
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
 }
 
-/// Runs `work` under `limits`, on a stack deep enough for any script.
-pub fn run<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
+/// Runs `work` under `limits`, on a stack deep enough for any script. If one of them stops it, it fails.
+pub fn run<T>(limits: &Limits, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let stack = limits.stack.unwrap_or(STACK_BYTES);
     stacker::grow(stack, || {
         let now = Instant::now();
         let started = limits.started.unwrap_or(now);
         let gauge = limits.reporter.map(|reporter| Gauge::new(reporter, now));
-        let outer_watch =
-            WATCH.replace(Some(Watch { limits: limits.clone(), started, memory_polled: now, gauge }));
+        let work_end = spent().saturating_add(limits.work.unwrap_or(u64::MAX));
+        let watch =
+            Watch { limits: limits.clone(), started, memory_polled: now, gauge, work_end, stopped: None };
+        let outer_watch = WATCH.replace(Some(watch));
+        METER.with(|meter| meter.poll_at.set(work_end.min(meter.poll_at.get())));
+        refuel();
         let outer_stack = METER
             .with(|meter| meter.stack_limit.replace(stack_pointer() - (stack - stack / STACK_RESERVE_SHARE)));
         let result = work();
         METER.with(|meter| meter.stack_limit.set(outer_stack));
-        WATCH.set(outer_watch);
-        result
+        let stopped = WATCH.replace(outer_watch).and_then(|watch| watch.stopped);
+        match (stopped, result) {
+            // This is the same error, with its place.
+            (Some(stop), Err(error)) if error.kind == stop.kind => Err(error),
+            (stopped, result) => stopped.map_or(result, Err),
+        }
     })
 }
 
@@ -120,6 +134,11 @@ pub fn within<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option
         Err(error) if error.kind == ErrorKind::Budget && end < outer_end => Ok(None),
         result => result.map(Some),
     }
+}
+
+/// As [`within`], for work that the caller can do without: also `None` if it meets something too large.
+pub fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    within(budget, work).or_else(|error| if error.is_too_large() { Ok(None) } else { Err(error) })
 }
 
 /// The work after which a rule is compiled again in a faster form. A build with debug assertions waits much less,
@@ -187,11 +206,7 @@ fn reserve_large(bytes: u64) -> Result<()> {
     }
     let message =
         format!("this needs {} more, and the memory limit is {}", size(bytes), size(memory_limit()));
-    Err(Error::limit(message).hint(MEMORY_HINT))
-}
-
-pub fn is_short_of_memory(error: &Error) -> bool {
-    error.kind == ErrorKind::Limit && error.hint.as_deref() == Some(MEMORY_HINT)
+    Err(Error::of_kind(ErrorKind::NoRoom, message).hint(MEMORY_HINT))
 }
 
 const MEMORY_HINT: &str = "ask about something smaller, or raise the limit with --memory";
@@ -237,9 +252,10 @@ pub fn meter() -> *const Meter {
 /// The cold path of [`spend`].
 #[cold]
 pub fn poll() -> Result<()> {
-    METER.with(|meter| meter.poll_at.set(spent() + POLL_INTERVAL));
+    let next = WATCH.with_borrow_mut(|watch| watch.as_mut().map_or(Ok(u64::MAX), Watch::poll));
+    METER.with(|meter| meter.poll_at.set(next.as_ref().map_or(0, |&end| end.min(spent() + POLL_INTERVAL))));
     refuel();
-    WATCH.with_borrow_mut(|watch| watch.as_mut().map_or(Ok(()), Watch::check))?;
+    next?;
     if spent() > METER.with(|meter| meter.budget_end.get()) {
         return Err(Error::of_kind(ErrorKind::Budget, "the budget of work ran out"));
     }
@@ -256,20 +272,32 @@ fn refuel() {
 }
 
 impl Watch {
+    /// Gives the amount of work spent at which it must look again at the latest.
+    fn poll(&mut self) -> Result<u64> {
+        if self.stopped.is_none() {
+            self.stopped = self.check().err();
+        }
+        self.stopped.clone().map_or(Ok(self.work_end), Err)
+    }
+
     fn check(&mut self) -> Result<()> {
+        let exhausted = |message: String| Error::of_kind(ErrorKind::Exhausted, message);
+        if spent() > self.work_end {
+            return Err(exhausted("the limit on work ran out".into()));
+        }
         if self.limits.interrupt.swap(false, Ordering::Relaxed) {
             return Err(Error::of_kind(ErrorKind::Interrupted, "interrupted"));
         }
         let now = Instant::now();
         if let Some(time) = self.limits.time.filter(|&time| now - self.started > time) {
             let message = format!("the time limit of {} s ran out", time.as_secs_f64());
-            return Err(Error::limit(message).hint("ask about something smaller, or raise --time-limit"));
+            return Err(exhausted(message).hint("ask about something smaller, or raise --time-limit"));
         }
         if now - self.memory_polled > MEMORY_POLL_INTERVAL {
             let limit = self.limits.memory.unwrap_or_else(machine::default_memory);
             if memory_in_use() > limit {
                 let message = format!("the memory limit of {} ran out", size(limit));
-                return Err(Error::limit(message).hint(MEMORY_HINT));
+                return Err(exhausted(message).hint(MEMORY_HINT));
             }
             self.memory_polled = now;
             self.gauge.iter_mut().for_each(|gauge| gauge.look(now));
@@ -326,7 +354,17 @@ mod tests {
     fn time_may_count_from_before_the_run() {
         let limits = Limits { time: Some(Duration::from_secs(3)), ..Limits::default() };
         let started = Instant::now().checked_sub(Duration::from_secs(4));
-        assert_eq!(run(&Limits { started, ..limits }, poll).unwrap_err().kind, ErrorKind::Limit);
+        assert_eq!(run(&Limits { started, ..limits }, poll).unwrap_err().kind, ErrorKind::Exhausted);
+    }
+
+    #[test]
+    fn a_limit_that_is_caught_still_stops_the_run() {
+        let stopped = run(&Limits { work: Some(100), ..Limits::default() }, || {
+            assert!(attempt(1000, endless).is_err());
+            assert!(spend(1).is_err());
+            Ok(())
+        });
+        assert_eq!(stopped.unwrap_err().kind, ErrorKind::Exhausted);
     }
 
     #[test]

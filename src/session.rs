@@ -89,6 +89,16 @@ impl Session {
         self.engine.use_cache(archive);
     }
 
+    /// Stops each later run after this much work.
+    pub fn limit_work(&mut self, work: Option<u64>) {
+        self.limits.work = work;
+    }
+
+    /// Drops all that has been learnt of games, but keeps their code.
+    pub fn forget_results(&mut self) {
+        self.engine.forget(|_| true);
+    }
+
     /// Sets what `arguments()` gives.
     pub fn set_arguments(&self, arguments: Vec<String>) {
         self.host.arguments.replace(arguments);

@@ -56,7 +56,10 @@ impl Error {
         let kind = match error.kind {
             error::ErrorKind::Script => ErrorKind::Script,
             error::ErrorKind::FalseClaim => ErrorKind::FalseClaim,
-            error::ErrorKind::Limit | error::ErrorKind::Budget => ErrorKind::Limit,
+            error::ErrorKind::Limit
+            | error::ErrorKind::NoRoom
+            | error::ErrorKind::Exhausted
+            | error::ErrorKind::Budget => ErrorKind::Limit,
             error::ErrorKind::Interrupted | error::ErrorKind::OutputClosed => ErrorKind::Interrupted,
         };
         let labels = diagnostic::labels_in_order(error, sources);

@@ -96,7 +96,7 @@ impl Engine {
         }
         // Only one thread can make room in the memo.
         match answer {
-            Err(error) if limits::is_short_of_memory(&error) => ask(self, position),
+            Err(error) if error.kind == ErrorKind::NoRoom => ask(self, position),
             answer => answer,
         }
     }

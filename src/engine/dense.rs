@@ -7,7 +7,7 @@ use super::crew::Crew;
 use super::memo::{Goal, Knowledge};
 use super::table::{Agenda, Stop};
 use super::{ClaimKind, Component, Engine, Key, Method, State};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::limits;
 
 /// A table may have this many cells for each position known, since a hashed one takes as many bytes.
@@ -143,7 +143,7 @@ impl Engine {
         match finished {
             Ok(true) => Ok((begun, 0)),
             Ok(false) => Ok((begun, depth + 4)),
-            Err(error) if is_local(&error) => Ok((begun, depth + 64)),
+            Err(error) if error.is_local() => Ok((begun, depth + 64)),
             Err(error) => Err(error),
         }
     }
@@ -177,7 +177,7 @@ impl Engine {
             let ran = first.rules().fill(self, first, count, &mut table);
             let State { memo, fillings, .. } = self.state_mut(first);
             let table = memo.table_mut(goal).insert(table);
-            ran?;
+            ran.inspect_err(|_| table.forget_sweeps())?;
             // Each cell that was filled beyond those begun, but for one that was under way, was waited for.
             let waited = table.stop == Stop::Missing
                 || table.filled as i64 - table.begun as i64 > ahead + i64::from(resumed);
@@ -215,7 +215,7 @@ impl Engine {
             let patience = LEAST_PATIENCE + 4 * (limits::spent() - started);
             match limits::within(patience, || self.run_rule(first, 0, batch, goal)) {
                 Ok(Some(true)) => {}
-                Err(error) if !is_local(&error) => return Err(error),
+                Err(error) if !error.is_local() => return Err(error),
                 _ => break,
             }
         }
@@ -231,7 +231,9 @@ impl Engine {
     }
 
     fn find_foreign(&mut self) -> Result<bool> {
-        let Some(position) = self.foreign.take() else { return Ok(false) };
+        // One that is known already lies in the rule's own table, which it cannot read that way.
+        let wanted = self.foreign.take().filter(|position| self.known(position).value().is_none());
+        let Some(position) = wanted else { return Ok(false) };
         limits::check_depth()?;
         self.awaited += 1;
         let value = self.component_value(&position);
@@ -247,9 +249,4 @@ impl Engine {
 
 pub(super) fn advance(key: &mut Key, cells: u64) {
     *key.last_mut().expect("a table has an axis") += cells;
-}
-
-/// Whether an error may concern only the cell that raised it. If time has run out, the next poll says so again.
-pub(super) fn is_local(error: &Error) -> bool {
-    matches!(error.kind, ErrorKind::Script | ErrorKind::Limit)
 }

@@ -226,7 +226,7 @@ impl Engine {
             match limits::within(budget * 32, || self.has_value_by_tables(parts, target)) {
                 Ok(Some(Some(answer))) => return Ok(answer),
                 Ok(Some(None)) => break,
-                Err(error) if error.kind == crate::error::ErrorKind::Limit => break,
+                Err(error) if error.is_too_large() => break,
                 result => result?,
             };
         }

@@ -101,7 +101,7 @@ impl Engine {
         table.unshare(round.filled.load(Relaxed));
         *self.state_mut(top).memo.table_mut(goal) = Some(table);
         let Some(ran) = ran else { return Ok((first, false)) };
-        ran.or_else(|error| if super::dense::is_local(&error) { Ok(()) } else { Err(error) })?;
+        ran.or_else(|error| if error.is_local() { Ok(()) } else { Err(error) })?;
         Ok((round.least().min(round.next.load(Relaxed)), !round.has_failed.load(Relaxed)))
     }
 }

@@ -195,7 +195,7 @@ pub struct Outline {
     /// It implements [`Rules::fill`] for keys of this many words. Unless they are `scalars`, some are sets of bits,
     /// and a cell need not be the key of any position.
     pub axes: Option<usize>,
-    /// Every move is to one position of the same game, which has no `simplify`.
+    /// Every move is to one position of the same game, which has no `simplify`, or to the empty sum.
     pub moves_singly: bool,
     /// Which word of a key [`Rules::record`] takes as the size of a heap, or else why none is.
     pub heap_axis: Result<usize>,

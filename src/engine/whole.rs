@@ -67,7 +67,7 @@ impl Engine {
     ) -> Result<()> {
         let start = out.len;
         self.expand(position, out)?;
-        if position.outline().moves_singly || out.iter_from(start).all(|option| option.lone().is_some()) {
+        if out.iter_from(start).all(|option| option.lone().is_some()) {
             return Ok(());
         }
         let mut options = Vec::new();

@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use super::Subject;
 use super::text::{abridged, abridged_to, aligned, counted};
-use super::verdict::{Verdict, Worth, attempt};
+use super::verdict::{Verdict, Worth};
 use crate::engine::{Convention, Engine, Method, Sum, Work};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::limits::attempt;
 use crate::source::Sources;
 
 /// The work that listing the options of one position may take.

@@ -8,7 +8,7 @@ use super::Subject;
 use super::grounds::{self, Ground};
 use super::text::{abridged, aligned, counted};
 use crate::engine::{Component, Convention, Ending, Engine, Move, Outcome, Sum};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::source::Sources;
 
@@ -81,7 +81,9 @@ impl Verdict {
             term.value = Worth::within((VALUE_BUDGET + extra) / 4, || alone.worth(engine))?;
         }
         let made = match outcome {
-            Outcome::Win => attempt(MOVE_BUDGET + extra, || engine.winning_move_under(convention, sum))?,
+            Outcome::Win => {
+                limits::attempt(MOVE_BUDGET + extra, || engine.winning_move_under(convention, sum))?
+            }
             Outcome::Loss | Outcome::Draw => None,
         };
         let ended = matches!(made, Some(None));
@@ -177,17 +179,9 @@ fn terms(sum: &Sum) -> (Vec<Term>, u64) {
     (terms, unlisted)
 }
 
-/// Runs work that a report can do without. `None` if it is too much.
-pub(super) fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-    match limits::within(budget, work) {
-        Err(error) if error.kind == ErrorKind::Limit => Ok(None),
-        result => result,
-    }
-}
-
 impl Worth {
     fn within(budget: u64, find: impl FnOnce() -> Result<Worth>) -> Result<Worth> {
-        Ok(attempt(budget, find)?.unwrap_or(Worth::OutOfReach))
+        Ok(limits::attempt(budget, find)?.unwrap_or(Worth::OutOfReach))
     }
 }
 

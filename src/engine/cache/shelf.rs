@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::limits;
 
 /// Less work than this is done again sooner than it is looked up, or than it is saved.
@@ -65,7 +65,7 @@ impl Shelf {
         };
         match limits::unmetered(|| self.archive.read(&self.name, self.seen, &mut visit)) {
             Ok(edition) => self.seen = edition,
-            Err(error) if error.kind == ErrorKind::Limit => return Ok(false),
+            Err(error) if error.is_too_large() => return Ok(false),
             Err(error) => return Err(error),
         }
         // The file was damaged and is gone, so its intact blocks now exist only in memory.

@@ -21,7 +21,7 @@ pub use sampler::{Constants, Sampler};
 use trial::Trial;
 
 use super::{ClaimKind, Component, Engine, Method, Outline, State};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::Span;
 
@@ -312,7 +312,7 @@ fn last_word(position: &Component) -> u64 {
 /// If time or memory has run out, the next poll says so again.
 fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     match limits::within(budget, work) {
-        Err(error) if matches!(error.kind, ErrorKind::Script | ErrorKind::Limit) => Ok(None),
+        Err(error) if error.is_local() => Ok(None),
         result => result,
     }
 }

@@ -60,7 +60,7 @@ impl Induction<'_> {
                 if costly.iter().any(|costly| (0..2).all(|axis| point[axis] >= costly[axis] / 2)) {
                     break;
                 }
-                match survey::attempt(budget, || self.step(engine, point))? {
+                match crate::limits::attempt(budget, || self.step(engine, point))? {
                     Some(Some(true)) => steps.add(point),
                     Some(Some(false)) => return Ok(false),
                     Some(None) => {}

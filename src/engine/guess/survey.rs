@@ -2,7 +2,7 @@
 //! part to fit formulas on and a part held out.
 
 use crate::engine::{Component, Convention, Engine, Family, GeneralValue, Outcome, Sum};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::limits;
 
 /// How many values of each parameter are surveyed at most, with one parameter and with two.
@@ -84,7 +84,7 @@ impl Survey {
             }
             Ok(())
         };
-        attempt(budget, survey)?;
+        limits::attempt(budget, survey)?;
         let survey = Survey::new(quantity, axes, entries).filter(|survey| {
             survey.width >= NARROWEST[axes - 1] && survey.entries.len() as i64 >= NARROWEST[axes - 1]
         });
@@ -172,16 +172,6 @@ impl Survey {
         let entries = self.below(rank.min(self.fitted_width));
         &entries[self.below(early).len().min(entries.len())..]
     }
-}
-
-/// Runs `work` for at most `budget`. `None` if it needs more, or meets something too large for the engine.
-pub fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-    // If it is the run's time or memory that has run out, the poll says so again.
-    let passed_over = |error: Error| match error.kind {
-        ErrorKind::Limit => limits::poll().map(|()| None),
-        _ => Err(error),
-    };
-    limits::within(budget, work).or_else(passed_over)
 }
 
 /// The member at these arguments, if there is one and its `where` does not fail.

@@ -19,7 +19,7 @@ use super::interner::Interner;
 use super::options::Part;
 use super::whole::Join;
 use super::{Component, Engine, Method, Outcome, Sum};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits;
 
 /// The work that a search gets before a quotient has its turn.
@@ -96,16 +96,17 @@ impl Engine {
             match limits::within(searching, || self.misere_search(parts, wanted)) {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => {}
-                Err(error) if error.kind == ErrorKind::Limit => {
+                Err(error) if error.is_too_large() => {
                     self.extend_quotient(parts, wanted)?;
                     self.note_all(parts, Method::Quotient);
                     return self.answer_from_quotient(parts, wanted)?.ok_or_else(|| error.hint(OUT_OF_REACH));
                 }
+                Err(error) if error.is_limit() => return Err(error.hint(OUT_OF_REACH)),
                 Err(error) => return Err(error),
             }
             if limits::within(building, || self.extend_quotient(parts, wanted))? == Some(false) {
                 let explained = |error: Error| {
-                    if error.kind == ErrorKind::Limit { error.hint(OUT_OF_REACH) } else { error }
+                    if error.is_limit() { error.hint(OUT_OF_REACH) } else { error }
                 };
                 return self.misere_search(parts, wanted).map_err(explained);
             }

@@ -3,7 +3,7 @@
 use super::{FIRST_TURN, Tame};
 use crate::engine::moves::{MOVES_TRIED_IN_ORDER, no_move_wins};
 use crate::engine::{Component, Convention, Engine, Move, Outcome, Sum};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::limits;
 
 /// A won sum whose moves are being tried.
@@ -31,7 +31,7 @@ impl Engine {
                 Ok(Some(found)) => return Ok(Some(Move { index: copies.index, ..found })),
                 Ok(None) => {}
                 // A component with too many moves to try them all may have none that wins.
-                Err(error) if error.kind == ErrorKind::Limit && tries_left == 0 => failure = Some(error),
+                Err(error) if error.is_too_large() && tries_left == 0 => failure = Some(error),
                 Err(error) => return Err(error),
             }
         }
@@ -53,10 +53,7 @@ impl Won<'_> {
         let budget = FIRST_TURN * sum.copies().count() as u64;
         let tame = match sum.single().is_some() || sum.may_loop() {
             true => None,
-            false => match limits::within(budget, || engine.tame_position(sum)) {
-                Err(error) if error.kind == ErrorKind::Limit => None,
-                result => result?.flatten(),
-            },
+            false => limits::attempt(budget, || engine.tame_position(sum))?.flatten(),
         };
         Ok(Some(Won { sum, tame }))
     }

@@ -172,7 +172,7 @@ impl Pruned {
         error: Error,
     ) -> Result<()> {
         self.evictions += 1;
-        if !limits::is_short_of_memory(&error)
+        if error.kind != ErrorKind::NoRoom
             || self.evictions > MOST_EVICTIONS
             || !engine.state_mut(position).memo.evict(position.outline().measure)
         {

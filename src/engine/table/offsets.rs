@@ -43,6 +43,11 @@ pub struct Turns {
 }
 
 impl Table {
+    /// A rule that was cut short may have left them half made. Only cells are ever whole.
+    pub fn forget_sweeps(&mut self) {
+        (self.offsets, self.lines) = Default::default();
+    }
+
     /// Takes an amount that the loop gave in this turn.
     pub fn add_amount(&mut self, number: usize, turn: u64, amount: i64) -> Result<()> {
         let offsets = &mut self.offsets[number];

@@ -46,8 +46,8 @@ impl Engine {
         while series.end() <= greatest && series.period(&builder).is_none() {
             let (size, order) = (series.end(), builder.monoid.order());
             let heap = family.member(self, &[size as i64])?;
-            series.push(self, &mut builder, &heap).map_err(|error| match error.kind {
-                crate::error::ErrorKind::Limit if size > series.first => {
+            series.push(self, &mut builder, &heap).map_err(|error| match error.is_limit() {
+                true if size > series.first => {
                     let problem = error.message.lines().next().unwrap_or_default();
                     let message = format!(
                         "{problem}\nit stopped at {}; up to heap {} the order is {order}",

@@ -10,7 +10,7 @@ use crate::engine::heap::{Family, Kind};
 use crate::engine::misere::{Parts, Wanted};
 use crate::engine::multiset::{self, Multiset};
 use crate::engine::{Component, Engine, RulesetId};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// With more copies than this of one component, a quotient is tried whatever the game.
 const MANY_COPIES: u64 = 4;
@@ -95,8 +95,7 @@ impl Engine {
         while result.is_ok() && !solver.is_stuck && solver.answer(parts, wanted).is_none() {
             result = solver.grow(self, parts);
             // A mistake in a rule may be at a heap that play does not reach, so only a search reports it.
-            if result.as_ref().is_err_and(|error| matches!(error.kind, ErrorKind::Limit | ErrorKind::Script))
-            {
+            if result.as_ref().is_err_and(Error::is_local) {
                 (solver.is_stuck, result) = (true, Ok(()));
             }
         }
