@@ -16,7 +16,7 @@ impl Compiler {
         constants: &[Value],
     ) -> Result<Option<Fingerprint>> {
         let is_constant: Vec<u8> =
-            self.definition(game).constant.iter().map(|&constant| constant.into()).collect();
+            self.definition(game).constant.iter().map(|&constant| u8::from(constant)).collect();
         let program = self.program.borrow();
         let has_plain_keys =
             program.game(game).parameters.iter().all(|parameter| !parameter.ty.holds_games());

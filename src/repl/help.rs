@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use super::commands::COMMANDS;
 use super::tokens::open_brackets;
@@ -141,7 +142,9 @@ pub fn look_up(topics: &[Topic], words: &str) -> Result<String> {
 
 /// The sections of the language reference that have `word` in their heading, as code or as the title.
 fn reference_sections(word: &str) -> impl Iterator<Item = String> {
-    let sections = REFERENCE.split("\n\n##").map(|section| section.trim_start_matches(['#', ' ']));
+    // A checkout on Windows may have changed the ends of the lines.
+    static TEXT: LazyLock<String> = LazyLock::new(|| REFERENCE.replace("\r\n", "\n"));
+    let sections = TEXT.split("\n\n##").map(|section| section.trim_start_matches(['#', ' ']));
     let is_about = move |section: &&str| {
         let heading = section.lines().next().unwrap_or("");
         heading.contains(&format!("`{word}`")) || heading.eq_ignore_ascii_case(word)
