@@ -4,28 +4,31 @@
 //! cold path looks at the clock, the memory in use, Ctrl-C and the current budget. Work is counted
 //! rather than timed, so that what a budget allows is the same on every machine.
 
+mod comparisons;
 mod machine;
 mod progress;
+mod stack;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+pub use comparisons::{compared, comparing};
+pub use machine::address_space;
 use progress::Gauge;
 pub use progress::{Count, Progress, Reporter, count};
+pub use stack::{affordable_threads, at_any_depth, check_depth, stack_has_room, too_deep};
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The stack that scripts run on. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 1 << 30;
-/// One part in this many is kept free below the deepest script frame, for library calls and for compiling.
-const STACK_RESERVE_SHARE: usize = 16;
 /// Units of work between two looks at the limits. A unit is about one turn of a simple loop.
 const POLL_INTERVAL: u64 = 1 << 17;
 const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(5);
 /// A smaller allocation is left to the periodic look at the memory in use.
 const LARGE_ALLOCATION: u64 = 4 << 20;
+/// The address space that is kept for those, and for reporting that it has run out.
+const SPARE_ADDRESS_SPACE: u64 = 16 << 20;
 
 /// Only [`unstoppable`] work has this much fuel.
 const UNSTOPPABLE_FUEL: i64 = 1 << 50;
@@ -78,12 +81,12 @@ thread_local! {
         Meter { fuel: Cell::new(0), stack_limit: Cell::new(0), issued: Cell::new(0), budget_end: Cell::new(u64::MAX), poll_at: Cell::new(0) }
     };
     static WATCH: RefCell<Option<Watch>> = const { RefCell::new(None) };
+    static EXPECTS_REFUSAL: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `work` under `limits`, on a stack deep enough for any script. If one of them stops it, it fails.
+/// Runs `work` under `limits`, on a deep stack. If one of them stops it, it fails.
 pub fn run<T>(limits: &Limits, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let stack = limits.stack.unwrap_or(STACK_BYTES);
-    stacker::grow(stack, || {
+    stack::on_new(limits.stack, || {
         let now = Instant::now();
         let started = limits.started.unwrap_or(now);
         let gauge = limits.reporter.map(|reporter| Gauge::new(reporter, now));
@@ -93,27 +96,29 @@ pub fn run<T>(limits: &Limits, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outer_watch = WATCH.replace(Some(watch));
         METER.with(|meter| meter.poll_at.set(work_end.min(meter.poll_at.get())));
         refuel();
-        let outer_stack = METER
-            .with(|meter| meter.stack_limit.replace(stack_pointer() - (stack - stack / STACK_RESERVE_SHARE)));
         let result = work();
-        METER.with(|meter| meter.stack_limit.set(outer_stack));
         let stopped = WATCH.replace(outer_watch).and_then(|watch| watch.stopped);
         match (stopped, result) {
             // This is the same error, with its place.
             (Some(stop), Err(error)) if error.kind == stop.kind => Err(error),
             (stopped, result) => stopped.map_or(result, Err),
         }
-    })
+    })?
 }
 
 /// Counts `units` of work. Fails when a limit or the current budget has run out.
 #[inline]
 pub fn spend(units: u64) -> Result<()> {
-    let fuel = METER.with(|meter| {
+    if burn(units) < 0 { poll() } else { Ok(()) }
+}
+
+/// Gives the fuel that is left.
+#[inline(always)]
+fn burn(units: u64) -> i64 {
+    METER.with(|meter| {
         meter.fuel.set(meter.fuel.get() - units.min(1 << 40) as i64);
         meter.fuel.get()
-    });
-    if fuel < 0 { poll() } else { Ok(()) }
+    })
 }
 
 /// The work that this thread has done so far.
@@ -153,7 +158,7 @@ pub fn has_budget() -> bool {
 
 /// The limits of a thread that helps this one, which stops it when it is done.
 pub fn for_helper() -> Limits {
-    Limits { memory: Some(memory_limit()), ..Limits::default() }
+    Limits { memory: Some(memory_limit()), stack: Some(stack::size_for_helper()), ..Limits::default() }
 }
 
 /// Runs `work` outside any budget, and does not count it. For compiling, which happens only once.
@@ -204,16 +209,38 @@ fn reserve_large(bytes: u64) -> Result<()> {
     if bytes <= memory_left() || is_unstoppable() {
         return Ok(());
     }
-    let message =
-        format!("this needs {} more, and the memory limit is {}", size(bytes), size(memory_limit()));
-    Err(Error::of_kind(ErrorKind::NoRoom, message).hint(MEMORY_HINT))
+    let (what, limit, hint) = match address_space().filter(|_| bytes > address_space_left()) {
+        Some(limit) => ("limit on address space", limit, ADDRESS_SPACE_HINT),
+        None => ("memory limit", memory_limit(), MEMORY_HINT),
+    };
+    let message = format!("this needs {} more, and the {what} is {}", size(bytes), size(limit));
+    Err(Error::of_kind(ErrorKind::NoRoom, message).hint(hint))
 }
 
 const MEMORY_HINT: &str = "ask about something smaller, or raise the limit with --memory";
+const ADDRESS_SPACE_HINT: &str =
+    "ask about something smaller, or raise the limit with `ulimit -v` or `ulimit -d`";
+
+/// Runs one allocation whose caller copes if the system refuses it.
+pub fn expecting_refusal<T>(allocate: impl FnOnce() -> T) -> T {
+    EXPECTS_REFUSAL.set(true);
+    let block = allocate();
+    EXPECTS_REFUSAL.set(false);
+    block
+}
+
+/// For an allocator: whether to pass a refusal on, or else to end the process in its own way.
+pub fn expects_refusal() -> bool {
+    EXPECTS_REFUSAL.get()
+}
 
 /// Bytes that may still be allocated.
 pub fn memory_left() -> u64 {
-    memory_limit().saturating_sub(memory_in_use())
+    memory_limit().saturating_sub(memory_in_use()).min(address_space_left())
+}
+
+fn address_space_left() -> u64 {
+    machine::address_space_left().saturating_sub(SPARE_ADDRESS_SPACE)
 }
 
 fn memory_limit() -> u64 {
@@ -222,25 +249,8 @@ fn memory_limit() -> u64 {
         .unwrap_or_else(machine::default_memory)
 }
 
-fn memory_in_use() -> u64 {
+pub fn memory_in_use() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
-}
-
-/// Call on entry to anything that a script can nest without bound.
-#[inline]
-pub fn check_depth() -> Result<()> {
-    if stack_pointer() < METER.with(|meter| meter.stack_limit.get()) { Err(too_deep()) } else { Ok(()) }
-}
-
-pub fn too_deep() -> Error {
-    Error::limit("calls and questions are nested too deeply")
-        .hint("check that the recursion has a case that ends it, or write it as a loop")
-}
-
-#[inline]
-fn stack_pointer() -> usize {
-    let marker = 0u8;
-    &raw const marker as usize
 }
 
 /// This thread's counters, for generated code. Valid as long as the thread lives.
@@ -298,6 +308,12 @@ impl Watch {
             if memory_in_use() > limit {
                 let message = format!("the memory limit of {} ran out", size(limit));
                 return Err(exhausted(message).hint(MEMORY_HINT));
+            }
+            if let Some(limit) =
+                address_space().filter(|_| machine::address_space_left() < SPARE_ADDRESS_SPACE / 2)
+            {
+                let message = format!("the limit of {} on address space ran out", size(limit));
+                return Err(exhausted(message).hint(ADDRESS_SPACE_HINT));
             }
             self.memory_polled = now;
             self.gauge.iter_mut().for_each(|gauge| gauge.look(now));

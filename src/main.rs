@@ -8,5 +8,7 @@ mod allocator;
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
+    #[cfg(target_os = "linux")]
+    allocator::fit_to_address_space();
     grundy::cli::main()
 }

@@ -110,8 +110,8 @@ pub(super) fn with_helpers<T>(
     help: impl Fn(&mut Engine, &Component, usize) -> Result<()> + Sync,
     lead: impl FnOnce(Stops) -> T,
 ) -> Option<T> {
-    let twins: Vec<_> =
-        (1..threads.min(memo::MOST_THREADS)).map(|_| position.rules().twin()).collect::<Option<_>>()?;
+    let threads = limits::affordable_threads(threads.min(memo::MOST_THREADS));
+    let twins: Vec<_> = (1..threads).map(|_| position.rules().twin()).collect::<Option<_>>()?;
     let limits: Vec<Limits> = twins.iter().map(|_| limits::for_helper()).collect();
     let (key, help) = (&position.key[..], &help);
     Some(std::thread::scope(|scope| {

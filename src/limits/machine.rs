@@ -1,4 +1,4 @@
-//! How much memory a run may use when it is given no limit.
+//! How much memory and address space the system allows.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -12,6 +12,48 @@ pub fn default_memory() -> u64 {
     static MEMORY: LazyLock<Option<u64>> =
         LazyLock::new(|| allowed(|path| std::fs::read_to_string(path).ok()));
     MEMORY.map_or(ASSUMED_LIMIT, |bytes| bytes / 4 * 3)
+}
+
+/// The process's limit on address space, or on the writable part of it, if it has one.
+#[cfg(target_os = "linux")]
+pub fn address_space() -> Option<u64> {
+    static LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let limit = |resource| {
+            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+            // SAFETY: it only writes to `limit`.
+            unsafe { libc::getrlimit(resource, &mut limit) };
+            Some(limit.rlim_cur).filter(|&bytes| bytes != libc::RLIM_INFINITY)
+        };
+        [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(limit).min()
+    });
+    *LIMIT
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn address_space() -> Option<u64> {
+    None
+}
+
+pub fn address_space_left() -> u64 {
+    let mapped = || memory_stats::memory_stats().map_or(0, |stats| stats.virtual_mem as u64);
+    address_space().map_or(u64::MAX, |limit| limit.saturating_sub(mapped()))
+}
+
+/// Whether the system would give this much writable address space.
+#[cfg(unix)]
+pub fn can_map(bytes: usize) -> bool {
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    // SAFETY: the mapping is new, and is removed at once.
+    unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), bytes, access, kind, -1, 0);
+        start != libc::MAP_FAILED && libc::munmap(start, bytes) == 0
+    }
+}
+
+#[cfg(not(unix))]
+pub fn can_map(bytes: usize) -> bool {
+    let mut block = Vec::<u8>::new();
+    std::hint::black_box(&mut block).try_reserve_exact(bytes).is_ok()
 }
 
 /// The least of the limits that Linux shows in the files that `read` gives.

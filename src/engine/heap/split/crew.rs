@@ -3,11 +3,15 @@
 //! When other programs keep the cores busy, waiting for a thread that has lost its core costs more than
 //! it saves. The values, and the work counted, are the same either way.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
+
+use crate::limits;
 
 /// The work of a block from which it can pay to share it.
 const SHARED_WORK: u64 = 100_000;
@@ -22,7 +26,6 @@ pub(super) type Helpers<'a> = Option<&'a ThreadPool>;
 
 #[derive(Default)]
 pub(super) struct Crew {
-    pool: Option<ThreadPool>,
     /// Recent nanoseconds for each unit of work: alone, and shared.
     pace: [f64; 2],
     turns: u64,
@@ -34,13 +37,10 @@ impl Crew {
         if threads < 2 || block_work < SHARED_WORK {
             return turn(None);
         }
-        if self.pool.is_none() {
-            // If no threads can be had, this one does the work alone.
-            self.pool = ThreadPoolBuilder::new().num_threads(threads - 1).build().ok();
-        }
+        let pool = pool(threads);
         self.turns += 1;
         let shares = (self.pace[1] <= self.pace[0]) != self.turns.is_multiple_of(TRIAL_INTERVAL);
-        let (pool, started) = (self.pool.as_ref().filter(|_| shares), Instant::now());
+        let (pool, started) = (pool.as_deref().filter(|_| shares), Instant::now());
         let _awake = pool.map(keep_awake);
         let work = turn(pool);
         let (pace, latest) =
@@ -48,6 +48,20 @@ impl Crew {
         *pace = if *pace == 0.0 { latest } else { (3.0 * *pace + latest) / 4.0 };
         work
     }
+}
+
+/// The one pool that helps this thread with all its tables: as many of `threads` as can be had, less this one.
+fn pool(threads: usize) -> Option<Rc<ThreadPool>> {
+    thread_local!(static POOL: Cell<(usize, Option<Rc<ThreadPool>>)> = const { Cell::new((1, None)) });
+    let (built_for, mut pool) = POOL.take();
+    if built_for != threads {
+        let halves =
+            std::iter::successors(Some(limits::affordable_threads(threads) - 1), |count| Some(count / 2));
+        let build = |count| ThreadPoolBuilder::new().num_threads(count).build().ok().map(Rc::new);
+        pool = halves.take_while(|&count| count > 0).find_map(build);
+    }
+    POOL.set((threads, pool.clone()));
+    pool
 }
 
 /// Has the threads look for work until the result is dropped. Left to themselves they would fall asleep while a
