@@ -1,6 +1,7 @@
 //! The pipeline from text to answers. An input takes effect fully or not at all.
 
 mod claims;
+mod retired;
 
 use std::cell::Ref;
 use std::io::{self, IsTerminal, Read, Write};
@@ -11,7 +12,7 @@ use std::sync::atomic::Ordering;
 use crate::check::{self, Checker, Name, Origin};
 use crate::engine::{Archive, Engine, Settings};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ir::{Body, GameId, Program};
+use crate::ir::{Body, GlobalId, Program};
 use crate::limits::{self, Limits};
 use crate::lower::outright;
 use crate::native::Compiler;
@@ -27,6 +28,8 @@ pub struct Session {
     compiler: Rc<Compiler>,
     host: Rc<Host>,
     limits: Limits,
+    /// The variables that have left the scope, but that some code may still read.
+    retired: Vec<GlobalId>,
 }
 
 impl Session {
@@ -39,7 +42,14 @@ impl Session {
     ) -> Result<Session> {
         let host = Rc::new(Host::new(input, output));
         let compiler = Compiler::new(Rc::clone(&host))?;
-        Ok(Session { checker: Checker::default(), engine: Engine::new(settings), compiler, host, limits })
+        Ok(Session {
+            checker: Checker::default(),
+            engine: Engine::new(settings),
+            compiler,
+            host,
+            limits,
+            retired: Vec::new(),
+        })
     }
 
     /// Runs a text in the scope that earlier ones left. `name` is what errors call it.
@@ -171,19 +181,8 @@ impl Session {
             self.host.memos.take();
             std::mem::replace(&mut self.checker, before)
         };
-        self.forget_games_of(&replaced);
+        self.retire(&replaced);
         result.and(flushed)
-    }
-
-    /// Frees the results of the games that are no longer in scope. An old `Game` value can still ask again.
-    fn forget_games_of(&mut self, old: &Checker) {
-        let current = self.checker.games();
-        let gone = old.games().into_iter().filter(|game| !current.contains(game));
-        let serial = |game: GameId| Some(self.compiler.existing_definition(game)?.outline.serial);
-        let serials: Vec<u64> = gone.filter_map(serial).collect();
-        if !serials.is_empty() {
-            self.engine.forget(|outline| serials.contains(&outline.serial));
-        }
     }
 }
 

@@ -142,6 +142,18 @@ impl Checker {
         games
     }
 
+    /// The user's functions that are in scope.
+    pub fn functions(&self) -> Vec<FunctionId> {
+        let function =
+            |declared: &Declared| if let Callee::Function(id) = declared.id { Some(id) } else { None };
+        self.declarations.values().filter_map(function).collect()
+    }
+
+    /// The top-level `let`s and `var`s that are in scope.
+    pub fn variables(&self) -> Vec<GlobalId> {
+        self.variables.values().map(|variable| variable.id).collect()
+    }
+
     /// The user's names that are in scope, in alphabetical order. For the library's, see [`stdlib::games`].
     pub fn names(&self) -> Vec<Name> {
         let declarations = self.declarations.values().map(|declared| {

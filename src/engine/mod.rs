@@ -28,6 +28,7 @@ mod pulse;
 mod relay;
 mod rules;
 mod search;
+mod states;
 mod sum;
 pub mod table;
 mod whole;
@@ -78,7 +79,7 @@ impl Default for Settings {
 #[derive(Default)]
 pub struct Engine {
     pub settings: Settings,
-    states: Vec<State>,
+    states: states::States,
     ledger: claims::Ledger,
     theory: convention::Theory,
     /// Some ruleset may be won at once.
@@ -107,6 +108,7 @@ struct State {
     heaps: heap::Heaps,
     record: methods::Record,
     saved: cache::Saved,
+    ruled_out: pruned::RuledOut,
 }
 
 impl State {
@@ -119,6 +121,7 @@ impl State {
             heaps: heap::Heaps::default(),
             record: methods::Record::default(),
             saved: cache::Saved::default(),
+            ruled_out: pruned::RuledOut::default(),
         }
     }
 }
@@ -130,7 +133,7 @@ impl Engine {
 
     pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
         self.knows_outright_wins |= outline.may_win_outright;
-        let id = RulesetId(self.states.len() as u32);
+        let id = self.next_ruleset();
         let ruleset = Rc::new(Ruleset { id, outline, rules, gate: claims::Gate::default() });
         self.states.push(State::new(Rc::clone(&ruleset)));
         ruleset

@@ -8,8 +8,6 @@ use super::{ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle
 use crate::error::Result;
 use crate::limits;
 
-/// A claim that takes more work than this to evaluate has its answer kept.
-const WORTH_KEEPING: u64 = 200;
 /// The work that a search for an outcome gets before a table of values has its turn.
 const FIRST_TURN: u64 = 1 << 12;
 
@@ -129,7 +127,7 @@ impl Engine {
         }
         let before = limits::spent();
         if let Some(value) = self.claimed(position, ClaimKind::Value)? {
-            if limits::spent() - before > WORTH_KEEPING {
+            if limits::spent() - before > position.worth_keeping() {
                 self.learn(position, Knowledge::exactly(value))?;
             }
             return Ok(Some(value));

@@ -3,12 +3,14 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::io::Write;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::options::Part;
 use super::rules::{Outline, Rules};
+use crate::limits;
 
 /// The parameters of a position that are not constants of its ruleset. Equal positions have equal keys.
 pub type Key = SmallVec<[u64; 3]>;
@@ -76,10 +78,19 @@ impl Component {
         super::table::cells_up_to(&self.key)
     }
 
+    /// The work that an answer must have taken to be worth storing. A long key asks for as much for each of its bytes.
+    #[inline]
+    pub fn worth_keeping(&self) -> u64 {
+        200 * (1 + 8 * self.key.len().saturating_sub(4) as u64)
+    }
+
     /// The name, cut short if it is too long for a message.
     pub fn brief(&self) -> String {
         const LONGEST: usize = 120;
-        let name = self.to_string();
+        // Writing stops when the buffer is full: the name of a game that is nested may be exponentially long.
+        let mut buffer = std::io::Cursor::new([0; 4 * LONGEST + 4]);
+        _ = write!(buffer, "{self}");
+        let name = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into_owned();
         match name.char_indices().nth(LONGEST) {
             Some((end, _)) => format!("{}...)", &name[..end]),
             None => name,
@@ -111,7 +122,7 @@ impl Ord for Component {
         }
         let (ours, theirs) = (self.outline(), other.outline());
         let by_game = (&ours.name, ours.serial).cmp(&(&theirs.name, theirs.serial));
-        by_game.then_with(|| self.rules().compare(self, other))
+        by_game.then_with(|| limits::at_any_depth(|| self.rules().compare(self, other)))
     }
 }
 
@@ -123,7 +134,7 @@ impl PartialOrd for Component {
 
 impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.rules().write_name(self, f)
+        limits::at_any_depth(|| self.rules().write_name(self, f))
     }
 }
 

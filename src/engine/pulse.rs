@@ -12,7 +12,7 @@ pub(super) struct Pulse {
     /// The amount of work spent at the last pulse.
     spent: u64,
     /// The index of the ruleset that was last worked on.
-    ruleset: usize,
+    pub ruleset: usize,
 }
 
 impl Engine {

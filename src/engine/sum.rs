@@ -204,16 +204,21 @@ impl From<Component> for Sum {
     }
 }
 
-/// As the lists of their components.
-impl Ord for Sum {
-    fn cmp(&self, other: &Sum) -> Ordering {
+impl Sum {
+    /// An order that looks at no arguments, so it is quick however deeply games are nested. It is not for users.
+    pub fn cmp_packed(&self, other: &Sum) -> Ordering {
+        self.cmp_by(other, |a, b| (a.ruleset.id, &a.key).cmp(&(b.ruleset.id, &b.key)))
+    }
+
+    fn cmp_by(&self, other: &Sum, order: fn(&Component, &Component) -> Ordering) -> Ordering {
         let mut index = 0;
         while index < self.len().min(other.len()) {
             let (mut ours, mut theirs) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
             let left = self.locate(index, 0, &mut |extent, period| ours.push((extent, period)));
             let right = other.locate(index, 0, &mut |extent, period| theirs.push((extent, period)));
+            limits::compared(4 + left.key.len() as u64);
             if left != right {
-                return left.cmp(right);
+                return order(left, right);
             }
             index += 1;
             // Fine and Wilf: repeats that agree for the sum of their periods agree while both last.
@@ -229,6 +234,13 @@ impl Ord for Sum {
     }
 }
 
+/// As the lists of their components.
+impl Ord for Sum {
+    fn cmp(&self, other: &Sum) -> Ordering {
+        self.cmp_by(other, Component::cmp)
+    }
+}
+
 impl PartialOrd for Sum {
     fn partial_cmp(&self, other: &Sum) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -237,7 +249,7 @@ impl PartialOrd for Sum {
 
 impl PartialEq for Sum {
     fn eq(&self, other: &Sum) -> bool {
-        self.len() == other.len() && self.cmp(other).is_eq()
+        self.len() == other.len() && self.cmp_packed(other).is_eq()
     }
 }
 

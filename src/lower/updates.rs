@@ -15,9 +15,13 @@ impl Lowering<'_> {
         }
         let (mut value, mut block) = (assign.value.take(), Vec::new());
         let is_changed = match (assign.op, &mut value.kind) {
-            (Some(BinaryOp::Or), ExprKind::Builtin(builtin, members))
-                if builtin.as_inline() == Some(Inline::Set)
-                    && matches!(&members[0].kind, ExprKind::List(items) if items.len() == 1) =>
+            // A routine that has only small Sets does better without this.
+            (
+                Some(op @ (BinaryOp::Or | BinaryOp::Subtract | BinaryOp::Xor)),
+                ExprKind::Builtin(builtin, members),
+            ) if builtin.as_inline() == Some(Inline::Set)
+                && self.at_large_set.is_none()
+                && matches!(&members[0].kind, ExprKind::List(items) if items.len() == 1 || items.len() > 1 && op != BinaryOp::Xor) =>
             {
                 value = members[0].take().at(value.span);
                 true
@@ -35,6 +39,7 @@ impl Lowering<'_> {
                 old.inspect(|old| self.require_key(old, &mut block))
                     .inspect(|_| assign.op = Some(op))
                     .is_some()
+                    || self.prepend(assign, &mut value, &mut block)
             }
             _ => false,
         };
@@ -46,6 +51,32 @@ impl Lowering<'_> {
         })
     }
 
+    /// Makes `xs = front + xs + back` into `xs >>= front`, which puts that in front, and then `xs += back`.
+    fn prepend(&mut self, assign: &mut Assign, sum: &mut Expr, block: &mut Vec<Expr>) -> bool {
+        let mut terms = Vec::new();
+        if matches!(sum.ty.kind(), TypeKind::List(_)) {
+            terms_of(sum, &mut terms);
+        }
+        let Some(at) = terms.iter().position(|term| holds_target(term, assign)) else { return false };
+        let join = |terms: &[&Expr]| {
+            let add = |left: Expr, right: Expr| {
+                Expr::new(ExprKind::Binary(BinaryOp::Add, Box::new(left), Box::new(right)), sum.ty, sum.span)
+            };
+            terms.iter().copied().cloned().reduce(add)
+        };
+        let Some(front) = join(&terms[..at]).map(|front| self.hold(front, block)) else { return false };
+        self.require_key(terms[at], block);
+        (assign.op, *sum) = match join(&terms[at + 1..]).map(|back| self.hold(back, block)) {
+            None => (Some(BinaryOp::ShiftRight), front),
+            Some(back) => {
+                let first = Assign { op: Some(BinaryOp::ShiftRight), value: front, ..assign.clone() };
+                block.push(Expr::new(ExprKind::Assign(Box::new(first)), Type::UNIT, sum.span));
+                (Some(BinaryOp::Add), back)
+            }
+        };
+        true
+    }
+
     /// Fails as reading `old` would: `m[k] += xs` starts a list under a missing key, but `m[k] + xs` does not.
     fn require_key(&mut self, old: &Expr, block: &mut Vec<Expr>) {
         if matches!(&old.kind, ExprKind::Index(whole, _) if matches!(whole.ty.kind(), TypeKind::Map(..)))
@@ -53,6 +84,15 @@ impl Lowering<'_> {
         {
             self.hold(old.apply(Primitive::Length), block);
         }
+    }
+}
+
+fn terms_of<'a>(sum: &'a Expr, terms: &mut Vec<&'a Expr>) {
+    match &sum.kind {
+        ExprKind::Binary(BinaryOp::Add, left, right) => {
+            [left, right].into_iter().for_each(|part| terms_of(part, terms))
+        }
+        _ => terms.push(sum),
     }
 }
 

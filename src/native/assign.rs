@@ -44,12 +44,17 @@ impl Emitter<'_> {
                 &Step::Field(field) => (self.int(field as i64), Type::INT),
             })
             .collect();
-        // `xs += [x]` adds x without building its list, and so does `s |= [x]`, which lowering makes.
-        let (pushes, operand) = match &value.kind {
-            ExprKind::List(items) if op.is_some() && items.len() == 1 => (true, &items[0]),
-            _ => (false, value),
+        // `xs += [x]` builds no list, nor does `s |= [x, y]`, `s -= [x, y]` or `s ^= [x]`, which lowering makes.
+        let (pushes, operand, others) = match (op, &value.kind) {
+            (Some(BinaryOp::Add), ExprKind::List(items)) if items.len() == 1 => (true, &items[0], &[][..]),
+            (Some(BinaryOp::Or | BinaryOp::Subtract | BinaryOp::Xor), ExprKind::List(items)) => {
+                (true, &items[0], &items[1..])
+            }
+            _ => (false, value, &[][..]),
         };
         let word = self.borrowed(operand, Needed::ThroughScope);
+        let members: Vec<Value> =
+            [word].into_iter().chain(others.iter().map(|member| self.owned(member))).collect();
         for (depth, (step, &index)) in assign.path.iter().zip(&indices).enumerate() {
             let (whole, is_last) = (memory(place), depth + 1 == indices.len());
             let (address, part) = match (ty.kind(), step) {
@@ -78,7 +83,11 @@ impl Emitter<'_> {
             self.retain(word, operand.ty);
         }
         match op {
-            _ if pushes && ty == Type::SET => _ = self.insert(memory(place), word, value.span),
+            Some(op) if pushes && ty == Type::SET => {
+                members
+                    .into_iter()
+                    .for_each(|member| _ = self.change_member(memory(place), op, member, value.span));
+            }
             _ if pushes => self.push(memory(place), (word, operand.ty), false, span),
             Some(op) => self.update(place, ty, op, word, span),
             None => self.replace(place, word, ty),
@@ -92,7 +101,7 @@ impl Emitter<'_> {
         old.into_iter().for_each(|old| self.release(old, ty));
     }
 
-    /// `place op= operand`
+    /// `place op= operand`. Lowering writes `xs = front + xs` as `xs >>= front`.
     fn update(&mut self, place: Place, ty: Type, op: BinaryOp, operand: Value, span: Span) {
         let old = self.read(place);
         match ty {
@@ -124,7 +133,10 @@ impl Emitter<'_> {
                     span,
                 );
             }
-            _ => _ = self.call_in_place(operators::APPEND, memory(place), &[(operand, ty)], span),
+            _ => {
+                let join = if op == BinaryOp::Add { operators::APPEND } else { operators::PREPEND };
+                self.call_in_place(join, memory(place), &[(operand, ty)], span);
+            }
         }
     }
 

@@ -68,17 +68,21 @@ impl Emitter<'_> {
         (self.b.ins().bor(large, outside), self.b.ins().ishl(two, member))
     }
 
-    pub fn insert(&mut self, target: Memory, member: Value, span: Span) -> Value {
+    /// `target op= set([member])`, for an `op` other than `&`.
+    pub fn change_member(&mut self, target: Memory, op: BinaryOp, member: Value, span: Span) -> Value {
         let set = self.read(Place::Memory(target));
         let (large, bit) = self.small_set_bit(set, member);
         let small = |this: &mut Self| {
-            let set = this.b.ins().bor(set, bit);
+            let set = this.combine_small(op, set, bit);
             this.write(Place::Memory(target), set);
             this.int(0)
         };
         self.either(
             large,
-            |this| this.call_in_place(operators::SET_INSERT, target, &ints([member]), span),
+            |this| {
+                let operation = this.int(set_operation(op) as i64);
+                this.call_in_place(operators::SET_UPDATE_MEMBER, target, &ints([operation, member]), span)
+            },
             small,
         )
     }

@@ -7,6 +7,15 @@ use super::emitter::Emitter;
 use crate::ir::OnBytes;
 
 impl Emitter<'_> {
+    /// An x86-64 without SSSE3 has no instruction for that, and Cranelift no substitute.
+    pub fn can_shuffle(&self) -> bool {
+        self.compiler
+            .isa
+            .isa_flags()
+            .iter()
+            .all(|flag| flag.name != "has_ssse3" || flag.as_bool() == Some(true))
+    }
+
     pub fn on_bytes(&mut self, operation: OnBytes, operands: &[Value]) {
         let flags = MemFlagsData::new().with_notrap();
         let source =

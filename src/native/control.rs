@@ -10,7 +10,8 @@ use super::globals::Slot;
 use super::ints::Bounds;
 use super::ownership::Needed;
 use crate::error::Error;
-use crate::ir::{Comparison, Expr, ExprKind, GlobalId, LabelId, Primitive, UnaryOp};
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GlobalId, LabelId, OnBytes, Primitive, UnaryOp};
+use crate::runtime::games::natives;
 use crate::runtime::library::Implementation;
 use crate::runtime::{Native, faults};
 use crate::source::Span;
@@ -259,7 +260,10 @@ impl Emitter<'_> {
             }
             Primitive::Insert => {
                 let (set, member) = (self.variable_memory(&operands[0]), self.owned(&operands[1]));
-                self.insert(set, member, span)
+                self.change_member(set, BinaryOp::Or, member, span)
+            }
+            Primitive::Bytes(OnBytes::Sort) if !self.can_shuffle() => {
+                self.call_with_words(natives::SORT_BYTES, None, operands, ty, span)
             }
             Primitive::Buffer(bytes) => {
                 let memory = self.stack_words(bytes.div_ceil(8) as usize);

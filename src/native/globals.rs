@@ -23,6 +23,11 @@ impl Slot {
         Slot { word: Cell::new(1), state: Cell::new(state), ty }
     }
 
+    pub fn empty(&self, state: u64) {
+        self.replace(1);
+        self.state.set(state);
+    }
+
     fn replace(&self, word: Word) {
         // SAFETY: the slot owned its value.
         drop(unsafe { Value::from_word(self.word.replace(word), self.ty) });
@@ -63,6 +68,12 @@ impl Globals {
         let slot = Slot::new(value.view().ty(), 1);
         slot.replace(value.into_word());
         self.slots.borrow_mut().entry(id).or_insert(Box::new(slot));
+    }
+
+    /// # Safety
+    /// Code that reads the variable may have its value built in, and must never run again.
+    pub unsafe fn free(&self, id: GlobalId) {
+        self.slots.borrow().get(&id).inspect(|slot| slot.empty(0));
     }
 
     pub fn snapshot(&self, program: &Program) -> Snapshot {

@@ -31,9 +31,8 @@ use crate::engine::{Digest, Engine, Fingerprint, Twin};
 use crate::error::Result;
 use crate::ir::{Body, ExprKind, FunctionId, GameId, Program};
 use crate::lower::{Facts, Routine, Unit};
-use crate::runtime::Host;
-use crate::runtime::Value;
-use crate::runtime::games::{Code, Definition, Entry, EntryPoint, Pieces, Survey};
+use crate::runtime::games::{Asker, Code, Definition, Entry, EntryPoint, Pieces, Survey};
+use crate::runtime::{Context, Host, Value};
 
 /// Short statements are compiled together, up to this many.
 const MOST_STATEMENTS_TOGETHER: usize = 64;
@@ -89,8 +88,10 @@ impl Compiler {
             statements.chunk_by(|_, next| straight(next)).flat_map(|run| run.chunks(MOST_STATEMENTS_TOGETHER))
         {
             let (_module, entry) = self.compile(&self.lower(|unit| unit.statements(batch)), Effort::Full)?;
+            let mut context = Context { asker: Asker::Script, ..Context::new(engine, &self.host) };
             // SAFETY: the module outlives the call, and statements take no arguments.
-            unsafe { entry.call(engine, &self.host, &[]) }?;
+            unsafe { (entry.0)(&mut context, std::ptr::null()) };
+            context.finish(())?;
         }
         Ok(())
     }
@@ -113,7 +114,7 @@ impl Compiler {
         }))
     }
 
-    /// Drops the values of unchanging expressions that code has kept.
+    /// Drops the values of unchanging expressions that code has kept. No code may be running.
     pub fn forget_kept_values(&self) {
         self.modules.borrow().iter().for_each(Module::forget_kept_values);
     }

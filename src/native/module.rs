@@ -80,7 +80,7 @@ impl Module {
             .iter()
             .filter_map(|thing| thing.downcast_ref::<Vec<Slot>>())
             .flatten()
-            .for_each(|slot| slot.state.set(u64::MAX));
+            .for_each(|slot| slot.empty(u64::MAX));
     }
 
     pub fn new(isa: &OwnedTargetIsa) -> Module {

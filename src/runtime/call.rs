@@ -6,6 +6,7 @@
 use std::ptr::NonNull;
 
 use super::boxed::{Boxed, Opaque};
+use super::games::Asker;
 use super::host::Host;
 use super::list::List;
 use super::object::Word;
@@ -22,12 +23,13 @@ pub struct Context<'a> {
     pub error: Option<Error>,
     pub engine: &'a mut Engine,
     pub host: &'a Host,
+    pub asker: Asker,
 }
 
 impl<'a> Context<'a> {
     #[inline]
     pub fn new(engine: &'a mut Engine, host: &'a Host) -> Context<'a> {
-        Context { error: None, engine, host }
+        Context { error: None, engine, host, asker: Asker::Question }
     }
 
     /// What generated code returned, or its error.
@@ -61,6 +63,7 @@ pub struct Call<'a> {
     pub engine: &'a mut Engine,
     pub host: &'a Host,
     pub site: &'a Site,
+    pub asker: Asker,
 }
 
 impl Call<'_> {
@@ -96,7 +99,7 @@ macro_rules! native {
                 // the caller keeps them alive.
                 let $argument = unsafe { $crate::runtime::Argument::from_word(&$argument, site, index.next().unwrap_or(0)) };
             )*
-            $(let $call = $crate::runtime::Call { engine: context.engine, host: context.host, site };)?
+            $(let $call = $crate::runtime::Call { engine: context.engine, host: context.host, site, asker: context.asker };)?
             let output = $($path)::+($($call,)? $($argument),*);
             context.answer(site, output)
         }

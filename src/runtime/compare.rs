@@ -1,9 +1,10 @@
 //! The order of values. Collections are ordered as the lists of their items.
+//!
+//! A comparison counts its work, and [`limits::comparing`] lets a limit stop it.
 
 use std::cmp::Ordering;
 
 use super::{Grid, List, Map, Set, Value, ValueRef};
-use crate::error::Result;
 use crate::limits;
 use crate::types::{Type, TypeKind};
 
@@ -55,7 +56,9 @@ impl Ord for ValueRef<'_> {
 }
 
 fn compare_counted(a: ValueRef, b: ValueRef) -> Ordering {
-    match a.ty().kind() {
+    let kind = a.ty().kind();
+    limits::compared(if matches!(kind, TypeKind::List(_)) { 4 } else { a.weight().min(b.weight()) });
+    match kind {
         TypeKind::List(_) => a.get::<List>().cmp(b.get()),
         TypeKind::Tuple(_) => a.fields().cmp(b.fields()),
         TypeKind::Set => a.get::<Set>().cmp(b.get()),
@@ -68,33 +71,18 @@ impl Ord for List {
     fn cmp(&self, other: &List) -> Ordering {
         match (self.words(), other.words()) {
             (Some(a), Some(b)) if !self.item_type().is_counted() => {
-                let difference = a.iter().zip(b).find(|(a, b)| a != b);
-                difference.map_or(a.len().cmp(&b.len()), |(&a, &b)| (a as i64).cmp(&(b as i64)))
+                let difference = a.iter().zip(b).position(|(a, b)| a != b);
+                limits::compared(difference.unwrap_or(a.len().min(b.len())) as u64);
+                difference.map_or(a.len().cmp(&b.len()), |at| (a[at] as i64).cmp(&(b[at] as i64)))
             }
             // Two ranges that start alike stay alike.
             (None, None) => self.iter().take(2).cmp(other.iter().take(2)).then(self.len().cmp(&other.len())),
-            _ => self.iter().cmp(other.iter()),
+            _ => self.iter().inspect(|_| limits::compared(1)).cmp(other.iter()),
         }
     }
 }
 
 impl ValueRef<'_> {
-    /// `cmp`, within the limits: a list may hold one long list a million times.
-    #[inline]
-    pub fn metered_cmp(self, other: ValueRef) -> Result<Ordering> {
-        limits::spend(self.weight().min(other.weight()))?;
-        if self.word() == other.word()
-            || !matches!(self.ty().kind(), TypeKind::List(item) if item.is_counted())
-        {
-            return Ok(self.cmp(&other));
-        }
-        let (ours, theirs) = (self.get::<List>(), other.get::<List>());
-        let mut orders = ours.iter().zip(theirs.iter()).map(|(a, b)| a.metered_cmp(b));
-        orders
-            .find(|order| !matches!(order, Ok(Ordering::Equal)))
-            .unwrap_or(Ok(ours.len().cmp(&theirs.len())))
-    }
-
     /// The start of the value as numbers. Values whose starts differ are in the order of those.
     pub fn start(self) -> [i64; 2] {
         fn leading<'a>(items: impl Iterator<Item = ValueRef<'a>>) -> impl Iterator<Item = i64> {

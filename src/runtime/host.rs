@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
+use super::games::Collector;
 use super::input::{Input, Reader};
 use super::keys::Keys;
 use super::memo::Memos;
@@ -16,6 +17,7 @@ use crate::source::{Sources, Span};
 pub struct Host {
     pub keys: Keys,
     pub memos: RefCell<Memos>,
+    pub collector: RefCell<Collector>,
     input: RefCell<Input>,
     output: RefCell<Output>,
     pub sources: RefCell<Sources>,
@@ -47,6 +49,7 @@ impl Host {
         Host {
             keys: Keys::default(),
             memos: RefCell::default(),
+            collector: RefCell::default(),
             input: RefCell::new(Input::new(input)),
             output: RefCell::new(Output::new(output)),
             sources: RefCell::default(),

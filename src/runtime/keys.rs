@@ -15,9 +15,11 @@
 //! Generated code writes lists of scalars in the same form.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::bits::{self, Storage};
+use super::games::{Game, Move};
 use super::{Grid, List, Map, Set, Value, ValueRef, boxed};
 use crate::error::Result;
 use crate::limits;
@@ -38,9 +40,26 @@ const _: () = assert!(cfg!(target_endian = "little"), "keys are read as bytes in
 /// The opaque values that keys refer to.
 #[derive(Default)]
 pub struct Keys {
-    indices: RefCell<BTreeMap<Value, u64>>,
+    indices: RefCell<BTreeMap<Interned, u64>>,
     values: RefCell<Vec<Value>>,
 }
+
+/// An opaque value, in an order that does not look into the games that are nested in it.
+struct Interned(Value);
+
+impl Ord for Interned {
+    fn cmp(&self, other: &Interned) -> Ordering {
+        let games = |a: &Game, b: &Game| a.misere.cmp(&b.misere).then_with(|| a.sum.cmp_packed(&b.sum));
+        let (ours, theirs) = (self.0.view(), other.0.view());
+        if let Some((a, b)) = ours.downcast::<Game>().zip(theirs.downcast()) {
+            return games(a, b);
+        }
+        let moves = ours.downcast::<Move>().zip(theirs.downcast::<Move>());
+        moves.map_or(Ordering::Equal, |(a, b)| games(&a.whole, &b.whole)).then_with(|| ours.cmp(&theirs))
+    }
+}
+
+super::compare::order_from_cmp!(Interned);
 
 impl Keys {
     #[inline]
@@ -118,11 +137,13 @@ impl Keys {
     fn intern(&self, value: ValueRef) -> Result<u64> {
         limits::spend(100)?;
         // Comparing two games unpacks their arguments, so `values` must stay readable meanwhile.
-        Ok(*self.indices.borrow_mut().entry(value.to_value()).or_insert_with(|| {
-            let mut values = self.values.borrow_mut();
-            values.push(value.to_value());
-            values.len() as u64 - 1
-        }))
+        limits::comparing(|| {
+            *self.indices.borrow_mut().entry(Interned(value.to_value())).or_insert_with(|| {
+                let mut values = self.values.borrow_mut();
+                values.push(value.to_value());
+                values.len() as u64 - 1
+            })
+        })
     }
 
     fn write(&self, value: ValueRef, writer: &mut Writer<impl Extend<u64>>) -> Result<()> {

@@ -234,6 +234,55 @@ impl List {
         Ok(())
     }
 
+    /// Puts the items of `other` before its own.
+    pub fn prepend(&mut self, other: &List) -> Result<()> {
+        if other.is_empty() {
+            return Ok(());
+        }
+        if self.is_empty() {
+            *self = other.clone();
+            return Ok(());
+        }
+        let len = self.len().saturating_add(other.len());
+        if len <= object::POOLED_CAPACITY || self.is_shared() || self.range().is_some() {
+            let mut joined = List::with_capacity(self.item_type(), len)?;
+            joined.extend_from(other, 0..other.len())?;
+            joined.extend_from(self, 0..self.len())?;
+            *self = joined;
+            return Ok(());
+        }
+        limits::spend(other.len() as u64)?;
+        // SAFETY: the list is unshared and built, and each new word gets a reference of its own.
+        unsafe {
+            self.0.open_front(other.len())?;
+            let place = |(index, item): (usize, ValueRef)| {
+                self.0.data().add(index).write(item.to_value().into_word())
+            };
+            other.iter().enumerate().for_each(place);
+        }
+        Ok(())
+    }
+
+    /// Drops the first `count` items.
+    pub fn drop_front(&mut self, count: usize) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        if self.len() - count <= object::POOLED_CAPACITY {
+            return self.slice(count..self.len()).map(|rest| *self = rest);
+        }
+        let counted = self.item_type().is_counted();
+        let dropped = &self.words_mut()?[..count];
+        // SAFETY: the list is unshared and stays large, and it owned the dropped items.
+        unsafe {
+            if counted {
+                dropped.iter().for_each(|&word| object::release(word));
+            }
+            self.0.close_front(count);
+        }
+        Ok(())
+    }
+
     /// A copy that is built and unshared.
     #[inline]
     pub fn copied(&self) -> Result<List> {
@@ -269,11 +318,11 @@ impl List {
             return Ok(range.position(item.scalar()));
         }
         let found = if item.ty().is_counted() {
-            self.iter().position(|other| other == item)
+            limits::comparing(|| self.iter().position(|other| other == item))?
         } else {
             self.0.words().iter().position(|&word| word == item.word())
         };
-        limits::spend(found.unwrap_or(self.len()) as u64 * item.weight())?;
+        limits::spend(found.unwrap_or(self.len()) as u64)?;
         Ok(found)
     }
 

@@ -15,17 +15,18 @@ impl Opaque for Map {}
 
 impl Map {
     pub fn get(&self, key: ValueRef) -> Result<Option<&Value>> {
-        self.spend_on_search(key)?;
-        Ok(self.0.get(&key.to_value()))
+        self.spend_on_search()?;
+        limits::comparing(|| self.0.get(&key.to_value()))
     }
 
-    /// The entries, to be changed at `key`; they are copied first if they are shared.
-    pub fn edit<'a>(map: &'a mut Boxed<Map>, key: ValueRef) -> Result<&'a mut BTreeMap<Value, Value>> {
-        map.spend_on_search(key)?;
+    /// Changes the entries at one key; they are copied first if they are shared.
+    pub fn edit<T>(map: &mut Boxed<Map>, change: impl FnOnce(&mut BTreeMap<Value, Value>) -> T) -> Result<T> {
+        map.spend_on_search()?;
         if map.is_shared() {
             limits::reserve((map.0.len() * 3 * size_of::<Value>()) as u64)?;
         }
-        Ok(&mut map.make_mut()?.0)
+        let entries = &mut map.make_mut()?.0;
+        limits::comparing(|| change(entries))
     }
 
     #[cold]
@@ -34,8 +35,8 @@ impl Map {
             .hint("test with `key in m`, or give a default with `get(m, key, default)`")
     }
 
-    fn spend_on_search(&self, key: ValueRef) -> Result<()> {
-        limits::spend(8 * u64::from((self.0.len() + 2).ilog2()) + key.weight())
+    fn spend_on_search(&self) -> Result<()> {
+        limits::spend(8 * u64::from((self.0.len() + 2).ilog2()) + 1)
     }
 }
 

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Call, Keys, Native, Value, ValueRef, Word, native};
 use crate::error::Result;
+use crate::ir::FunctionId;
 use crate::limits;
 use crate::types::Type;
 
@@ -39,6 +40,10 @@ pub struct Memos {
 }
 
 impl Memos {
+    pub fn forget(&mut self, function: FunctionId) {
+        self.results.get_mut(function.index()).map(std::mem::take);
+    }
+
     fn identity(&mut self, keys: &Keys, value: ValueRef) -> Result<Word> {
         if let Some(&(identity, _)) = self.by_address.get(&value.word()) {
             return Ok(identity);

@@ -15,6 +15,7 @@ mod grid;
 mod host;
 mod input;
 pub mod keys;
+mod large;
 pub mod library;
 mod list;
 mod map;

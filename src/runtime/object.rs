@@ -7,6 +7,7 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ptr::NonNull;
 
+use super::large;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::types::Type;
@@ -62,6 +63,7 @@ impl Object {
             POOLS.with(|pools| pools.get(capacity / 2).filter(|_| capacity <= POOLED_CAPACITY)?.pop());
         let block = match block {
             Some(block) => block,
+            None if capacity > POOLED_CAPACITY => large::allocate(0, capacity)?,
             // SAFETY: the layout includes a header, so it is not empty.
             None => allocated(unsafe { alloc::alloc(layout(capacity)) })?,
         };
@@ -133,16 +135,11 @@ impl Object {
         assert!(!matches!(contents, Contents::Range | Contents::Boxed), "these are not held as words");
         let needed = (len as usize).saturating_add(extra);
         let capacity = if extra == 0 { needed } else { needed.max((2 * len as usize).clamp(4, MAX_ITEMS)) };
-        if count == 1 && old as usize > POOLED_CAPACITY && capacity > old as usize {
+        // Front room is given up here, or that of a queue would grow for ever.
+        if count == 1 && old as usize > POOLED_CAPACITY && capacity > old as usize && self.front_room() == 0 {
             charge(capacity)?;
-            // SAFETY: a block this large is in no slab, so it was allocated with the old layout, and nothing
-            // else points to it.
-            unsafe {
-                let block =
-                    alloc::realloc(self.0.as_ptr().cast(), layout(old as usize), layout(capacity).size());
-                self.0 = allocated(block)?;
-                self.0.as_mut().capacity = capacity as u32;
-            }
+            // SAFETY: the object is large, and nothing else points to it.
+            self.0 = unsafe { large::grow(self.0, capacity) }?;
             return Ok(());
         }
         let mut copy = Object::new(
@@ -158,6 +155,48 @@ impl Object {
         }
         *self = copy;
         Ok(())
+    }
+
+    fn front_room(&self) -> usize {
+        let is_large = self.header().capacity as usize > POOLED_CAPACITY;
+        // SAFETY: the object is large.
+        if is_large { unsafe { large::front_room(self.0) } } else { 0 }
+    }
+
+    /// Adds `extra` words before the others, in amortised constant time for each.
+    ///
+    /// # Safety
+    /// This must be the only reference to a built list that will have more than [`POOLED_CAPACITY`] items, and the
+    /// caller must write the new words.
+    pub(super) unsafe fn open_front(&mut self, extra: usize) -> Result<()> {
+        if self.front_room() < extra {
+            let &Header { len, capacity, ty, contents, .. } = self.header();
+            // The room behind is kept, so that a list can grow at both ends in turn.
+            let capacity = (capacity.min(2 * len) as usize).max(POOLED_CAPACITY + 1);
+            let room = extra.max((len as usize).min(MAX_ITEMS.saturating_sub(capacity)));
+            charge(room.saturating_add(capacity))?;
+            let contents = if contents == Contents::InSlab { Contents::Scalars } else { contents };
+            let moved = Object(large::allocate(room, capacity)?);
+            // SAFETY: the new object has room, and the items move to it.
+            unsafe {
+                moved.0.write(Header { count: 1, len, capacity: capacity as u32, ty, contents });
+                copy_words(self.words(), moved.data());
+                self.set_len(0);
+            }
+            *self = moved;
+        }
+        // SAFETY: the object is large and unshared, and has the room.
+        self.0 = unsafe { large::shift(self.0, extra as i32) };
+        Ok(())
+    }
+
+    /// Forgets the first `count` words.
+    ///
+    /// # Safety
+    /// This must be the only reference, and more than [`POOLED_CAPACITY`] words must be left.
+    pub(super) unsafe fn close_front(&mut self, count: usize) {
+        // SAFETY: as above.
+        self.0 = unsafe { large::shift(self.0, -(count as i32)) };
     }
 
     /// # Safety
@@ -267,7 +306,9 @@ pub unsafe extern "C" fn free(header: *mut Header) {
             _ => release_contents(&object),
         }
         let capacity = object.header().capacity as usize;
-        if capacity > POOLED_CAPACITY || !POOLS.with(|pools| pools[capacity / 2].push(object.0)) {
+        if capacity > POOLED_CAPACITY {
+            large::free(object.0);
+        } else if !POOLS.with(|pools| pools[capacity / 2].push(object.0)) {
             alloc::dealloc(header.cast(), layout(capacity));
         }
     }

@@ -2,7 +2,8 @@
 
 use super::bits::Operation;
 use super::cursor::Cursor;
-use super::object::{Contents, Object};
+use super::games::Game;
+use super::object::{Contents, Object, POOLED_CAPACITY};
 use super::{Boxed, Call, Grid, List, Map, Native, Progression, Set, Value, ValueRef, Word, native};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -35,6 +36,7 @@ pub const RANGE_LENGTH: Native = native!(range_length(start, end, step, inclusiv
 /// Makes the list built and unshared, with room for more items.
 pub const RESERVE: Native = native!(reserve(list, extra));
 pub const APPEND: Native = native!(append(list, other));
+pub const PREPEND: Native = native!(List::prepend(list, other));
 pub const CONCAT: Native = native!(concat(a, b));
 /// The slow path of a read: an item of a range that is not built, or the error.
 pub const LIST_ITEM: Native = native!(list_item(list, index));
@@ -65,9 +67,10 @@ pub const MAP_SLOT: Native = native!(map_slot(map, key));
 /// The same, after putting in a default if the key is missing.
 pub const MAP_SLOT_OR: Native = native!(map_slot_or(map, key, default));
 
-pub const SET_INSERT: Native = native!(Set::insert(set, member));
 /// In place. The operation is 0 to 3 for `&`, `|`, `^` and `-`.
 pub const SET_UPDATE: Native = native!(set_update(set, operation, other));
+/// The same with the Set of one member, which is not built. Not for `&`.
+pub const SET_UPDATE_MEMBER: Native = native!(set_update_member(set, operation, member));
 
 macro_rules! algebra {
     ($type:ty: $($name:ident = $operation:ident),*) => {$(
@@ -88,11 +91,12 @@ pub const ADVANCE: Native = native!(Cursor::advance(cursor));
 pub const CURRENT: Native = native!(Cursor::current(cursor));
 
 fn compare(a: ValueRef, b: ValueRef) -> Result<i64> {
-    Ok(a.metered_cmp(b)? as i64)
+    limits::comparing(|| a.cmp(&b) as i64)
 }
 
 fn equal(a: ValueRef, b: ValueRef) -> Result<bool> {
-    Ok(compare(a, b)? == 0)
+    // To put two games in order takes a visit to all that is nested in them, but to tell them apart does not.
+    limits::comparing(|| if a.ty() == Type::GAME { a.downcast::<Game>() == b.downcast() } else { a == b })
 }
 
 fn power(base: i64, exponent: i64) -> Result<i64> {
@@ -268,16 +272,23 @@ fn slice(list: &List, start: i64, end: i64) -> Result<List> {
 }
 
 fn keep(list: &mut List, start: i64, end: i64) -> Result<()> {
-    if start != 0 || list.is_shared() || list.range().is_some() {
-        *list = slice(list, start, end)?;
+    let end = slice_end(list.len() as i64, start, end, false)?;
+    // A short end of a long list is copied, so that the rest is given back.
+    if start > end - start || list.is_shared() || list.range().is_some() {
+        *list = list.slice(start as usize..end as usize)?;
         return Ok(());
     }
-    list.truncate(slice_end(list.len() as i64, 0, end, false)? as usize)
+    list.truncate(end as usize)?;
+    list.drop_front(start as usize)
 }
 
 fn remove(list: &mut List, index: i64) -> Result<()> {
     let index = list.index(index)?;
-    limits::spend((list.len() - index) as u64 / 4)?;
+    limits::spend(index.min(list.len() - index) as u64 / 4)?;
+    if index + POOLED_CAPACITY < list.len() / 2 {
+        list.words_mut()?[..=index].rotate_right(1);
+        return list.drop_front(1);
+    }
     list.words_mut()?[index..].rotate_left(1);
     list.truncate(list.len() - 1)
 }
@@ -312,16 +323,20 @@ fn map_ends(call: Call, map: &Boxed<Map>) -> Result<List> {
 }
 
 fn map_put(map: &mut Boxed<Map>, key: ValueRef, value: ValueRef) -> Result<()> {
-    Map::edit(map, key)?.insert(key.to_value(), value.to_value());
-    Ok(())
+    Map::edit(map, |entries| drop(entries.insert(key.to_value(), value.to_value())))
 }
 
 fn map_slot(map: &mut Boxed<Map>, key: ValueRef) -> Result<*mut Word> {
-    Map::edit(map, key)?.get_mut(&key.to_value()).map(Value::slot).ok_or_else(|| Map::missing(key))
+    Map::edit(map, |entries| entries.get_mut(&key.to_value()).map(Value::slot))?
+        .ok_or_else(|| Map::missing(key))
 }
 
 fn map_slot_or(map: &mut Boxed<Map>, key: ValueRef, default: ValueRef) -> Result<*mut Word> {
-    Ok(Map::edit(map, key)?.entry(key.to_value()).or_insert_with(|| default.to_value()).slot())
+    Map::edit(map, |entries| entries.entry(key.to_value()).or_insert_with(|| default.to_value()).slot())
+}
+
+fn set_update_member(set: &mut Set, operation: i64, member: i64) -> Result<()> {
+    set.update_member(Operation::ALL[operation as usize], member)
 }
 
 fn set_update(set: &mut Set, operation: i64, other: &Set) -> Result<()> {

@@ -100,6 +100,20 @@ impl Set {
         Ok(())
     }
 
+    /// As `update` with the Set of one member, for an operation other than `And`.
+    #[inline]
+    pub fn update_member(&mut self, operation: Operation, member: i64) -> Result<()> {
+        if operation == Operation::Or || !(0..MEMBER_LIMIT).contains(&member) {
+            // This also refuses what cannot be a member.
+            return self.insert(member);
+        }
+        if !self.contains(member) {
+            return if operation.can_add() { self.insert(member) } else { Ok(()) };
+        }
+        self.spread(1)?[member as usize / 64] ^= 1 << (member % 64);
+        self.trim(self.word_count())
+    }
+
     #[inline]
     pub fn combine(&self, operation: Operation, other: &Set) -> Result<Set> {
         // An intersection is no longer than its shorter operand, so that is the one to copy.
@@ -119,13 +133,18 @@ impl Set {
         limits::spend(other.word_count() as u64)?;
         let first = [other.word(0)];
         let others = if other.as_small().is_some() { &first } else { other.0.words() };
-        let mut words = self.spread(if operation.can_add() { others.len() } else { 1 })?;
+        let words = self.spread(if operation.can_add() { others.len() } else { 1 })?;
         for (word, &other) in words.iter_mut().zip(others) {
             *word = operation.apply(*word, other);
         }
-        if operation == Operation::And && others.len() < words.len() {
-            words = &mut words[..others.len()];
-        }
+        let len = if operation == Operation::And { others.len().min(words.len()) } else { words.len() };
+        self.trim(len)
+    }
+
+    /// Restores the canonical form of a Set that is the first `len` of its unshared words.
+    #[inline]
+    fn trim(&mut self, len: usize) -> Result<()> {
+        let words = &self.0.words()[..len];
         match bits::trimmed_len(words) {
             0 | 1 if words[0] >> 63 == 0 => *self = Set::small(words[0]),
             len => _ = self.0.resize(len)?,
@@ -196,6 +215,15 @@ mod tests {
                 assert_models(&a.combine(operation, &b).unwrap(), &model);
                 let mut updated = a.clone();
                 updated.update(operation, &b).unwrap();
+                assert_models(&updated, &model);
+            }
+            let member = y.first().copied().unwrap_or(70);
+            let one = BTreeSet::from([member]);
+            for (operation, model) in
+                Operation::ALL.into_iter().skip(1).zip([&x | &one, &x ^ &one, &x - &one])
+            {
+                let mut updated = a.clone();
+                updated.update_member(operation, member).unwrap();
                 assert_models(&updated, &model);
             }
             assert_models(&a, &x);

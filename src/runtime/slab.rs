@@ -35,8 +35,10 @@ impl Slabs {
                 *self = Slabs::default();
                 limits::reserve(BYTES as u64)?;
                 // SAFETY: the layout is not empty, and the new block has room for its count.
-                let slab =
-                    unsafe { allocated(alloc::alloc(LAYOUT)).inspect(|slab| slab.cast::<usize>().write(1))? };
+                let slab = unsafe {
+                    allocated(limits::expecting_refusal(|| alloc::alloc(LAYOUT)))
+                        .inspect(|slab| slab.cast::<usize>().write(1))?
+                };
                 (slab, size_of::<usize>())
             }
         };

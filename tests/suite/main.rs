@@ -7,12 +7,15 @@ mod claims;
 #[cfg(unix)]
 mod command;
 mod conventions;
+mod cost;
 mod documents;
 mod examples;
 mod forms;
 mod guess;
 mod heaps;
 mod library;
+#[cfg(target_os = "linux")]
+mod machines;
 mod model;
 mod outright;
 mod pictures;

@@ -81,7 +81,7 @@ impl Engine {
     pub(super) fn withdraw_saved_results(&mut self, refuted: &Component) {
         let Some(Cache { archive, .. }) = &self.cache else { return };
         refuted.rules().text_digest().inspect(|text| archive.refute(text));
-        for state in &self.states {
+        for state in self.states.iter() {
             if let Saved::On(place) = &state.saved {
                 place.shelf.remove();
             }

@@ -6,6 +6,7 @@
 mod batches;
 mod listing;
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 pub use batches::Split;
@@ -14,18 +15,24 @@ pub use listing::Listing;
 
 use super::crew::Crew;
 use super::memo::Knowledge;
-use super::{Component, Engine, Method, Options, cycle};
+use super::{Component, Engine, Key, Method, Options, cycle};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
 /// This search recurses. Below this depth it hands over to the one with an explicit stack.
 const DEEPEST: usize = 200_000;
+/// So it does when less stack than this is left for the rules.
+const LEAST_STACK: usize = 1 << 20;
 /// The work allowed for a first listing of a position's moves. If there are more, one of those listed
 /// may still settle the question.
 const FIRST_LISTING: u64 = 1 << 18;
 
 /// A question that has filled the memory this often is refused: it would mostly be finding what it has forgotten.
 const MOST_EVICTIONS: u32 = 32;
+
+/// The values that positions are known not to have, where the memo has no room for that: beside a short key it
+/// holds only the least few. Without this, each visit would list the moves again.
+pub type RuledOut = HashMap<Key, Knowledge>;
 
 #[derive(Default)]
 pub struct Pruned {
@@ -111,6 +118,14 @@ impl Pruned {
 
     fn find_whether(&mut self, engine: &mut Engine, offset: usize, target: u64) -> Result<bool> {
         let position = self.position(engine, offset)?;
+        if engine
+            .state(&position)
+            .ruled_out
+            .get(&position.key)
+            .is_some_and(|known| known.is(target).is_some())
+        {
+            return Ok(false);
+        }
         if let Some(answer) = engine.has_value_without_search(&position, target)? {
             return Ok(answer);
         }
@@ -137,12 +152,12 @@ impl Pruned {
             )?;
         }
         if self.path.len() > DEEPEST
+            || !limits::stack_has_room(LEAST_STACK)
             || target > Some(Knowledge::GREATEST_EXCLUDED)
             || position.outline().may_loop
         {
             return Ok(Knowledge::default());
         }
-        limits::check_depth()?;
         self.check_overtaken(engine)?;
         self.path.push((offset, target));
         let (start, first) = (self.options.begin(), self.options.listing.candidates.len());
@@ -159,6 +174,12 @@ impl Pruned {
         engine
             .learn(position, known)
             .or_else(|error| self.learn_after_evicting(engine, position, known, error))?;
+        if target.is_some_and(|target| {
+            target > 0 && known.value().is_none() && engine.known(position).is(target).is_none()
+        }) {
+            let ruled_out = engine.state_mut(position).ruled_out.entry(position.key.clone()).or_default();
+            *ruled_out = ruled_out.and(known);
+        }
         Ok(known)
     }
 
@@ -178,6 +199,7 @@ impl Pruned {
         {
             return Err(error);
         }
+        engine.state_mut(position).ruled_out = RuledOut::default();
         engine.note(position, Method::Eviction);
         engine.learn(position, known)
     }

@@ -4,19 +4,16 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::narrow::{self, Forms};
-use super::{Code, CompiledRules, Entry, EntryPoint, Survey};
+use super::rulesets::{Asker, Rulesets};
+use super::{Code, Entry, EntryPoint, Survey};
 use crate::engine::{Component, Engine, Key, Outline, Ruleset, RulesetId, Twin};
 use crate::error::{Error, Result};
 use crate::ir::{self, GameId};
 use crate::runtime::{Host, Value, ValueRef, Word, display};
 use crate::types::Type;
-
-/// Copies of constants are recognised by address until they hold this many words between them.
-const MOST_ALIASED_WORDS: usize = 1 << 20;
 
 pub struct Definition {
     pub id: GameId,
@@ -32,18 +29,8 @@ pub struct Definition {
     this: Weak<Definition>,
     code: Weak<dyn Code>,
     entries: [[Cell<Option<EntryPoint>>; 1 + narrow::FORMS]; Entry::SLOTS],
-    rulesets: RefCell<Rulesets>,
+    pub(super) rulesets: RefCell<Rulesets>,
     survey: OnceCell<Rc<Survey>>,
-}
-
-#[derive(Default)]
-struct Rulesets {
-    by_contents: HashMap<Key, RulesetId>,
-    /// By the words of the constants, so that passing the same large list again costs nothing. The
-    /// values are held so that their objects can be neither changed nor replaced.
-    by_address: HashMap<Key, (RulesetId, Vec<Value>)>,
-    aliased_words: usize,
-    latest: Option<(Key, RulesetId)>,
 }
 
 impl Definition {
@@ -121,7 +108,17 @@ impl Definition {
     /// The position with these arguments, which is known to exist.
     #[inline]
     pub(super) fn existing(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<Component> {
-        let id = self.ruleset(engine, arguments)?;
+        self.existing_for(Asker::Question, engine, arguments)
+    }
+
+    #[inline]
+    pub(super) fn existing_for(
+        &self,
+        asker: Asker,
+        engine: &mut Engine,
+        arguments: &[ValueRef],
+    ) -> Result<Component> {
+        let id = self.ruleset(engine, arguments, asker)?;
         Ok(Component { key: self.key(arguments)?, ruleset: Rc::clone(engine.ruleset(id)) })
     }
 
@@ -140,7 +137,12 @@ impl Definition {
 
     /// The ruleset whose constants are among these arguments.
     #[inline]
-    pub(super) fn ruleset(&self, engine: &mut Engine, arguments: &[ValueRef]) -> Result<RulesetId> {
+    pub(super) fn ruleset(
+        &self,
+        engine: &mut Engine,
+        arguments: &[ValueRef],
+        asker: Asker,
+    ) -> Result<RulesetId> {
         let constants =
             arguments.iter().zip(&self.constant).filter(|(_, constant)| **constant).map(|pair| *pair.0);
         match &self.rulesets.borrow().latest {
@@ -151,46 +153,20 @@ impl Definition {
             }
             _ => {}
         }
-        self.find_ruleset(engine, &constants.collect::<SmallVec<[_; 4]>>())
+        self.find_ruleset(engine, &constants.collect::<SmallVec<[_; 4]>>(), asker)
     }
 
     pub fn ruleset_with(&self, engine: &mut Engine, constants: &[Value]) -> Result<Rc<Ruleset>> {
-        let id = self.find_ruleset(engine, &constants.iter().map(Value::view).collect::<Vec<_>>())?;
+        let id = self.find_ruleset(
+            engine,
+            &constants.iter().map(Value::view).collect::<Vec<_>>(),
+            Asker::Question,
+        )?;
         Ok(Rc::clone(engine.ruleset(id)))
     }
 
     pub(super) fn twin(&self, constants: &[Value]) -> Option<Twin> {
         self.code.upgrade()?.twin(self.id, constants)
-    }
-
-    fn find_ruleset(&self, engine: &mut Engine, constants: &[ValueRef]) -> Result<RulesetId> {
-        let words: Key = constants.iter().map(|constant| constant.word()).collect();
-        let rulesets = &mut *self.rulesets.borrow_mut();
-        let id = match rulesets.by_address.get(&words) {
-            Some(&(id, _)) => id,
-            None => {
-                let mut contents = Key::new();
-                constants.iter().try_for_each(|&constant| self.host.keys.pack(constant, &mut contents))?;
-                let values = || constants.iter().map(|constant| constant.to_value()).collect::<Vec<_>>();
-                if rulesets.by_contents.contains_key(&contents) {
-                    rulesets.aliased_words += contents.len() + 8;
-                }
-                if rulesets.aliased_words > MOST_ALIASED_WORDS {
-                    rulesets.by_address.clear();
-                    rulesets.aliased_words = 0;
-                }
-                let id = *rulesets.by_contents.entry(contents).or_insert_with(|| {
-                    let rules = CompiledRules::new(self.shared(), values());
-                    engine.add_ruleset(Rc::clone(&self.outline), Box::new(rules)).id
-                });
-                if constants.iter().any(|constant| constant.ty().is_counted()) {
-                    rulesets.by_address.insert(words.clone(), (id, values()));
-                }
-                id
-            }
-        };
-        rulesets.latest = Some((words, id));
-        Ok(id)
     }
 
     /// # Safety

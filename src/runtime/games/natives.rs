@@ -18,7 +18,7 @@ use crate::types::Type;
 pub const EXISTS: Native = native!(exists(@call, definition, words));
 /// Always fails.
 pub const NO_SUCH_POSITION: Native = native!(no_such_position(definition, words));
-/// Reads only the constants.
+/// Reads only the constants. If there are any, the id is good only until a script next builds a position.
 pub const RULESET: Native = native!(ruleset(@call, definition, words));
 pub const VALUE_OF_POSITION: Native = native!(value_of_position(@call, definition, words));
 pub const PUSH_POSITION: Native = native!(push_position(@call, game, definition, words, count));
@@ -33,7 +33,7 @@ pub const ADD_GAME: Native = native!(add_game(game, other, count));
 pub const VALUE_OF_SUMMAND: Native = native!(value_of_summand(@call, game));
 pub const ARGUMENTS: Native = native!(arguments(@call, definition, game));
 /// Takes the arguments as a tuple, with `()` for each that is free.
-pub const FAMILY: Native = native!(family(definition, arguments));
+pub const FAMILY: Native = native!(family(@call, definition, arguments));
 
 // Each of these takes the address in an `Options` that is being written, and gives the next.
 pub const MAKE_ROOM: Native = native!(make_room(out, at));
@@ -95,12 +95,12 @@ fn no_such_position(definition: &Definition, words: NonNull<Word>) -> Result<()>
 }
 
 fn ruleset(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
-    Ok(definition.ruleset(call.engine, &typed(definition, words))?.0.into())
+    Ok(definition.ruleset(call.engine, &typed(definition, words), call.asker)?.0.into())
 }
 
 fn value_of_position(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
     let arguments = typed(definition, words);
-    let (id, key) = (definition.ruleset(call.engine, &arguments)?, definition.key(&arguments)?);
+    let (id, key) = (definition.ruleset(call.engine, &arguments, call.asker)?, definition.key(&arguments)?);
     value_in(call.engine, id, &key)
 }
 
@@ -139,7 +139,7 @@ fn push_position(
     count: i64,
 ) -> Result<()> {
     game.summand()?;
-    let position = definition.existing(call.engine, &typed(definition, words))?;
+    let position = definition.existing_for(call.asker, call.engine, &typed(definition, words))?;
     game.make_mut()?.sum.push(position, count as u64)
 }
 
@@ -175,7 +175,13 @@ fn arguments(call: Call, definition: &Definition, game: &Boxed<Game>) -> Result<
     Value::tuple(call.site.result, rules.arguments(&position.key)?)
 }
 
-fn family(definition: &Definition, arguments: ValueRef) -> Result<Boxed<Family>> {
+fn family(call: Call, definition: &Definition, arguments: ValueRef) -> Result<Boxed<Family>> {
+    let fields: SmallVec<[ValueRef; 4]> = arguments.fields().collect();
+    // Its members are built inside questions, where no ruleset can be freed to make room for theirs.
+    if fields.iter().zip(&definition.constant).all(|(field, &constant)| !constant || field.ty() != Type::UNIT)
+    {
+        definition.ruleset(call.engine, &fields, call.asker)?;
+    }
     let arguments =
         arguments.fields().map(|field| (field.ty() != Type::UNIT).then(|| field.to_value())).collect();
     Boxed::new(Family { definition: definition.shared(), arguments })

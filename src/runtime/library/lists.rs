@@ -83,10 +83,8 @@ fn sorted(xs: &List) -> Result<List> {
 fn sorted_objects(xs: &List) -> Result<List> {
     // Most comparisons are settled by the starts, without a visit to the objects.
     limits::reserve((2 * xs.len() * size_of::<([i64; 2], ValueRef)>()) as u64)?;
-    let mut weight = 0;
-    let keyed = xs.iter().inspect(|item| weight += item.weight()).map(|item| (item.start(), item));
-    let mut items: SmallVec<[_; SHORT]> = keyed.collect();
-    in_pieces(&mut items, 1 + weight / (4 * xs.len() as u64 + 1), &<[_]>::sort)?;
+    let mut items: SmallVec<[_; SHORT]> = xs.iter().map(|item| (item.start(), item)).collect();
+    limits::comparing(|| in_pieces(&mut items, 2, &<[_]>::sort))??;
     List::of_refs(xs.item_type(), items.iter().map(|item| item.1))
 }
 
@@ -111,8 +109,12 @@ fn unique(xs: &List) -> Result<List> {
     }
     let (mut scalars, mut others) = (HashSet::new(), BTreeSet::new());
     for item in xs.iter() {
-        limits::spend(8 * item.weight())?;
-        let is_new = if item.ty().is_counted() { others.insert(item) } else { scalars.insert(item.word()) };
+        limits::spend(8)?;
+        let is_new = if item.ty().is_counted() {
+            limits::comparing(|| others.insert(item))?
+        } else {
+            scalars.insert(item.word())
+        };
         if is_new {
             list.push(item.to_value())?;
         }
@@ -157,8 +159,9 @@ fn split(call: Call, xs: &List, separator: ValueRef) -> Result<List> {
     } else {
         0..xs.len()
     };
-    limits::spend(searched.len() as u64 * separator.weight())?;
-    for end in searched.filter(|&index| xs.get(index) == Some(separator)).chain([xs.len()]) {
+    limits::spend(searched.len() as u64)?;
+    let mut ends = searched.filter(|&index| xs.get(index) == Some(separator)).chain([xs.len()]);
+    while let Some(end) = limits::comparing(|| ends.next())? {
         pieces.push(Value::new(xs.slice(rest..end)?, piece))?;
         rest = end + 1;
     }
@@ -183,8 +186,9 @@ fn describe_runs<const N: usize>(
     let mut runs = List::with_capacity(tuple, if xs.range().is_some() { xs.len() } else { 4 })?;
     let mut start = 0;
     while let Some(item) = xs.get(start) {
-        let end = (start + 1..xs.len()).find(|&index| xs.get(index) != Some(item)).unwrap_or(xs.len());
-        limits::spend((end - start) as u64 * item.weight())?;
+        let differs = |&index: &usize| xs.get(index) != Some(item);
+        let end = limits::comparing(|| (start + 1..xs.len()).find(differs))?.unwrap_or(xs.len());
+        limits::spend((end - start) as u64)?;
         runs.push(Value::tuple(tuple, fields(item.to_value(), start..end))?)?;
         start = end;
     }
