@@ -11,6 +11,7 @@ pub use engine::Outcome;
 #[warn(missing_docs)]
 mod api;
 mod arithmetic;
+mod files;
 
 // The rest is public only for the `grundy` command and the tests, and may change in any version.
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::games::Collector;
 use super::input::{Input, Reader};
@@ -11,6 +11,7 @@ use super::memo::Memos;
 use super::output::Output;
 use super::{ValueRef, display};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::report::verdict::Verdict;
 use crate::source::{Sources, Span};
 
@@ -77,8 +78,23 @@ impl Host {
 
     /// Writes a file for the script, in place of any with that name.
     pub fn save(&self, name: &str, contents: &[u8]) -> Result<()> {
-        std::fs::write(self.directory.borrow().join(name), contents)
+        files::replace(&self.destination(name)?, contents)
             .map_err(|cause| Error::new(format!("cannot write \"{name}\": {cause}")))
+    }
+
+    /// Where a file of this name goes. It may not take the place of a script or of the input.
+    pub fn destination(&self, name: &str) -> Result<PathBuf> {
+        let path = self.directory.borrow().join(name);
+        let Some(old) = files::identity(&path) else { return Ok(path) };
+        let is_old = |name: &str| files::identity(Path::new(name)).is_some_and(|file| file == old);
+        let role = if self.sources.borrow().files().any(|file| !file.in_library && is_old(&file.name)) {
+            "a script that this run has loaded"
+        } else if same_file::Handle::stdin().is_ok_and(|input| input == old) {
+            "the input of this run"
+        } else {
+            return Ok(path);
+        };
+        Err(Error::new(format!("cannot write \"{name}\": it is {role}")).hint("choose another name"))
     }
 
     pub fn flush(&self) -> Result<()> {

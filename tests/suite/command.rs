@@ -178,3 +178,54 @@ fn a_script_may_end_its_lines_in_any_of_three_ways() {
         assert!(script.run(&code).unwrap_err().contains("case.game:4:7"));
     }
 }
+
+#[test]
+fn a_picture_replaces_neither_a_script_nor_the_input() {
+    let home = Home::new();
+    let texts = [("main.txt", "use \"used.dot\"\n"), ("used.dot", "let n = 3\n"), ("input.svg", "7\n")];
+    texts.iter().for_each(|(name, text)| home.write(name, text));
+    std::os::unix::fs::symlink("main.txt", home.path("link.csv")).unwrap();
+    fs::hard_link(home.path("input.svg"), home.path("twin.txt")).unwrap();
+    for (code, role) in [
+        ("table(Nim(_), 0..n, \"./main.txt\")", "a script"),
+        ("table(Nim(_), 0..n, \"link.csv\")", "a script"),
+        ("graph(Nim(n), \"used.dot\")", "a script"),
+        ("plot(Nim(_), 0..n, \"input.svg\")", "the input"),
+        ("table(Nim(_), 0..n, \"twin.txt\")", "the input"),
+    ] {
+        let input = File::open(home.path("input.svg")).unwrap();
+        let ended = home.grundy(&["main.txt", "-e", code]).stdin(input).output().unwrap();
+        assert!(String::from_utf8(ended.stderr).unwrap().contains(&format!("it is {role}")), "{code}");
+        assert_eq!(ended.status.code(), Some(1));
+    }
+    texts.iter().for_each(|(name, text)| assert_eq!(fs::read_to_string(home.path(name)).unwrap(), *text));
+}
+
+#[test]
+fn a_picture_that_cannot_be_written_leaves_the_old_one() {
+    let home = Home::new();
+    home.write("nim.txt", "old");
+    // With no room for files, every write fails as it does on a full disk.
+    let mut full = Command::new("sh");
+    full.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_grundy")]);
+    let ended =
+        full.args(["-e", "table(Nim(_), 0..2, \"nim.txt\")"]).current_dir(home.path("")).output().unwrap();
+    assert!(String::from_utf8(ended.stderr).unwrap().contains("cannot write \"nim.txt\""));
+    assert_eq!(fs::read_to_string(home.path("nim.txt")).unwrap(), "old");
+    assert_eq!(fs::read_dir(home.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_picture_keeps_links_and_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let home = Home::new();
+    let mode = |name| fs::metadata(home.path(name)).unwrap().permissions().mode() & 0o777;
+    home.write("usual", "");
+    home.write("private.txt", "old");
+    fs::set_permissions(home.path("private.txt"), fs::Permissions::from_mode(0o640)).unwrap();
+    std::os::unix::fs::symlink("private.txt", home.path("link.txt")).unwrap();
+    printed(home.grundy(&["-e", "for name in [\"link.txt\", \"new.txt\"] { table(Nim(_), 0..1, name) }"]));
+    assert!(home.path("link.txt").is_symlink());
+    assert_eq!(fs::read_to_string(home.path("private.txt")).unwrap(), "# Nim(n)\n0 0\n1 1\n");
+    assert_eq!((mode("private.txt"), mode("new.txt")), (0o640, mode("usual")));
+}

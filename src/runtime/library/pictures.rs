@@ -9,7 +9,7 @@ use crate::report::graph::{self, Graph};
 use crate::report::sheet::{Axis, Sheet};
 use crate::report::{self, plot, table, text};
 use crate::runtime::games::{Family, Game};
-use crate::runtime::{Boxed, Call, List, ValueRef, native};
+use crate::runtime::{Boxed, Call, Host, List, ValueRef, native};
 
 pub const GROUP: Group = Group {
     title: "Tables and pictures",
@@ -92,7 +92,7 @@ fn save_table2(call: Call, family: &Boxed<Family>, rows: &List, columns: &List, 
 
 fn tabulate(mut call: Call, family: &Family, ranges: &[&List], file: Option<String>) -> Result<()> {
     if let Some(file) = file {
-        return match ending(&file, &["csv", "txt"])? {
+        return match ending(call.host, &file, &["csv", "txt"])? {
             "csv" => call.host.save(&file, &table::csv(&sheet(&mut call, family, ranges)?)?),
             _ => call.host.save(&file, table::b_file(&sheet(&mut call, family, ranges)?)?.as_bytes()),
         };
@@ -128,7 +128,7 @@ fn draw(mut call: Call, family: &Family, ranges: &[&List], file: Option<String>)
     let Some(file) = file else {
         return call.host.write(&plot::terminal::text(&sheet(&mut call, family, ranges)?));
     };
-    ending(&file, &["svg"])?;
+    ending(call.host, &file, &["svg"])?;
     call.host.save(&file, plot::drawing::svg(&sheet(&mut call, family, ranges)?).as_bytes())
 }
 
@@ -147,15 +147,16 @@ fn graph_text(call: Call, game: &Boxed<Game>) -> Result<String> {
 
 fn save_graph(call: Call, game: &Boxed<Game>, file: &List) -> Result<()> {
     let (host, file) = (call.host, file.text());
-    let contents = match ending(&file, &["svg", "dot"])? {
+    let contents = match ending(host, &file, &["svg", "dot"])? {
         "svg" => Graph::of(call.engine, game.subject(), graph::DRAWING_LIMIT)?.svg()?,
         _ => graph_text(call, game)? + "\n",
     };
     host.save(&file, contents.as_bytes())
 }
 
-/// Which of the endings a file's name has. It is asked before any work is done.
-fn ending(file: &str, endings: &[&'static str]) -> Result<&'static str> {
+/// Which of the endings a file's name has. It is asked before any work is done, and so is whether it may be replaced.
+fn ending(host: &Host, file: &str, endings: &[&'static str]) -> Result<&'static str> {
+    host.destination(file)?;
     let found = Path::new(file).extension().unwrap_or_default();
     endings.iter().copied().find(|ending| found.eq_ignore_ascii_case(ending)).ok_or_else(|| {
         Error::new(format!("cannot tell what to write to \"{}\"", text::abridged(file)))
