@@ -7,7 +7,8 @@ use std::cell::Ref;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::check::{self, Checker, Name, Origin};
 use crate::engine::{Archive, Engine, Settings};
@@ -30,6 +31,7 @@ pub struct Session {
     limits: Limits,
     /// The variables that have left the scope, but that some code may still read.
     retired: Vec<GlobalId>,
+    is_busy: Arc<AtomicBool>,
 }
 
 impl Session {
@@ -49,6 +51,7 @@ impl Session {
             host,
             limits,
             retired: Vec::new(),
+            is_busy: Arc::default(),
         })
     }
 
@@ -94,9 +97,11 @@ impl Session {
         self.host.viewer.replace(Some(viewer));
     }
 
-    /// Keeps results in `archive`, and uses those that are there.
-    pub fn use_cache(&mut self, archive: Rc<dyn Archive>) {
+    /// Keeps results in `archive`, and uses those that are there. Gives a flag that is set from the start of each
+    /// input until its results are saved.
+    pub fn use_cache(&mut self, archive: Rc<dyn Archive>) -> Arc<AtomicBool> {
         self.engine.use_cache(archive);
+        Arc::clone(&self.is_busy)
     }
 
     /// Stops each later run after this much work.
@@ -165,6 +170,7 @@ impl Session {
     fn run_source(&mut self, file: FileId, origin: Origin) -> Result<()> {
         let (before, variables) =
             (self.checker.clone(), self.compiler.globals.snapshot(&self.compiler.program.borrow()));
+        self.is_busy.store(true, Ordering::SeqCst);
         let result = limits::run(&self.limits.clone(), || {
             let statements = admit(&mut self.checker, &self.compiler, &self.host, file, origin)?;
             self.compiler.run(&mut self.engine, &statements)
@@ -173,6 +179,7 @@ impl Session {
             self.compiler.forget_kept_values();
         }
         let flushed = self.host.flush().and(self.engine.save_results());
+        self.is_busy.store(false, Ordering::SeqCst);
         let replaced = if result.is_ok() {
             before
         } else {

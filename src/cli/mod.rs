@@ -3,6 +3,7 @@
 mod cache;
 mod json;
 mod pipe;
+mod signals;
 mod status;
 
 use std::io::{self, IsTerminal, Read, Write};
@@ -11,7 +12,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
@@ -27,8 +27,6 @@ use crate::session::Session;
 use status::Sharing;
 
 const INTERRUPTED: u8 = 130;
-/// How long a script has to stop by itself after Ctrl-C. One that waits for input never does.
-const TIME_TO_STOP: Duration = Duration::from_millis(300);
 
 /// Write the moves of an impartial game; get its values, winners and winning moves.
 ///
@@ -84,7 +82,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    start(&Arguments::parse()).unwrap_or_else(|error| {
+    let ended = start(&Arguments::parse());
+    signals::end_if_terminated();
+    ended.unwrap_or_else(|error| {
         if error.kind != ErrorKind::OutputClosed {
             _ = writeln!(io::stderr(), "grundy: {error}");
         }
@@ -136,10 +136,10 @@ impl Arguments {
             reporter: (!self.json && status::is_wanted()).then_some(status::report),
             ..Limits::default()
         };
-        stop_on_ctrl_c(Arc::clone(&limits.interrupt), !self.opens_repl(), self.cache.is_some())?;
+        let (interrupt, cache) = (Arc::clone(&limits.interrupt), self.cache.as_ref().filter(|_| !self.plain));
         let input: Box<dyn Read> = if self.opens_repl() {
             Box::new(Keyboard::new(Arc::clone(&limits.interrupt))?)
-        } else if self.time_limit.is_some() && !io::stdin().is_terminal() {
+        } else if (self.time_limit.is_some() || cache.is_some()) && !io::stdin().is_terminal() {
             Box::new(pipe::Pipe::default())
         } else {
             Box::new(io::stdin())
@@ -150,34 +150,18 @@ impl Arguments {
         } else {
             Session::new(settings, limits, input, Box::new(Sharing(io::stdout())))?
         };
-        if let Some(path) = self.cache.as_ref().filter(|_| !self.plain) {
-            session.use_cache(Rc::new(cache::Folder::new(path)));
+        let is_busy = cache.map(|path| session.use_cache(Rc::new(cache::Folder::new(path))));
+        let run = signals::Run { interrupt, is_busy };
+        if cache.is_some() {
+            signals::save_on_termination(run.clone())?;
         }
+        signals::stop_on_ctrl_c(run, !self.opens_repl())?;
         session.set_arguments(self.words.clone());
         if io::stdout().is_terminal() {
             session.flush_each_line();
         }
         Ok(session)
     }
-}
-
-fn stop_on_ctrl_c(interrupt: Arc<AtomicBool>, then_exit: bool, saves: bool) -> Result<()> {
-    let handler = move || {
-        interrupt.store(true, Ordering::Relaxed);
-        if then_exit {
-            std::thread::sleep(TIME_TO_STOP);
-            while cache::is_writing() {
-                std::thread::sleep(TIME_TO_STOP);
-            }
-            // A run that has taken the signal is on its way to save its results.
-            if saves && !interrupt.load(Ordering::Relaxed) {
-                return;
-            }
-            status::erase();
-            std::process::exit(INTERRUPTED.into());
-        }
-    };
-    ctrlc::set_handler(handler).map_err(|cause| Error::new(format!("cannot listen for Ctrl-C: {cause}")))
 }
 
 fn run(session: &mut Session, arguments: &Arguments) -> Result<()> {

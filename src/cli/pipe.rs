@@ -1,4 +1,4 @@
-//! Standard input for a run with a time limit, which must not wait for ever on a silent pipe.
+//! Standard input for a run with a time limit or with results to save, which must not wait for ever on a silent pipe.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};

@@ -69,6 +69,8 @@ impl Engine {
         if let Some(answer) = limits::within(WORK_ALONE, || ask(self, position))? {
             return Ok(answer);
         }
+        // The helpers add to the memo's journal only if it has one by now.
+        self.tend_cache(position.ruleset.id.index(), 0)?;
         let notices: Arc<[AtomicU32]> = (0..NOTICES).map(|_| AtomicU32::new(0)).collect();
         let (shared, failed) = (self.state_mut(position).memo.share(), AtomicBool::new(false));
         let help = |engine: &mut Engine, position: &Component, member: usize| {

@@ -38,7 +38,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-pub use cache::{Archive, Blocks, Digest, Edition, Fingerprint};
+pub use cache::{Archive, Blocks, Digest, Fingerprint, SavedPart};
 pub use claims::{Constants, Sampler, TestedClaim};
 pub use compound::Compound;
 pub use convention::Convention;

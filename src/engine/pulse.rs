@@ -15,6 +15,13 @@ pub(super) struct Pulse {
     pub ruleset: usize,
 }
 
+impl Pulse {
+    /// The work since the last call.
+    pub fn take_work(&mut self) -> u64 {
+        limits::spent().saturating_sub(std::mem::replace(&mut self.spent, limits::spent()))
+    }
+}
+
 impl Engine {
     /// Call often while working on `position`, at a point where its memo may be read and added to.
     #[inline]
@@ -29,7 +36,7 @@ impl Engine {
 
     #[cold]
     fn beat(&mut self, position: &Component, previous: usize) -> Result<()> {
-        let work = limits::spent().saturating_sub(std::mem::replace(&mut self.pulse.spent, limits::spent()));
+        let work = self.pulse.take_work();
         let state = self.state(position);
         let share = state.fillings.iter().find_map(|filling| filling.share);
         limits::count(Count { things: "positions", done: state.memo.positions(), share });

@@ -10,6 +10,7 @@ mod walk;
 
 use std::rc::Rc;
 
+pub use digest::{Library, Reach};
 pub use expr::*;
 
 pub use crate::engine::ClaimKind;

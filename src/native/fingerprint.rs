@@ -5,10 +5,16 @@ use sha2::{Digest, Sha256};
 use super::Compiler;
 use crate::engine::Fingerprint;
 use crate::error::Result;
-use crate::ir::GameId;
+use crate::ir::{GameId, Library, Reach};
 use crate::runtime::{Value, keys};
+use crate::source::Span;
 
 impl Compiler {
+    pub fn reach(&self, game: GameId) -> Option<Reach> {
+        let holds = |span: Span| self.host.sources.borrow().file(span.file).in_library;
+        self.program.borrow().reach(game, &Library { records: Library::RECORDS, holds: &holds })
+    }
+
     /// `None` if its positions, or a `let` that it reads, hold games: their keys mean nothing in another run.
     pub(super) fn fingerprint_ruleset(
         &self,
@@ -20,7 +26,7 @@ impl Compiler {
         let program = self.program.borrow();
         let has_plain_keys =
             program.game(game).parameters.iter().all(|parameter| !parameter.ty.holds_games());
-        let Some(reach) = program.reach(game).filter(|_| has_plain_keys) else { return Ok(None) };
+        let Some(reach) = self.reach(game).filter(|_| has_plain_keys) else { return Ok(None) };
         let lasting = |&id| {
             let global = program.global(id);
             self.globals.value(id).filter(|_| !global.mutable && !global.ty.holds_games())
@@ -38,8 +44,9 @@ impl Compiler {
         }
         let has_claims =
             |id: &GameId| !program.game(*id).claims.is_empty() || program.game(*id).simplify.is_some();
-        let claims =
-            reach.games.into_iter().filter(has_claims).filter_map(|id| Some(program.reach(id)?.digest));
-        Ok(Some(Fingerprint { digest: hasher.finalize().into(), claims: claims.collect() }))
+        let trusts_format_1 =
+            !reach.is_suspect_in_format_1(&program, |id| self.definition(id).constant.to_vec());
+        let claims = reach.games.into_iter().filter(has_claims).filter_map(|id| Some(self.reach(id)?.digest));
+        Ok(Some(Fingerprint { digest: hasher.finalize().into(), claims: claims.collect(), trusts_format_1 }))
     }
 }

@@ -198,7 +198,7 @@ impl Code for Compiler {
     }
 
     fn text_digest(&self, game: GameId) -> Option<Digest> {
-        Some(self.program.borrow().reach(game)?.digest)
+        Some(self.reach(game)?.digest)
     }
 
     fn pieces(&self, game: GameId) -> Option<Pieces> {

@@ -1,9 +1,10 @@
 //! The numbers and cells in a saved block. A number is a byte that counts its bytes, and then those, with the
-//! lowest first. Cells are their width as a number, and then that many bytes of each, with the lowest first.
+//! lowest first. A cell is a fixed number of bytes, its width, with the lowest first.
 
+use crate::engine::Key;
 use crate::error::{Error, Result};
 
-/// A block ends soon after it has this many entries.
+/// The heaps in a block.
 pub const ENTRIES: usize = 1 << 14;
 
 #[inline]
@@ -14,9 +15,11 @@ pub fn put(block: &mut Vec<u8>, number: u64) {
     block.truncate(block.len() - spare);
 }
 
-pub fn put_cells(block: &mut Vec<u8>, width: usize, bytes: &[u8]) {
-    put(block, width as u64);
-    block.extend_from_slice(bytes);
+/// How many there are, and then each.
+#[inline]
+pub fn put_words(block: &mut Vec<u8>, words: &[u64]) {
+    put(block, words.len() as u64);
+    words.iter().for_each(|&word| put(block, word));
 }
 
 #[inline]
@@ -25,12 +28,16 @@ pub fn take(block: &mut &[u8]) -> Result<u64> {
     block.split_off(..usize::from(*len)).map(little_endian).ok_or_else(malformed)
 }
 
-/// The cells that end a block.
-pub fn cells(mut block: &[u8]) -> Result<impl ExactSizeIterator<Item = u32> + Clone> {
-    match take(&mut block)? {
-        width @ 1..=4 => Ok(block.chunks_exact(width as usize).map(|cell| little_endian(cell) as u32)),
-        _ => Err(malformed()),
-    }
+pub fn take_words(block: &mut &[u8]) -> Result<Key> {
+    (0..take(block)?).map(|_| take(block)).collect()
+}
+
+pub fn take_width(block: &mut &[u8]) -> Result<usize> {
+    Some(take(block)? as usize).filter(|width| (1..=4).contains(width)).ok_or_else(malformed)
+}
+
+pub fn cells(width: usize, bytes: &[u8]) -> impl ExactSizeIterator<Item = u32> + Clone {
+    bytes.chunks_exact(width).map(|cell| little_endian(cell) as u32)
 }
 
 #[inline]

@@ -3,13 +3,16 @@
 //! What is saved is a series of blocks, each of which states facts that hold without the others. So a part of
 //! it is still of use, and what two runs have found can be merged.
 
+mod archive;
 pub(super) mod block;
 mod shelf;
 
 use std::rc::Rc;
+use std::time::Instant;
 
-pub use shelf::{Archive, Blocks, Digest, Edition};
-pub(super) use shelf::{Schedule, Shelf, WORTH_LOOKING_UP};
+pub use archive::{Archive, Blocks, Digest, Part as SavedPart};
+use shelf::SHORTEST_PAUSE;
+pub(super) use shelf::{Contents, Shelf, WORTH_LOOKING_UP};
 
 use super::{Component, Engine, Method, State};
 use crate::error::Result;
@@ -20,11 +23,14 @@ pub struct Fingerprint {
     pub digest: Digest,
     /// The [text](super::Rules::text_digest) of each game with claims that the rules reach.
     pub claims: Vec<Digest>,
+    /// No fault of the version that wrote format 1 could have touched its results.
+    pub trusts_format_1: bool,
 }
 
 pub(super) struct Cache {
     pub archive: Rc<dyn Archive>,
-    schedule: Schedule,
+    /// When to tend the rulesets that are not being worked on.
+    next_round: Instant,
 }
 
 /// How a ruleset's memo stands with the cache.
@@ -39,42 +45,46 @@ pub(super) enum Saved {
 pub(super) struct Place {
     shelf: Shelf,
     claims: Vec<Digest>,
-    /// The number of positions that were known when they were last saved or first loaded.
-    positions: u64,
+    /// False while the first load has not run to its end.
+    is_loaded: bool,
 }
 
 impl Engine {
     pub fn use_cache(&mut self, archive: Rc<dyn Archive>) {
-        self.cache = Some(Cache { archive, schedule: Schedule::new() });
+        self.cache = Some(Cache { archive, next_round: Instant::now() });
     }
 
     /// Saves whatever has taken enough work since it was last saved.
     pub fn save_results(&mut self) -> Result<()> {
-        let Some(cache) = &mut self.cache else { return Ok(()) };
-        cache.schedule.run(|| {
-            self.states.iter_mut().try_for_each(|state| {
-                state.heaps.save()?;
-                state.save(&*cache.archive)
-            })
+        if self.states.get(self.pulse.ruleset).is_some()
+            && let Saved::On(place) = &mut self.states[self.pulse.ruleset].saved
+        {
+            place.shelf.add_work(self.pulse.take_work());
+        }
+        self.for_shelves(&|shelf, contents| shelf.save(contents).map(drop))
+    }
+
+    fn for_shelves(&mut self, act: Action) -> Result<()> {
+        let Some(cache) = &self.cache else { return Ok(()) };
+        self.states.iter_mut().try_for_each(|state| {
+            state.heaps.with_shelves(act)?;
+            state.with_shelf(&*cache.archive, act)
         })
     }
 
     /// Puts `work` down to the ruleset with this index, and loads or saves if it is time to.
     pub(super) fn tend_cache(&mut self, ruleset: usize, work: u64) -> Result<()> {
         // A test of claims must neither lean on saved results nor add to them.
-        let Some(cache) = self.cache.as_ref().filter(|_| !self.settings.plain && !self.ledger.is_in_trial())
+        let Some(cache) = self.cache.as_mut().filter(|_| !self.settings.plain && !self.ledger.is_in_trial())
         else {
             return Ok(());
         };
-        let (archive, is_due) = (Rc::clone(&cache.archive), cache.schedule.is_due());
-        let state = &mut self.states[ruleset];
-        if matches!(state.saved, Saved::NotLookedUp) {
-            state.look_up(archive)?;
+        self.states[ruleset].tend(&cache.archive, work)?;
+        if Instant::now() < cache.next_round {
+            return Ok(());
         }
-        if let Saved::On(place) = &mut state.saved {
-            place.shelf.add_work(work);
-        }
-        if is_due { self.save_results() } else { Ok(()) }
+        cache.next_round = Instant::now() + SHORTEST_PAUSE / 4;
+        self.for_shelves(&|shelf, contents| shelf.tend(contents, false))
     }
 
     /// Sees to it that no run uses a result that may rest on the claims of this position's game.
@@ -82,57 +92,68 @@ impl Engine {
         let Some(Cache { archive, .. }) = &self.cache else { return };
         refuted.rules().text_digest().inspect(|text| archive.refute(text));
         for state in self.states.iter() {
-            if let Saved::On(place) = &state.saved {
+            if let Saved::On(place) = &state.saved
+                && !place.claims.is_empty()
+            {
                 place.shelf.remove();
             }
         }
     }
 }
 
+/// Something to do with a shelf and what it keeps.
+pub(super) type Action<'a> = &'a dyn Fn(&mut Shelf, &mut dyn Contents) -> Result<()>;
+
 impl State {
-    fn look_up(&mut self, archive: Rc<dyn Archive>) -> Result<()> {
-        let Some(Fingerprint { digest, claims }) = self.ruleset.rules.fingerprint()? else {
+    fn tend(&mut self, archive: &Rc<dyn Archive>, work: u64) -> Result<()> {
+        // A memo that has been replaced holds nothing of what was loaded.
+        if !matches!(self.saved, Saved::Never) && !self.memo.has_journal() {
+            self.look_up(archive)?;
+        }
+        let Saved::On(place) = &mut self.saved else { return Ok(()) };
+        place.shelf.add_work(work);
+        if !place.is_loaded {
+            self.with_shelf(&**archive, &|shelf, contents| shelf.load(contents))?;
+            if let Saved::On(place) = &mut self.saved {
+                place.is_loaded = true;
+            }
+        }
+        if self.memo.is_journal_full() {
+            self.with_shelf(&**archive, &|shelf, contents| shelf.tend(contents, true))?;
+        }
+        Ok(())
+    }
+
+    fn look_up(&mut self, archive: &Rc<dyn Archive>) -> Result<()> {
+        self.saved = match self.ruleset.rules.fingerprint()? {
+            None => Saved::Never,
+            Some(Fingerprint { digest, claims, trusts_format_1 }) => {
+                self.memo.keep_journal(true);
+                let shelf = Shelf::new(Rc::clone(archive), digest, trusts_format_1);
+                Saved::On(Box::new(Place { shelf, claims, is_loaded: false }))
+            }
+        };
+        Ok(())
+    }
+
+    /// Does nothing once some run has refuted a claim that the results may rest on.
+    fn with_shelf(&mut self, archive: &dyn Archive, act: Action) -> Result<()> {
+        let Saved::On(place) = &mut self.saved else { return Ok(()) };
+        if !self.memo.has_journal() {
+            return Ok(());
+        }
+        if (!place.is_loaded || place.shelf.has_news(&self.memo))
+            && place.claims.iter().any(|text| archive.is_refuted(text))
+        {
+            place.shelf.remove();
+            self.memo.keep_journal(false);
             self.saved = Saved::Never;
             return Ok(());
-        };
-        let place = Place { shelf: Shelf::new(Rc::clone(&archive), digest), claims, positions: 0 };
-        self.saved = Saved::On(Box::new(place));
-        let before = self.memo.positions();
-        self.merge(&*archive)?;
-        if let Saved::On(place) = &mut self.saved
-            && self.memo.positions() > before
-            && !place.shelf.is_worth_saving()
-        {
-            place.positions = self.memo.positions();
         }
-        Ok(())
-    }
-
-    /// Adds what other runs have saved. Returns whether the memo now holds all that the cache does.
-    fn merge(&mut self, archive: &dyn Archive) -> Result<bool> {
-        let Saved::On(place) = &mut self.saved else { return Ok(false) };
-        if place.claims.iter().any(|text| archive.is_refuted(text)) {
-            place.shelf.remove();
-            self.saved = Saved::Never;
-            return Ok(false);
+        let done = act(&mut place.shelf, &mut self.memo);
+        if place.shelf.was_of_use {
+            self.record.note(if place.claims.is_empty() { Method::Cache } else { Method::CacheWithClaims });
         }
-        let method = if place.claims.is_empty() { Method::Cache } else { Method::CacheWithClaims };
-        place.shelf.load(&mut |block| {
-            self.record.note(method);
-            self.memo.load(block)
-        })
-    }
-
-    fn save(&mut self, archive: &dyn Archive) -> Result<()> {
-        let has_news =
-            |place: &Place| place.shelf.is_worth_saving() && place.positions != self.memo.positions();
-        if matches!(&self.saved, Saved::On(place) if has_news(place))
-            && self.merge(archive)?
-            && let Saved::On(place) = &mut self.saved
-            && place.shelf.save(&mut |blocks| self.memo.save(blocks))
-        {
-            place.positions = self.memo.positions();
-        }
-        Ok(())
+        done
     }
 }

@@ -50,8 +50,8 @@ pub struct HeapWork {
 }
 
 impl Heaps {
-    pub fn save(&self) -> Result<()> {
-        self.kinds.values().flatten().try_for_each(|(table, _)| table.borrow_mut().save())
+    pub(in crate::engine) fn with_shelves(&self, act: crate::engine::cache::Action) -> Result<()> {
+        self.kinds.values().flatten().try_for_each(|(table, _)| table.borrow_mut().with_shelf(act))
     }
 
     pub fn work(&self, outline: &Outline) -> HeapWork {

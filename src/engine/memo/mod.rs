@@ -45,10 +45,12 @@ pub struct Memo {
     shared: Option<Shared>,
     /// How many times `store` has been added to since it was last brought up to date.
     unlocked: usize,
+    /// What the cache has yet to be told.
+    journal: Option<Box<saved::Journal>>,
 }
 
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Store>>);
+pub struct Shared(Arc<Mutex<Store>>, Option<saved::Pool>);
 
 impl Memo {
     /// With `lists`, each key is one list with a byte for each small item.
@@ -215,10 +217,13 @@ impl Memo {
                 stored |= table.set(key, entry)? && (goal == Goal::Value || knowledge == Knowledge(1));
             }
         }
+        if let Some(journal) = self.journal.as_mut().filter(|_| !stored) {
+            journal.note(key, knowledge);
+        }
         match &self.shared {
             _ if stored => Ok(()),
             None => self.store.add(key, knowledge),
-            Some(Shared(shared)) => {
+            Some(Shared(shared, _)) => {
                 let added = self.store.add_at_once(key, knowledge);
                 self.unlocked += 1;
                 if added && self.unlocked < slots::UNCOUNTED {
@@ -246,16 +251,19 @@ impl Memo {
     }
 
     pub fn share(&mut self) -> Shared {
-        self.shared.insert(Shared(Arc::new(Mutex::new(self.store.clone())))).clone()
+        let pool = self.journal.as_ref().map(|journal| journal.pool.clone());
+        self.shared.insert(Shared(Arc::new(Mutex::new(self.store.clone())), pool)).clone()
     }
 
     pub fn join(&mut self, shared: Shared) {
         self.store = shared.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.journal = self.journal.take().or_else(|| shared.1.clone().map(saved::Pool::journal));
         self.shared = Some(shared);
     }
 
     /// Goes on alone with all that was found. No other thread may still be writing.
     pub fn leave(&mut self) {
+        self.journal.iter_mut().for_each(|journal| journal.flush());
         if let Some(shared) = self.shared.take() {
             // If the table cannot grow, the next addition says so.
             _ = shared.0.lock().unwrap_or_else(PoisonError::into_inner).catch_up(&mut self.store);

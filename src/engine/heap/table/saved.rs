@@ -8,8 +8,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Columns, Table};
 use crate::engine::cache::block::{self, ENTRIES, malformed, put, take};
-use crate::engine::cache::{Archive, Blocks, Schedule, Shelf, WORTH_LOOKING_UP};
+use crate::engine::cache::{Action, Archive, Blocks, Contents, Shelf, WORTH_LOOKING_UP};
 use crate::engine::heap::Cell;
+use crate::engine::heap::shape::{Family, Heap, Kind, Part, Sizes};
 use crate::error::Result;
 
 #[derive(Default)]
@@ -17,7 +18,7 @@ pub(super) enum Saved {
     #[default]
     Never,
     NotLookedUp(Rc<dyn Archive>),
-    On(Shelf, Schedule),
+    On(Shelf),
 }
 
 impl Table {
@@ -31,13 +32,13 @@ impl Table {
         if self.work < WORTH_LOOKING_UP {
             return Ok(false);
         }
-        let name = Sha256::digest(format!("heaps {:?}", self.shape.kinds())).into();
-        let (mut shelf, before) = (Shelf::new(Rc::clone(archive), name), self.heaps());
-        shelf.load(&mut |block| self.load(block))?;
+        let name = Sha256::digest(format!("heaps {}", list(self.shape.kinds(), encode_kind))).into();
+        let (mut shelf, before) = (Shelf::new(Rc::clone(archive), name, true), self.heaps());
+        shelf.load(self)?;
         if self.heaps() == before {
             shelf.add_work(self.work);
         }
-        self.saved = Saved::On(shelf, Schedule::new());
+        self.saved = Saved::On(shelf);
         if self.heaps() >= self.next_attempt {
             self.attempt(self.heaps())?;
         }
@@ -46,31 +47,31 @@ impl Table {
 
     /// Counts work that is not saved yet, and saves if it is time to.
     pub(super) fn tend_cache(&mut self, work: u64) -> Result<()> {
-        let Saved::On(shelf, schedule) = &mut self.saved else { return Ok(()) };
-        shelf.add_work(work);
-        if schedule.is_due() { self.save() } else { Ok(()) }
+        self.with_shelf(&|shelf, table| {
+            shelf.add_work(work);
+            shelf.tend(table, false)
+        })
     }
 
-    pub(in crate::engine::heap) fn save(&mut self) -> Result<()> {
+    pub(in crate::engine::heap) fn with_shelf(&mut self, act: Action) -> Result<()> {
         let mut saved = std::mem::take(&mut self.saved);
-        let result = match &mut saved {
-            Saved::On(shelf, schedule) if shelf.is_worth_saving() => schedule.run(|| {
-                if shelf.load(&mut |block| self.load(block))? {
-                    shelf.save(&mut |blocks| with_columns!(&self.columns, columns => write(columns, blocks)));
-                }
-                Ok(())
-            }),
-            _ => Ok(()),
-        };
+        let done = if let Saved::On(shelf) = &mut saved { act(shelf, self) } else { Ok(()) };
         self.saved = saved;
-        result
+        done
+    }
+}
+
+impl Contents for Table {
+    fn size(&self) -> u64 {
+        self.heaps()
     }
 
     fn load(&mut self, mut block: &[u8]) -> Result<()> {
         let (kind, first) = (take(&mut block)? as usize, take(&mut block)? as usize);
         let len = with_columns!(&self.columns, columns => columns.get(kind).map(Vec::len));
-        let known = len.and_then(|len| len.checked_sub(first)).ok_or_else(malformed)?;
-        let values = block::cells(block)?.skip(known);
+        // A stretch is of no use if the part before it has been deleted.
+        let Some(known) = len.ok_or_else(malformed)?.checked_sub(first) else { return Ok(()) };
+        let values = block::cells(block::take_width(&mut block)?, block).skip(known);
         if values.len() > 0 {
             // A kernel is tuned to the values that it has seen.
             self.kernel.1 = 0;
@@ -84,19 +85,56 @@ impl Table {
         }
         Ok(())
     }
+
+    fn save_news(&mut self, saved: u64, blocks: Blocks) -> Result<()> {
+        with_columns!(&self.columns, columns => write(columns, saved as usize, blocks))
+    }
+
+    fn save_all(&self, blocks: Blocks) -> Result<()> {
+        with_columns!(&self.columns, columns => write(columns, 0, blocks))
+    }
 }
 
-fn write<C: Cell + bytemuck::NoUninit>(columns: &[Vec<C>], blocks: Blocks) -> Result<()> {
+fn write<C: Cell + bytemuck::NoUninit>(columns: &[Vec<C>], start: usize, blocks: Blocks) -> Result<()> {
     let (heaps, mut block) = (columns.iter().map(Vec::len).min().unwrap_or(0), Vec::new());
-    for first in (0..heaps).step_by(ENTRIES) {
+    for first in (start..heaps).step_by(ENTRIES) {
         for (kind, column) in columns.iter().enumerate() {
             block.clear();
-            put(&mut block, kind as u64);
-            put(&mut block, first as u64);
-            let values = &column[first..heaps.min(first + ENTRIES)];
-            block::put_cells(&mut block, size_of::<C>(), bytemuck::cast_slice(values));
+            [kind, first, size_of::<C>()].into_iter().for_each(|number| put(&mut block, number as u64));
+            block.extend_from_slice(bytemuck::cast_slice(&column[first..heaps.min(first + ENTRIES)]));
             blocks(&block)?;
         }
     }
     Ok(())
+}
+
+// Tables are filed under the text that these write, so it may not change. A new field must add nothing to it for
+// the shapes that could be described without that field.
+
+fn encode_kind(Kind { first, families }: &Kind) -> String {
+    format!("Kind {{ first: {first}, families: {} }}", list(families, encode_family))
+}
+
+fn encode_family(Family { heaps, removed, parts, discard, unequal, fixed, nimber }: &Family) -> String {
+    let parts = list(parts, |Part { kind, sizes }| {
+        format!("Part {{ kind: {kind}, sizes: {} }}", encode_sizes(sizes))
+    });
+    let fixed = list(fixed, |Heap { kind, size }| format!("Heap {{ kind: {kind}, size: {size} }}"));
+    let (heaps, discard) = (encode_sizes(heaps), optional(discard.as_ref().map(encode_sizes)));
+    format!(
+        "Family {{ heaps: {heaps}, removed: {removed}, parts: {parts}, discard: {discard}, unequal: {unequal}, \
+         fixed: {fixed}, nimber: {nimber} }}"
+    )
+}
+
+fn encode_sizes(Sizes { first, last, step }: &Sizes) -> String {
+    format!("Sizes {{ first: {first}, last: {}, step: {step} }}", optional(last.map(|last| last.to_string())))
+}
+
+fn list<T>(items: &[T], encode: impl Fn(&T) -> String) -> String {
+    format!("[{}]", Vec::from_iter(items.iter().map(encode)).join(", "))
+}
+
+fn optional(text: Option<String>) -> String {
+    text.map_or("None".into(), |text| format!("Some({text})"))
 }

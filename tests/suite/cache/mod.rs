@@ -1,14 +1,17 @@
 //! `--cache`: results outlive a run, and nothing that befalls the run or the folder changes an answer.
 
+mod format_1;
+mod saving;
+
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
 use crate::terminal::Home;
 
-const SLOW: &str = include_str!("../cache/slow.game");
+const SLOW: &str = include_str!("../../cache/slow.game");
 const ROW: &str = "Row([3, 1, 4, 1, 5, 9, 2, 6, 5], 40)";
 const REUSED: &str = "an earlier run left in the cache";
 const HEAPS: &str = "xor(n * value(Octal(\"0.007\", n)) for n in [16000, 15000, 4321])";
@@ -54,10 +57,21 @@ fn without_cache(home: &Home, code: &str) -> String {
     Run::of(home.grundy(&["slow.game", "-e", code])).answer().to_owned()
 }
 
+fn listing(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The folders of the tables that have a part.
 fn tables(home: &Home) -> Vec<PathBuf> {
-    let paths =
-        fs::read_dir(home.path("cache/format-1")).into_iter().flatten().map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|end| end == "table")).collect()
+    let folders = listing(&home.path("cache/format-2")).into_iter();
+    folders.filter(|folder| !folder.ends_with("drafts") && !listing(folder).is_empty()).collect()
+}
+
+fn parts(home: &Home) -> Vec<PathBuf> {
+    tables(home).iter().flat_map(|table| listing(table)).collect()
 }
 
 fn start(mut command: Command) -> Child {
@@ -127,14 +141,15 @@ fn a_damaged_file_is_reported_and_made_again() {
     {
         let home = home_with(SLOW);
         let first = Run::of(cached(&home, code));
-        let [table] = &tables(&home)[..] else { panic!("{code} should save one table") };
+        assert_eq!(tables(&home).len(), 1, "{code}");
+        let table = &parts(&home)[0];
         let mut bytes = fs::read(table).unwrap();
         let at = if is_late { bytes.len() - 1 } else { 60 };
         bytes[at] ^= 1;
         fs::write(table, bytes).unwrap();
         let (second, third) = (Run::of(cached(&home, code)), Run::of(cached(&home, code)));
         assert_eq!(second.errors.matches("is damaged").count(), 1);
-        assert!(third.errors.is_empty() && table.exists());
+        assert!(third.errors.is_empty() && !table.exists() && tables(&home).len() == 1);
         assert_eq!([second.answer(), third.answer()], [first.answer(); 2]);
     }
 }
@@ -160,7 +175,7 @@ fn a_folder_that_cannot_be_written_is_reported_once() {
     full.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_grundy")]);
     full.args(cached(&home, code).get_args()).current_dir(home.path(""));
     let full = Run::of(full);
-    assert_eq!(fs::read_dir(home.path("cache/format-1/drafts")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(home.path("cache/format-2/drafts")).unwrap().count(), 0);
     fs::remove_dir_all(home.path("cache")).unwrap();
     home.write("cache", "a file in the way");
     for run in [full, Run::of(cached(&home, code))] {
@@ -197,26 +212,9 @@ fn ctrl_c_saves() {
         sleep(Duration::from_millis(20));
     }
     // The next save by the clock is a second away.
-    fs::remove_file(&tables(&home)[0]).unwrap();
+    fs::remove_dir_all(&tables(&home)[0]).unwrap();
     sleep(Duration::from_millis(500));
     terminal.press("\x03");
     assert_eq!(terminal.exit_status(), 130);
     assert_eq!(tables(&home).len(), 1);
-}
-
-/// If this fails, what users have saved is no longer found, or is misread.
-#[test]
-fn files_of_format_1_are_read() {
-    let home = home_with(SLOW);
-    fs::create_dir_all(home.path("cache/format-1")).unwrap();
-    for file in fs::read_dir("tests/cache/format-1").unwrap().map(Result::unwrap) {
-        fs::copy(file.path(), home.path("cache/format-1").join(file.file_name())).unwrap();
-    }
-    for position in [ROW, "Pair(24, 30)"] {
-        let run = ask(&home, position);
-        assert!(run.reused() && run.errors.is_empty(), "{position}");
-        assert_eq!(run.answer(), without_cache(&home, &format!("value({position})")));
-    }
-    assert_eq!(Run::of(cached(&home, HEAPS)).answer(), without_cache(&home, HEAPS));
-    assert_eq!(tables(&home).len(), 3, "the table of heaps has another name");
 }
