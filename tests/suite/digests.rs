@@ -124,6 +124,7 @@ fn format_1_is_trusted_only_where_its_faults_could_not_reach() {
         "game G(amounts: [Int], n) { move G(amounts, n - k) for k in amounts if k <= n }",
         "game G(sets: [[Int]], i, n) { move G(sets, i, n - k) for k in sets[i] if k <= n }",
         "game G(n) { move G(n - k) for k in 1..24 if k <= n }",
+        "game G(n) { move G(k) + G(0) for k in 1..<n }",
         "game G(a, b) { move G(a - k, b - k) for k in 1..min(a, b) }",
         "game G(xs: [Int]) { move H(x) for x in xs }\ngame H(n) { move H(n - p) for p in primes(n) }",
         "game G(xs: [Int]) { move G(xs[1..]) if f(len(xs)) }\nfn f(n) = loses(SubtractPrime(n))",

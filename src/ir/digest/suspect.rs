@@ -6,7 +6,7 @@
 //! This describes that version, and must not follow changes to the solver. When in doubt, it suspects.
 
 use super::{Item, Reach};
-use crate::ir::{BinaryOp, Expr, ExprKind, Game, GameId, Program};
+use crate::ir::{BinaryOp, Expr, ExprKind, Game, GameId, LocalId, Program};
 use crate::types::Type;
 
 /// A loop of fewer turns was simply run.
@@ -69,12 +69,12 @@ impl Rules<'_> {
     }
 
     fn had_notes(&self, expr: &Expr) -> bool {
-        let ExprKind::For { source, body, .. } = &expr.kind else { return false };
+        let ExprKind::For { item, source, body } = &expr.kind else { return false };
         let was_spared = match &source.kind {
             ExprKind::List(items) => (items.len() as u64) < FEWEST_TURNS,
             ExprKind::Range(range) => match (range.start.as_scalar(), range.end.as_scalar()) {
                 (Some(start), Some(end)) if start.abs_diff(end) < FEWEST_TURNS - 1 => true,
-                _ => self.only_cuts(body),
+                _ => self.only_cuts(body, *item),
             },
             // As `edges[v]`: neither a range nor the same list for every position.
             ExprKind::Index(list, index) => {
@@ -85,18 +85,42 @@ impl Rules<'_> {
         !was_spared && body.any(&mut |expr| matches!(expr.kind, ExprKind::Move { .. }))
     }
 
-    /// `move G(a) + G(n - a)` was a scan of the cells themselves.
-    fn only_cuts(&self, body: &Expr) -> bool {
-        let is_piece = |part: &Expr| matches!(&part.kind, ExprKind::Position(id, arguments) if *id == self.id && arguments.iter().all(is_sum));
+    /// `move G(a) + G(n - a)`, in a loop over `a`, was a scan of the cells themselves.
+    fn only_cuts(&self, body: &Expr, item: LocalId) -> bool {
+        let is_item = |expr: &Expr| matches!(expr.kind, ExprKind::Local(local) if local == item);
+        let is_rest = |expr: &Expr| {
+            matches!(&expr.kind, ExprKind::Binary(BinaryOp::Subtract, whole, taken)
+                if is_item(taken) && !whole.any(&mut |expr| is_item(expr)))
+        };
         match &body.kind {
             ExprKind::Block(statements) => {
                 let mut statements = statements.iter().filter(|statement| statement.as_scalar().is_none());
-                matches!((statements.next(), statements.next()), (Some(only), None) if self.only_cuts(only))
+                matches!((statements.next(), statements.next()), (Some(only), None) if self.only_cuts(only, item))
             }
             ExprKind::Move { to, .. } if self.game.simplify.is_none() => {
-                matches!(&to.kind, ExprKind::Binary(BinaryOp::Add, left, right) if is_piece(left) && is_piece(right))
+                let ExprKind::Binary(BinaryOp::Add, left, right) = &to.kind else { return false };
+                [(left, right), (right, left)].into_iter().any(|(piece, rest)| {
+                    self.own_arguments(piece).iter().any(is_item)
+                        && self.own_arguments(rest).iter().any(is_rest)
+                })
             }
             _ => false,
+        }
+    }
+
+    /// None unless it is a position of the same ruleset, with arguments that only add and subtract.
+    fn own_arguments<'e>(&self, part: &'e Expr) -> &'e [Expr] {
+        let is_plain = |(index, argument): (usize, &Expr)| match self.constant[index] {
+            true => matches!(argument.kind, ExprKind::Local(local) if local.index() == index),
+            false => is_sum(argument),
+        };
+        match &part.kind {
+            ExprKind::Position(id, arguments)
+                if *id == self.id && arguments.iter().enumerate().all(is_plain) =>
+            {
+                arguments
+            }
+            _ => &[],
         }
     }
 
