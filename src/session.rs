@@ -171,6 +171,9 @@ impl Session {
         let (before, variables) =
             (self.checker.clone(), self.compiler.globals.snapshot(&self.compiler.program.borrow()));
         self.is_busy.store(true, Ordering::SeqCst);
+        if origin.interactive {
+            self.engine.renew_audits();
+        }
         let result = limits::run(&self.limits.clone(), || {
             let statements = admit(&mut self.checker, &self.compiler, &self.host, file, origin)?;
             self.compiler.run(&mut self.engine, &statements)

@@ -132,6 +132,7 @@ impl Pass<'_> {
         Ok(Game {
             name,
             span,
+            in_library: self.sources.file(span.file).in_library,
             loopy: syntax.loopy,
             parameters,
             condition,

@@ -79,7 +79,7 @@ impl Engine {
                 return Ok(option);
             }
         }
-        Err(super::moves::no_move_wins())
+        Err(self.no_move_wins(game))
     }
 
     /// The indices of the games that have a move.

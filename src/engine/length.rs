@@ -1,7 +1,7 @@
 //! How long play lasts: Steinhaus's remoteness and Conway's suspense.
 
 use super::fold::{Fold, Kind};
-use super::{Component, Convention, Engine, Options, Sum};
+use super::{Asked, Component, Convention, Engine, Options, Sum};
 use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ impl Engine {
     /// The number of moves that are left. `None` if play goes on for ever.
     pub fn length(&mut self, pace: Pace, convention: Convention, sum: &Sum) -> Result<Option<u64>> {
         sum.refuse_outright_wins("the length of play")?;
+        self.audit(sum, Asked::Length(pace, convention))?;
         let parts = self.queried_parts(sum)?;
         if (pace, convention, self.settings.plain) == (Pace::Remoteness, Convention::Normal, false)
             && let Some(length) = remoteness_of_nim(&parts)

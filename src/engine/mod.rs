@@ -39,7 +39,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub use cache::{Archive, Blocks, Digest, Fingerprint, SavedPart};
-pub use claims::{Constants, Sampler, TestedClaim};
+use claims::Asked;
+pub use claims::{Answer, Constants, Failures, Sampler, TestedClaim};
 pub use compound::Compound;
 pub use convention::Convention;
 pub use length::Pace;
@@ -132,11 +133,16 @@ impl Engine {
     }
 
     pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
-        self.knows_outright_wins |= outline.may_win_outright;
-        let id = self.next_ruleset();
-        let ruleset = Rc::new(Ruleset { id, outline, rules, gate: claims::Gate::default() });
-        self.states.push(State::new(Rc::clone(&ruleset)));
+        let (id, gate) = (self.next_ruleset(), claims::Gate::new(&outline));
+        let ruleset = Rc::new(Ruleset { id, outline, rules: rules.into(), gate });
+        self.adopt(Rc::clone(&ruleset));
         ruleset
+    }
+
+    fn adopt(&mut self, ruleset: Rc<Ruleset>) {
+        self.knows_outright_wins |= ruleset.outline.may_win_outright;
+        let ruleset = self.as_seen(ruleset);
+        self.states.push(State::new(ruleset));
     }
 
     #[inline]
@@ -147,6 +153,7 @@ impl Engine {
     /// Drops what has been learnt of the games that pass the test.
     pub fn forget(&mut self, test: impl Fn(&Outline) -> bool) {
         self.theory = convention::Theory::default();
+        self.ledger.unaided = None;
         for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
             *state = State::new(Rc::clone(&state.ruleset));
         }
@@ -155,20 +162,29 @@ impl Engine {
     /// The value of a position, if it has been found already.
     #[inline]
     pub fn known_value(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
-        self.states[ruleset.index()].memo.get(key).value()
+        self.unwatched(ruleset)?.get(key).value()
     }
 
     /// Whether the player to move loses, if that has been found already.
     #[inline(never)]
     pub fn known_to_lose(&self, ruleset: RulesetId, key: &[u64]) -> Option<bool> {
-        self.states[ruleset.index()].memo.get(key).is(0)
+        self.unwatched(ruleset)?.get(key).is(0)
+    }
+
+    /// A ruleset's memo, unless questions are to be [audited](Engine::audit) first.
+    #[inline(always)]
+    fn unwatched(&self, ruleset: RulesetId) -> Option<&Memo> {
+        self.states
+            .get(ruleset.index())
+            .filter(|state| !state.ruleset.gate.is_watched())
+            .map(|state| &state.memo)
     }
 
     /// As [`Engine::known_value`], or with `outcome` 0 for a loss and 1 for a win, but only from a table.
     #[inline(always)]
     pub fn in_table(&self, ruleset: RulesetId, key: &[u64], outcome: bool) -> Option<u64> {
         let goal = if outcome { Goal::Outcome } else { Goal::Value };
-        self.states.get(ruleset.index())?.memo.table(goal)?.get(key)
+        self.unwatched(ruleset)?.table(goal)?.get(key)
     }
 
     /// A ruleset's table of values. Its cells stay where they are until the engine next does any work.

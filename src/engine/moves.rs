@@ -174,7 +174,11 @@ impl Engine {
                 return Ok(Some(Move { index: copies.index, ..found }));
             }
         }
-        Err(no_move_wins())
+        Err(self.no_move_wins(sum))
+    }
+
+    pub(super) fn no_move_wins(&mut self, sum: &Sum) -> Error {
+        self.contradiction(sum, "is won by the claims, but no move wins")
     }
 
     /// Whether a position with a large number in it is seen to have too many moves to try in order.
@@ -250,11 +254,6 @@ impl Engine {
         Err(Error::limit(format!("{} has too many moves to find one that wins", from.brief()))
             .hint("`wins` and `value` need no move"))
     }
-}
-
-pub fn no_move_wins() -> Error {
-    Error::new("the claims say that this position is won, but no move wins")
-        .hint("`grundy check` tests claims harder")
 }
 
 fn check_listable(moves: u64) -> Result<()> {

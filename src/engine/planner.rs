@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::memo::{Goal, Knowledge};
-use super::{ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle};
+use super::{Asked, ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
 
@@ -44,6 +44,7 @@ impl Engine {
 
     #[inline]
     pub fn component_value(&mut self, position: &Component) -> Result<u64> {
+        self.audit_value(position)?;
         match self.known(position).value() {
             Some(value) => Ok(value),
             None => self.asking(position, Question::Value, |engine| engine.find_value(position)),
@@ -181,6 +182,7 @@ impl Engine {
         if self.settings.plain {
             return Ok(self.value(sum)? == target);
         }
+        self.audit(sum, Asked::HasValue(target))?;
         let mut open: SmallVec<[(Component, u64); 2]> = SmallVec::new();
         let mut asked = None;
         let mut unpaired = (sum.len() > LONGEST_UNPAIRED).then(|| unpaired(sum));

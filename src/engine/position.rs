@@ -29,7 +29,7 @@ impl RulesetId {
 pub struct Ruleset {
     pub id: RulesetId,
     pub outline: Rc<Outline>,
-    pub rules: Box<dyn Rules>,
+    pub rules: Rc<dyn Rules>,
     pub(super) gate: super::claims::Gate,
 }
 

@@ -171,7 +171,7 @@ pub struct Offer {
 }
 
 /// What is known of a game from its text alone. All its rulesets share it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outline {
     pub name: String,
     /// Tells apart games of the same name.
@@ -185,6 +185,8 @@ pub struct Outline {
     /// The `known` lines, in order.
     pub claims: Vec<(ClaimKind, Span)>,
     pub simplify: Option<Span>,
+    /// Its answers may rest on claims that have to be tested: any but the library's.
+    pub is_doubted: bool,
     /// A key is this many Ints, Bools or Chars, one word each.
     pub scalars: Option<usize>,
     /// A key is one list of scalars: a byte above 0 for each small item, then zeros to the end of a word.
@@ -224,6 +226,7 @@ impl Outline {
             may_win_outright: false,
             claims: Vec::new(),
             simplify: None,
+            is_doubted: false,
             scalars: None,
             is_list: false,
             measure: Measure::Numbers,

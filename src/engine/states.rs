@@ -18,6 +18,11 @@ impl States {
         self.0.push(Some(Box::new(state)));
     }
 
+    /// Passes over the id of a ruleset that has been freed.
+    pub fn skip(&mut self) {
+        self.0.push(None);
+    }
+
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&State> {
         self.0.get(index)?.as_deref()
@@ -62,6 +67,8 @@ impl Engine {
     /// `is_short` and it may be what holds most of them.
     pub fn free_rulesets(&mut self, idle: &[RulesetId], is_short: bool) -> Result<()> {
         self.save_results()?;
+        // It holds every ruleset.
+        self.ledger.unaided = None;
         let idle_positions: u64 = idle.iter().map(|&id| self.theory.positions(id)).sum();
         let positions: u64 = self.states.iter().map(|state| self.theory.positions(state.ruleset.id)).sum();
         let held = idle.iter().filter(|&&id| Rc::strong_count(self.ruleset(id)) > 1).count();

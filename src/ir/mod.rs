@@ -99,6 +99,7 @@ pub struct Game {
     pub name: String,
     /// The name, where it is declared.
     pub span: Span,
+    pub in_library: bool,
     pub loopy: bool,
     pub parameters: Vec<Parameter>,
     /// The `where` condition.

@@ -71,6 +71,8 @@ impl Unit<'_> {
                 .any(|game| program.game(game).outright.is_some()),
             claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
+            is_doubted: (closure(program, id, true).into_iter().chain([id]).map(|game| program.game(game)))
+                .any(|game| !game.in_library && (!game.claims.is_empty() || game.simplify.is_some())),
             scalars,
             is_list: matches!(varying[..], [only] if only.is_list_of_scalars()),
             measure: match varying.iter().find(|ty| ty.scalars().is_none()) {

@@ -71,6 +71,7 @@ impl fmt::Display for Ground {
                 };
                 write!(f, "Rests on `{words}` of {} ({}), ", claim.game.name, abridged(place))?;
                 match claim.positions {
+                    _ if !claim.game.is_doubted => f.write_str("tested with the library."),
                     0 => f.write_str("untested: no sample reached it."),
                     positions => write!(f, "tested on {}.", counted(positions, "position")),
                 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::Subject;
 use super::grounds::{self, Ground};
 use super::text::{abridged, aligned, counted};
-use crate::engine::{Component, Convention, Ending, Engine, Move, Outcome, Sum};
+use crate::engine::{Answer, Component, Convention, Ending, Engine, Move, Outcome, Sum};
 use crate::error::Result;
 use crate::limits;
 use crate::source::Sources;
@@ -79,6 +79,11 @@ impl Verdict {
         for term in &mut terms {
             let alone = Subject { sum: &term.component.clone().into(), ..subject };
             term.value = Worth::within((VALUE_BUDGET + extra) / 4, || alone.worth(engine))?;
+        }
+        if let Some(value) = contrary_value(outcome, &value, &terms, unlisted) {
+            let what =
+                format!("{} by the claims, but its value is {value}", Answer::Outcome(outcome, convention));
+            return Err(engine.contradiction(sum, &what));
         }
         let made = match outcome {
             Outcome::Win => {
@@ -157,6 +162,18 @@ impl Verdict {
             (false, _) => format!("Winning move: in {from}, {}. That leaves {left}.", abridged(label)),
         })
     }
+}
+
+/// The value, as it is given or as the terms add up, if it is at odds with the outcome.
+fn contrary_value(outcome: Outcome, value: &Worth, terms: &[Term], unlisted: u64) -> Option<u64> {
+    let finite = |worth: &Worth| if let &Worth::Finite(value) = worth { Some(value) } else { None };
+    let total =
+        terms.iter().try_fold(0, |total, term| Some(total ^ (finite(&term.value)? * (term.count & 1))));
+    let values = [finite(value), total.filter(|_| !terms.is_empty() && unlisted == 0)];
+    values
+        .into_iter()
+        .flatten()
+        .find(|&value| outcome != if value == 0 { Outcome::Loss } else { Outcome::Win })
 }
 
 /// The first few different components, without their values, and the number of others.

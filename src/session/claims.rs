@@ -12,7 +12,7 @@ use hashbrown::HashSet;
 
 use super::{Session, admit, origin_in, read_script};
 use crate::check::{Checker, Origin};
-use crate::engine::TestedClaim;
+use crate::engine::{Failures, TestedClaim};
 use crate::error::Result;
 use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
 use crate::limits;
@@ -64,11 +64,27 @@ impl Session {
             let line = sources.text(claim.span).split_whitespace().collect::<Vec<_>>().join(" ");
             _ = writeln!(text, "{}: {}: `{line}` {tested}", sources.place(claim.span), claim.game.name);
         }
+        let failing: Vec<_> =
+            claims.iter().filter_map(|claim| Some((claim, claim.failures.as_ref()?))).collect();
+        for (claim, Failures { samples, position, error }) in &failing {
+            let own =
+                error.labels.iter().map(|label| label.span).find(|span| !sources.file(span.file).in_library);
+            let (place, game) = (sources.place(own.unwrap_or(claim.span)), &claim.game.name);
+            let others = match samples.len() - 1 {
+                0 => String::new(),
+                more => format!(" and at {more} more"),
+            };
+            _ = writeln!(text, "{place}: {game}: a claim fails at {position}{others}: {error}");
+        }
         let untested = claims.iter().filter(|claim| claim.positions == 0).count();
-        _ = match (claims.len(), untested) {
-            (0, _) => writeln!(text, "{name}: no mistake found, and no claim to test"),
-            (_, 0) => writeln!(text, "{name}: no mistake found"),
-            (all, _) => writeln!(text, "{name}: no mistake found, but {untested} of {all} claims untested"),
+        let doubts = [
+            (untested > 0).then(|| format!("{untested} of {} claims untested", claims.len())),
+            (!failing.is_empty()).then(|| "a claim fails on some samples".to_owned()),
+        ];
+        _ = match doubts.into_iter().flatten().collect::<Vec<_>>().join(", and ") {
+            _ if claims.is_empty() => writeln!(text, "{name}: no mistake found, and no claim to test"),
+            doubts if doubts.is_empty() => writeln!(text, "{name}: no mistake found"),
+            doubts => writeln!(text, "{name}: no mistake found, but {doubts}"),
         };
         text
     }

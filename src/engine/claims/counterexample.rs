@@ -21,6 +21,10 @@ pub enum Evidence {
     Endless,
     /// By the rules, the position and the result of `simplify` have different trees, and these values.
     Tree { simplified: Sum, values: [GeneralValue; 2] },
+    /// By the rules, the result of `simplify` changes the answer to a question, as `reason` tells.
+    Replacement { simplified: Sum, reason: String },
+    /// A `known value` line gives this value, and the two cannot both be right.
+    Valued(i64),
     /// What is claimed of the options gives this.
     Options(u64),
     /// The same is claimed of this option.
@@ -30,7 +34,7 @@ pub enum Evidence {
 impl Counterexample {
     /// Whether it shows the claim to be false at this very position, and not perhaps at an option.
     pub fn is_exact(&self) -> bool {
-        !matches!(self.evidence, Evidence::Options(_) | Evidence::Repeated(_))
+        !matches!(self.evidence, Evidence::Valued(_) | Evidence::Options(_) | Evidence::Repeated(_))
     }
 
     pub fn error(&self) -> Error {
@@ -40,7 +44,10 @@ impl Counterexample {
             Evidence::Endless => {
                 "in a loopy game, `known value` also says that play ends; `known losing` does not"
             }
-            Evidence::Tree { .. } => {
+            Evidence::Valued(_) => {
+                "a position is losing exactly when its value is 0: correct one of the two lines"
+            }
+            Evidence::Tree { .. } | Evidence::Replacement { .. } => {
                 "`simplify` must keep the whole game tree; to give only the value, write `known value`"
             }
             Evidence::Rules(_) => {
@@ -62,8 +69,13 @@ impl Counterexample {
             (Some(ClaimKind::MisereLosing), _) => "is losing under misère play".to_owned(),
         };
         let claimed = said(self.claimed);
+        let same = |other: &Sum| format!("this says that {name} is the same game as {}", brief(other));
         let message = match &self.evidence {
             &Evidence::Rules(actual) => format!("by the rules, {name} {}", said(actual as i64)),
+            Evidence::Valued(value) => format!("by `known value`, {name} has the value {value}"),
+            Evidence::Replacement { simplified, reason } => {
+                return (format!("by the rules, {reason}"), same(simplified));
+            }
             Evidence::Endless => format!("by the rules, play from {name} can go on for ever"),
             &Evidence::Options(actual) => {
                 format!("by the claims at its options, {name} {}", said(actual as i64))
@@ -72,7 +84,7 @@ impl Counterexample {
                 format!("{name} can move to {}, which also {claimed}", brief(option))
             }
             Evidence::Tree { simplified, values: [value, other] } => {
-                let simplified = brief(simplified);
+                let (note, simplified) = (same(simplified), brief(simplified));
                 let message = if value == other {
                     format!(
                         "{name} and {simplified} both have the value {value}, but their game trees differ"
@@ -82,14 +94,14 @@ impl Counterexample {
                         "by the rules, {name} has the value {value}, and {simplified} has the value {other}"
                     )
                 };
-                return (message, format!("this says that {name} is the same game as {simplified}"));
+                return (message, note);
             }
         };
         (message, format!("this says that {name} {claimed}"))
     }
 }
 
-fn brief(sum: &Sum) -> String {
+pub fn brief(sum: &Sum) -> String {
     const MOST_COMPONENTS: u64 = 6;
     match sum.len() {
         0 => sum.to_string(),

@@ -1,19 +1,15 @@
 //! Judging the claims at one sample: by the rules alone, or by the inductive step.
 
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
-
-use super::attempt;
 use super::counterexample::Evidence;
 use super::reference::{ENDLESS, plainly};
 use super::step::{CLAIM_COST, Listing, Step};
 use super::trial::Trial;
-use crate::engine::{ClaimKind, Claimed, Component, Convention, GeneralValue, Outcome, Sum};
-use crate::error::Result;
+use super::{Failures, attempt, hash, lines};
+use crate::engine::{ClaimKind, Claimed, Component, Convention, GeneralValue, Options, Outcome, Sum};
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
-const KINDS: [ClaimKind; 3] = [ClaimKind::Value, ClaimKind::Losing, ClaimKind::MisereLosing];
+pub const KINDS: [ClaimKind; 3] = [ClaimKind::Value, ClaimKind::Losing, ClaimKind::MisereLosing];
 /// Even on a tiny position a claim may take this much work, as it may ask about another game.
 const LEAST_JUDGING: u64 = 200_000;
 
@@ -75,10 +71,11 @@ impl Trial<'_> {
     fn judge_simplify(&mut self, position: &Component, tree: u64) -> Result<()> {
         limits::spend(CLAIM_COST)?;
         let line = position.outline().claims.len();
-        let (twin, simplified) = self.engine.with_buffer(|engine, result| -> Result<_> {
-            position.rules().simplify(engine, position, result)?;
-            Ok((self.trees.sum(engine, result.parts_at(0))?, engine.sum_of(result.parts_at(0))?))
-        })?;
+        let result = &mut Options::default();
+        let written = position.rules().simplify(self.engine, position, result);
+        written.inspect_err(|error| self.note_failure(position, None, error))?;
+        let (twin, simplified) =
+            (self.trees.sum(self.engine, result.parts_at(0))?, self.engine.sum_of(result.parts_at(0))?);
         let values = [self.value_of(tree, &position.clone().into())?, self.value_of(twin, &simplified)?];
         // Endless games have no tree to compare, so only their values are.
         if twin == tree && values[0] == values[1] {
@@ -110,11 +107,20 @@ impl Trial<'_> {
                 let claimed = limits::within(budget / 3, || self.claim(position, kind))?;
                 claims.extend(claimed.flatten().map(|claimed| (kind, claimed)));
             }
+            if let [(ClaimKind::Value, value), (ClaimKind::Losing, losing), ..] = claims[..]
+                && (value.result == 0) != (losing.result == 1)
+            {
+                self.refute(position, losing, Evidence::Valued(value.result))?;
+            }
             for (claimed, step) in self.steps(position, claims, limits::spent() - started, budget)? {
                 settled |= !matches!(step, Step::Open);
                 match step {
                     Step::Open => {}
                     Step::Holds => self.credit(position, claimed.line),
+                    Step::Wins(lost) => {
+                        self.credit(position, claimed.line);
+                        self.refuge = lost.single().cloned();
+                    }
                     Step::Gives(actual) => self.refute(position, claimed, Evidence::Options(actual))?,
                     Step::Repeated(option) => self.refute(position, claimed, Evidence::Repeated(option))?,
                 }
@@ -162,15 +168,29 @@ impl Trial<'_> {
         Ok(lines)
     }
 
-    fn claim(&mut self, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>> {
+    pub fn claim(&mut self, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>> {
         if !position.outline().has_claim(kind) {
             return Ok(None);
         }
         limits::spend(2 * CLAIM_COST)?;
-        position.rules().claim(self.engine, position, kind)
+        let claimed = position.rules().claim(self.engine, position, kind);
+        claimed.inspect_err(|error| self.note_failure(position, Some(kind), error))
     }
 
-    fn compare(&mut self, position: &Component, claimed: Claimed, actual: u64) -> Result<()> {
+    /// Keeps count of the samples on which the claims of one kind cannot be worked out.
+    fn note_failure(&mut self, position: &Component, kind: Option<ClaimKind>, error: &Error) {
+        let line = lines(position.outline()).position(|line| line.0 == kind);
+        let Some(line) = line.filter(|_| error.kind == ErrorKind::Script) else { return };
+        let name = position.brief();
+        let new = || Failures { samples: Default::default(), position: name.clone(), error: error.clone() };
+        let failures = self.engine.ledger.record(position).failures.entry(line).or_insert_with(new);
+        failures.samples.insert(hash(position));
+        if (name.len(), &name) < (failures.position.len(), &failures.position) {
+            (failures.position, failures.error) = (name, error.clone());
+        }
+    }
+
+    pub fn compare(&mut self, position: &Component, claimed: Claimed, actual: u64) -> Result<()> {
         if claimed.result != actual as i64 {
             return self.refute(position, claimed, Evidence::Rules(actual));
         }
@@ -179,6 +199,6 @@ impl Trial<'_> {
     }
 
     fn credit(&mut self, position: &Component, line: usize) {
-        self.engine.ledger.record(position).tested[line].insert(FixedState::default().hash_one(position));
+        self.engine.ledger.record(position).tested[line].insert(hash(position));
     }
 }

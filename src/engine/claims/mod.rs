@@ -2,7 +2,10 @@
 //!
 //! This module decides when a game's claims are tested and keeps the results. A [`Trial`] chooses the
 //! samples, and judges each by the rules alone ([`reference`]) or by the inductive step ([`step`]).
+//! An [`audit`] compares the answer to a question with that of the rules alone.
 
+mod audit;
+mod blame;
 mod counterexample;
 mod edges;
 mod judge;
@@ -11,16 +14,21 @@ mod sampler;
 mod shrink;
 mod step;
 mod trial;
+mod unaided;
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use foldhash::quality::FixedState;
 use hashbrown::{HashMap, HashSet};
 
+pub use audit::Answer;
+pub(super) use audit::Asked;
 pub use sampler::{Constants, Sampler};
 use trial::Trial;
 
-use super::{ClaimKind, Component, Engine, Method, Outline, State};
+use super::{ClaimKind, Component, Engine, Method, Outline, Ruleset, State};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::Span;
@@ -29,12 +37,14 @@ use crate::source::Span;
 const FIRST_TRIAL: u64 = 2_400_000;
 /// The work for the tests of a later query.
 const LATER_TRIAL: u64 = 120_000;
+/// The work for the step at a query. The nth step that needs more than a later query's gets an n²th of it.
+const LONG_STEP: u64 = 20_000_000;
 /// This many rulesets of a game get a trial, whatever it costs.
 const SURE_RULESETS: u32 = 128;
 /// So do this many queries that are far larger than those before them.
 const SURE_LEAPS: u32 = 16;
 /// Other queries of a game share this much work, and one part in `SHARE` of the run's.
-const ALLOWANCE: u64 = 2_000_000;
+const ALLOWANCE: u64 = 4_000_000;
 const SHARE: u64 = 128;
 /// The queries that go untested before the allowance is looked at again.
 const PAUSE: u32 = 1024;
@@ -48,10 +58,20 @@ pub struct TestedClaim {
     pub span: Span,
     /// The distinct positions on which it agreed with the rules. 0 if no sample reached it.
     pub positions: u64,
+    /// The samples on which a line of this kind gave an error. Only the first such line has them.
+    pub failures: Option<Failures>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failures {
+    /// The hash of each sample.
+    pub samples: HashSet<u64>,
+    /// The shortest name among them, and the error there.
+    pub position: String,
+    pub error: Error,
 }
 
 /// The little that is looked at on every query of a ruleset.
-#[derive(Default)]
 pub(super) struct Gate {
     /// Its claims may be used.
     open: Cell<bool>,
@@ -59,6 +79,10 @@ pub(super) struct Gate {
     pause: Cell<u32>,
     /// A query whose last word is greater is a leap, and ends the pause.
     ceiling: Cell<u64>,
+    /// The next question is considered for an audit, even if its answer is stored.
+    watched: Cell<bool>,
+    /// For the [`unaided`] engine's copy of a ruleset, the one with its claims.
+    declared: Option<Rc<Ruleset>>,
 }
 
 /// The tests that each game has had, by its serial.
@@ -67,17 +91,28 @@ pub(super) struct Ledger {
     games: HashMap<u64, Record>,
     /// The games whose trials are under way, outermost first.
     on_trial: Vec<u64>,
+    /// Some ruleset is doubted.
+    has_doubts: bool,
+    accounts: HashMap<u64, audit::Account>,
+    /// The engine that audits this one.
+    pub(super) unaided: Option<Box<Engine>>,
+    /// Set if this is that engine.
+    stripped: Option<unaided::Stripped>,
 }
 
 struct Record {
     /// For each `known` line and then `simplify`, the hashes of the positions that it was tested on.
     tested: Vec<HashSet<u64>>,
+    failures: HashMap<usize, Failures>,
     refutation: Option<Error>,
     rulesets: u32,
     leaps: u32,
     /// The trials after the first, and their work.
     trials: u64,
     spent: u64,
+    long_steps: u64,
+    /// The hash of the last query that had a trial. A verdict asks several questions of one position.
+    latest: u64,
 }
 
 impl Engine {
@@ -103,6 +138,7 @@ impl Engine {
     /// For a copy of a ruleset whose claims another engine has tested.
     pub(super) fn trust_claims(&self, position: &Component) {
         position.ruleset.gate.open_for(u32::MAX, u64::MAX);
+        position.ruleset.gate.watched.set(false);
     }
 
     /// What a `known` line says of `position`: its value, or 1 if it is lost and 0 if not.
@@ -128,7 +164,8 @@ impl Engine {
         let record = self.ledger.games.get(&game.serial);
         let tested = |(line, (kind, span)): (usize, _)| {
             let positions = record.map_or(0, |record| record.tested[line].len() as u64);
-            TestedClaim { game: Rc::clone(game), kind, span, positions }
+            let failures = record.and_then(|record| record.failures.get(&line)).cloned();
+            TestedClaim { game: Rc::clone(game), kind, span, positions, failures }
         };
         lines(game).enumerate().map(tested).collect()
     }
@@ -167,16 +204,28 @@ impl Engine {
     #[cold]
     fn consider_trial(&mut self, position: &Component) -> Result<()> {
         let (outline, gate) = (position.outline(), &position.ruleset.gate);
-        if lines(outline).next().is_none() {
+        if !outline.is_doubted {
             gate.open_for(u32::MAX, u64::MAX);
             return Ok(());
         }
-        if self.settings.plain || self.ledger.on_trial.contains(&outline.serial) {
+        if self.settings.plain
+            || self.ledger.on_trial.contains(&outline.serial)
+            || self.ledger.stripped.is_some()
+        {
+            return Ok(());
+        }
+        gate.watched.set(true);
+        if lines(outline).next().is_none() {
+            gate.open_for(PAUSE, u64::MAX);
             return Ok(());
         }
         let ceiling = gate.ceiling.get().max(last_word(position).saturating_mul(16));
         let Some(record) = self.ledger.games.get_mut(&outline.serial) else {
-            self.hold_trial(position, |trial| trial.thorough(FIRST_TRIAL))?;
+            self.hold_trial(position, |trial| {
+                trial.thorough(FIRST_TRIAL)?;
+                trial.step_at_query(LONG_STEP).map(drop)
+            })?;
+            self.ledger.record(position).latest = hash(position);
             gate.open_for(0, ceiling);
             return Ok(());
         };
@@ -187,17 +236,22 @@ impl Engine {
             return Ok(());
         }
         let due = record.is_owed_trial(position) || record.spent < ALLOWANCE + limits::spent() / SHARE;
-        if due {
+        if due && record.latest == hash(position) {
+            record.spent += trial::SAMPLE_COST;
+        } else if due {
             record.trials += 1;
-            let trials = record.trials;
-            let spent = self.hold_trial(position, |trial| trial.brief(LATER_TRIAL, trials))?;
-            self.ledger.record(position).spent += spent;
+            let (trials, step) = (record.trials, LATER_TRIAL.max(LONG_STEP / (record.long_steps + 1).pow(2)));
+            let spent = self.hold_trial(position, |trial| trial.brief(LATER_TRIAL, step, trials))?;
+            let record = self.ledger.record(position);
+            record.spent += spent.min(2 * LATER_TRIAL);
+            record.long_steps += u64::from(spent > LATER_TRIAL);
+            record.latest = hash(position);
         }
         gate.open_for(if due { 0 } else { PAUSE }, ceiling);
         Ok(())
     }
 
-    /// Runs a trial outside the budgets and the questions under way, and returns its work.
+    /// Runs a trial, and returns its work.
     fn hold_trial(
         &mut self,
         position: &Component,
@@ -205,16 +259,11 @@ impl Engine {
     ) -> Result<u64> {
         let serial = position.outline().serial;
         let first = !self.ledger.games.contains_key(&serial);
-        let questions = std::mem::take(&mut self.open_questions);
-        self.ledger.on_trial.push(serial);
-        let result = limits::unmetered(|| {
-            let started = limits::spent();
-            let mut trial = Trial::new(self, position);
+        let result = self.aside(position, |engine| {
+            let mut trial = Trial::new(engine, position);
             run(&mut trial)?;
-            Ok((trial.verdict()?, limits::spent() - started))
+            trial.verdict()
         });
-        self.ledger.on_trial.pop();
-        self.open_questions = questions;
         match result {
             Ok((None, spent)) => {
                 if first {
@@ -223,9 +272,10 @@ impl Engine {
                 }
                 Ok(spent)
             }
-            Ok((Some(refutation), _)) => {
-                self.ledger.record(position).refutation = Some(refutation.clone());
-                self.withdraw_saved_results(position);
+            Ok((Some(counterexample), _)) => {
+                let refutation = counterexample.error();
+                self.ledger.record(&counterexample.position).refutation = Some(refutation.clone());
+                self.withdraw_saved_results(&counterexample.position);
                 self.distrust_everything();
                 Err(refutation)
             }
@@ -237,6 +287,23 @@ impl Engine {
                 Err(error)
             }
         }
+    }
+
+    /// Runs a test of the game of `position` outside the budgets and the questions under way, and adds its work.
+    fn aside<T>(
+        &mut self,
+        position: &Component,
+        test: impl FnOnce(&mut Engine) -> Result<T>,
+    ) -> Result<(T, u64)> {
+        let questions = std::mem::take(&mut self.open_questions);
+        self.ledger.on_trial.push(position.outline().serial);
+        let result = limits::unmetered(|| {
+            let started = limits::spent();
+            Ok((test(self)?, limits::spent() - started))
+        });
+        self.ledger.on_trial.pop();
+        self.open_questions = questions;
+        result
     }
 
     fn clear_memos(&mut self, test: impl Fn(&Outline) -> bool) {
@@ -253,10 +320,26 @@ impl Engine {
             gate.open.set(false);
             gate.pause.set(0);
         }
+        self.renew_audits();
     }
 }
 
 impl Gate {
+    pub(super) fn new(game: &Outline) -> Gate {
+        Gate {
+            open: false.into(),
+            pause: 0.into(),
+            ceiling: 0.into(),
+            watched: game.is_doubted.into(),
+            declared: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_watched(&self) -> bool {
+        self.watched.get()
+    }
+
     fn open_for(&self, pause: u32, ceiling: u64) {
         self.open.set(true);
         self.pause.set(pause);
@@ -269,14 +352,21 @@ impl Ledger {
         !self.on_trial.is_empty()
     }
 
+    fn account(&mut self, position: &Component) -> &mut audit::Account {
+        self.accounts.entry(position.outline().serial).or_insert_with(audit::Account::new)
+    }
+
     fn record(&mut self, position: &Component) -> &mut Record {
         self.games.entry(position.outline().serial).or_insert_with(|| Record {
             tested: lines(position.outline()).map(|_| HashSet::new()).collect(),
+            failures: HashMap::new(),
             refutation: None,
             rulesets: 0,
             leaps: 0,
             trials: 0,
             spent: 0,
+            long_steps: 0,
+            latest: 0,
         })
     }
 }
@@ -299,6 +389,11 @@ impl Record {
 fn lines(game: &Outline) -> impl Iterator<Item = (Option<ClaimKind>, Span)> {
     let known = game.claims.iter().map(|&(kind, span)| (Some(kind), span));
     known.chain(game.simplify.map(|span| (None, span)))
+}
+
+/// Stands for a position in the records of tests.
+fn hash(position: &Component) -> u64 {
+    FixedState::default().hash_one(position)
 }
 
 /// The size of the heap, in most games.

@@ -5,19 +5,19 @@ use super::reference::{Reference, Values};
 use super::trial::Trial;
 use super::{Constants, attempt};
 use crate::engine::{Claimed, Component};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 
 /// The most work that is spent on making a counterexample smaller.
 const SHRINKING: u64 = 20_000_000;
 
 impl Trial<'_> {
-    /// The error for the smallest counterexample that can be found, if any has been.
-    pub fn verdict(mut self) -> Result<Option<Error>> {
+    /// The smallest counterexample that can be found, if any has been.
+    pub fn verdict(mut self) -> Result<Option<Counterexample>> {
         if self.found.is_some() {
             limits::within(SHRINKING, || self.shrink())?;
         }
-        Ok(self.found.map(|(counterexample, _)| counterexample.error()))
+        Ok(self.found.map(|(counterexample, _)| counterexample))
     }
 
     /// Keeps a counterexample if it is the best so far: exact, and then small.

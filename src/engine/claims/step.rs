@@ -16,11 +16,15 @@ use crate::limits;
 pub const CLAIM_COST: u64 = 30;
 /// The options that are looked at, at each end of the list, when there is no time for all.
 const GLIMPSE: usize = 32;
+/// The work that listing the options gets at first.
+const FIRST_LISTING: u64 = 100_000;
 /// The work of listing a move as a `Sum`.
 const OFFER_COST: u64 = 100;
 
 pub enum Step {
     Holds,
+    /// It is won, by a move to this.
+    Wins(Sum),
     /// Too little is known of the options, or the rules fail here.
     Open,
     /// This option has the same value, or is losing as well.
@@ -50,8 +54,19 @@ impl<'a> Listing<'a> {
         claim_cost: u64,
         budget: u64,
     ) -> Result<Option<Listing<'a>>> {
-        let list = || limits::within(budget / 6, || position.rules().options(engine, position, options));
-        let Some(finished) = attempt(budget, list)? else { return Ok(None) };
+        // An option's claim is taken to be somewhat cheaper than the position's own.
+        let affordable = (budget / (claim_cost / 2).max(CLAIM_COST)) as usize;
+        let mut work = (budget / 6).min(FIRST_LISTING);
+        let finished = loop {
+            options.truncate(0);
+            let list = || limits::within(work, || position.rules().options(engine, position, options));
+            let Some(finished) = attempt(budget, list)? else { return Ok(None) };
+            // More work is of use only while all that it lists could be judged.
+            work *= 4;
+            if finished.is_some() || work > budget / 3 || options.iter_from(0).nth(affordable / 4).is_some() {
+                break finished;
+            }
+        };
         limits::spend(options.len as u64 / 2)?;
         // The moves of a game that may be won at once are more than its options.
         if finished.is_none() && !claims.is_empty() && !position.outline().may_win_outright {
@@ -65,8 +80,6 @@ impl<'a> Listing<'a> {
             return Ok(None);
         }
         let mut chosen: Vec<usize> = options.iter_from(0).map(|option| option.offset).collect();
-        // An option's claim is taken to be somewhat cheaper than the position's own.
-        let affordable = (budget / (claim_cost / 2).max(CLAIM_COST)) as usize;
         let complete = finished.is_some() && chosen.len() <= affordable;
         let glimpse = GLIMPSE.min(affordable / 32);
         if !complete && chosen.len() > 2 * glimpse {
@@ -95,7 +108,7 @@ impl<'a> Listing<'a> {
                     if result as i64 == claimed {
                         return Ok(Step::Repeated(engine.sum_of(option)?));
                     } else if kind != ClaimKind::Value {
-                        return Ok(Step::Holds);
+                        return Ok(Step::Wins(engine.sum_of(option)?));
                     }
                     found.push(result);
                 }

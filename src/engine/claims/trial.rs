@@ -20,6 +20,8 @@ pub struct Trial<'a> {
     pub rng: Rng,
     pub values: Reference<Values>,
     pub trees: Reference<Trees>,
+    /// The losing option by which the last step has found a position to be won.
+    pub refuge: Option<Component>,
     /// The best so far, with its size.
     pub found: Option<(Counterexample, u64)>,
 }
@@ -29,7 +31,15 @@ impl<'a> Trial<'a> {
         // A script is tested on the same samples in every run, and each trial on new ones.
         let tested = &engine.ledger.record(queried).tested;
         let rng = Rng::with_seed(tested.iter().map(|positions| positions.len() as u64).sum());
-        Trial { engine, queried, rng, values: Reference::default(), trees: Reference::default(), found: None }
+        Trial {
+            engine,
+            queried,
+            rng,
+            values: Reference::default(),
+            trees: Reference::default(),
+            refuge: None,
+            found: None,
+        }
     }
 
     /// Every kind of test, for about `budget` units of work.
@@ -48,12 +58,12 @@ impl<'a> Trial<'a> {
         self.phase(2 * share, |trial| trial.large_samples(&model, share / 2))
     }
 
-    /// The inductive step at the queried position. Now and then, small copies of it as well.
-    pub fn brief(&mut self, budget: u64, number: u64) -> Result<()> {
+    /// The inductive step at the queried position, for at most `step`. Now and then, small copies of it as well.
+    pub fn brief(&mut self, budget: u64, step: u64, number: u64) -> Result<()> {
         let queried = self.queried;
         limits::spend(SAMPLE_COST)?;
         let is_new = !queried.ruleset.gate.open.get();
-        if (is_new || !queried.outline().claims.is_empty()) && self.step(queried, budget)? && number > 4 {
+        if self.step_at_query(step)? && number > 4 {
             return Ok(());
         }
         if (number <= 8 || number.is_power_of_two() || is_new)
@@ -62,6 +72,20 @@ impl<'a> Trial<'a> {
             self.phase(budget / 3, |trial| trial.small_samples(&*model, Constants::Kept, budget / 6))?;
         }
         Ok(())
+    }
+
+    /// The step at the queried position. A win is only as sure as the loss that it moves to, so that has its step too.
+    pub fn step_at_query(&mut self, budget: u64) -> Result<bool> {
+        self.refuge = None;
+        let settled = self.found.is_some() || self.step(self.queried, budget)?;
+        if let Some(lost) = self
+            .refuge
+            .take()
+            .filter(|lost| lost.outline().serial == self.queried.outline().serial && self.found.is_none())
+        {
+            self.step(&lost, budget / 2)?;
+        }
+        Ok(settled)
     }
 
     fn phase(&mut self, budget: u64, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {

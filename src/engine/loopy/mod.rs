@@ -13,7 +13,7 @@ use retrograde::ENDLESS;
 
 use super::fold::Labels;
 use super::planner::Question;
-use super::{ClaimKind, Component, Convention, Engine, Method, Outcome, Pace, Sum};
+use super::{Asked, ClaimKind, Component, Convention, Engine, Method, Outcome, Pace, Sum};
 use crate::error::{Error, Result};
 
 /// A Grundy value as Smith generalised it to loopy games.
@@ -72,6 +72,7 @@ impl Graphs {
 
 impl Engine {
     pub(super) fn loopy_outcome(&mut self, convention: Convention, sum: &Sum) -> Result<Outcome> {
+        self.audit(sum, Asked::Outcome(convention))?;
         // Scripts ask this of every vertex of a graph.
         if let (Some(lone), Convention::Normal) = (sum.single(), convention)
             && lone.outline().claims.is_empty()
@@ -118,6 +119,7 @@ impl Engine {
     }
 
     pub(super) fn loopy_value(&mut self, convention: Convention, sum: &Sum) -> Result<GeneralValue> {
+        self.audit(sum, Asked::Value(convention))?;
         let parts = self.queried_parts(sum)?;
         if convention == Convention::Normal {
             return Ok(self.parts_value(&parts)?.0);

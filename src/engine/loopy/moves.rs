@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::GeneralValue;
-use crate::engine::moves::{MOVES_TRIED_IN_ORDER, no_move_wins};
+use crate::engine::moves::MOVES_TRIED_IN_ORDER;
 use crate::engine::{Component, Convention, Ending, Engine, Move, Outcome, Sum};
 use crate::error::Result;
 
@@ -58,7 +58,7 @@ impl Engine {
         } else {
             self.least_delayed_move(sum)?
         };
-        best.map(Some).ok_or_else(no_move_wins)
+        best.map(Some).ok_or_else(|| self.no_move_wins(sum))
     }
 
     fn quickest_move(&mut self, convention: Convention, sum: &Sum) -> Result<Option<Move>> {

@@ -7,7 +7,7 @@ use super::search::Value;
 use super::tame::Tame;
 use crate::engine::fold::{Fold, Kind, mex};
 use crate::engine::options::Part;
-use crate::engine::{Component, Engine, Options, Sum};
+use crate::engine::{Asked, Component, Engine, Options, Sum};
 use crate::error::Result;
 use crate::limits;
 
@@ -18,6 +18,7 @@ pub struct Genus(Vec<u64>);
 impl Engine {
     pub fn genus(&mut self, sum: &Sum) -> Result<Genus> {
         sum.refuse_outright_wins("the genus")?;
+        self.audit(sum, Asked::Genus)?;
         let parts = self.queried_parts(sum)?;
         let genus = self.misere_answer(&parts, Wanted::Genus)?;
         Ok(Genus(self.theory.misere.genera.get(genus).to_vec()))

@@ -18,7 +18,7 @@ use tame::Tame;
 use super::interner::Interner;
 use super::options::Part;
 use super::whole::Join;
-use super::{Component, Engine, Method, Outcome, Sum};
+use super::{Asked, Component, Convention, Engine, Method, Outcome, Sum};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -54,12 +54,14 @@ type Parts<'a> = &'a [(Component, u64)];
 impl Engine {
     /// For a sum that has no loopy component.
     pub(super) fn misere_value(&mut self, sum: &Sum) -> Result<u64> {
+        self.audit(sum, Asked::Value(Convention::Misere))?;
         let parts = self.queried_parts(sum)?;
         self.misere_answer(&parts, Wanted::Value)
     }
 
     /// For a sum that has no loopy component.
     pub(super) fn misere_outcome(&mut self, sum: &Sum) -> Result<Outcome> {
+        self.audit(sum, Asked::Outcome(Convention::Misere))?;
         let mut parts = self.queried_parts(sum)?;
         let is_large =
             |(part, count): &(Component, u64)| *count == 1 && part.nim_heap() > Some(GREATEST_SEARCHED_HEAP);

@@ -1,7 +1,7 @@
 //! Winning moves under misère play.
 
 use super::{FIRST_TURN, Tame};
-use crate::engine::moves::{MOVES_TRIED_IN_ORDER, no_move_wins};
+use crate::engine::moves::MOVES_TRIED_IN_ORDER;
 use crate::engine::{Component, Convention, Engine, Move, Outcome, Sum};
 use crate::error::Result;
 use crate::limits;
@@ -35,7 +35,11 @@ impl Engine {
                 Err(error) => return Err(error),
             }
         }
-        if self.sum_has_moves(sum)? { Err(failure.unwrap_or_else(no_move_wins)) } else { Ok(None) }
+        if self.sum_has_moves(sum)? {
+            Err(failure.unwrap_or_else(|| self.no_move_wins(sum)))
+        } else {
+            Ok(None)
+        }
     }
 
     fn tame_position(&mut self, sum: &Sum) -> Result<Option<Tame>> {

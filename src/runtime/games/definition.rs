@@ -119,7 +119,7 @@ impl Definition {
         arguments: &[ValueRef],
     ) -> Result<Component> {
         let id = self.ruleset(engine, arguments, asker)?;
-        Ok(Component { key: self.key(arguments)?, ruleset: Rc::clone(engine.ruleset(id)) })
+        Ok(Component { key: self.key(arguments)?, ruleset: Rc::clone(engine.declared(id)) })
     }
 
     #[inline]
