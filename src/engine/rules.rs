@@ -199,8 +199,8 @@ pub struct Outline {
     pub axes: Option<usize>,
     /// Every move is to one position of the same game, which has no `simplify`, or to the empty sum.
     pub moves_singly: bool,
-    /// Which word of a key [`Rules::record`] takes as the size of a heap, or else why none is.
-    pub heap_axis: Result<usize>,
+    /// The words of a key that [`Rules::record`] can take as the size of a heap, or else why there is none.
+    pub heap_axes: Result<Vec<usize>>,
     /// A key is one count, and there is exactly one move to each smaller count.
     pub is_nim: bool,
     /// Its rules or claims may ask questions.
@@ -233,7 +233,7 @@ impl Outline {
             defers_condition: false,
             axes: None,
             moves_singly: false,
-            heap_axis: Err(not_heaps()),
+            heap_axes: Err(not_heaps()),
             is_nim: false,
             asks: true,
             simplifies_options: false,
@@ -245,7 +245,7 @@ impl Outline {
     /// No claim, shape or table can spare a search of it.
     #[inline]
     pub fn is_only_searched(&self) -> bool {
-        self.claims.is_empty() && self.axes.is_none() && self.heap_axis.is_err() && !self.is_nim
+        self.claims.is_empty() && self.axes.is_none() && self.heap_axes.is_err() && !self.is_nim
     }
 
     /// Every cell of a box of its keys can be filled.

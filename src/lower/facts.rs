@@ -84,7 +84,7 @@ impl Unit<'_> {
             defers_condition: game.condition.is_some() && game.simplify.is_none() && simplifies_options,
             axes: axes.filter(|axes| (1..=MAX_AXES).contains(axes) && !rules_ask && !may_loop),
             moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
-            heap_axis: self.heap_axis(id),
+            heap_axes: self.heap_axes(id),
             is_nim: self.is_nim(id),
             asks,
             simplifies_options,

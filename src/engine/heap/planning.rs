@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::recognise::{resized, shape_of};
+use super::recognise::{Positions, greatest_axis, shape_of};
 use super::table::PERIOD_WORK;
 use super::{Heap, Pattern, Period, Proof, Shape, Table, observe};
 use crate::engine::{ClaimKind, Component, Engine, Family, Key, Method, Outline};
@@ -21,16 +21,19 @@ const LOPSIDED: u64 = 1024;
 const FEW_KINDS: usize = 8;
 /// The work allowed for recognising a shape.
 const SHAPE_WORK: u64 = 200_000_000;
-/// The most work that a search gets before a table has its turn.
+/// Where a search may need only a few heaps, it gets this much work at first, and in all at most that.
+const FIRST_TURN: u64 = 1 << 12;
 const SEARCH_WORK: u64 = 300_000_000;
+/// A turn of the table is this many times as long, since its work takes far less time and memory.
+const TABLE_TURN: u64 = 8;
 /// How far `period` looks for the first heap that exists.
 const MOST_MISSING: i64 = 1 << 20;
 
 /// The heap tables of one ruleset.
 #[derive(Default)]
 pub struct Heaps {
-    /// By the key of the heap of size 0: its table and its kind there, or else the obstacle.
-    kinds: HashMap<Key, Result<(Shared, usize)>>,
+    /// By the key of the heap of size 0 and the axis of sizes: its table and its kind there, or else the obstacle.
+    kinds: HashMap<(Key, usize), Result<(Shared, usize)>>,
     attempts: usize,
     /// Its positions are being searched instead.
     is_bypassed: bool,
@@ -55,11 +58,11 @@ impl Heaps {
     }
 
     pub fn work(&self, outline: &Outline) -> HeapWork {
-        let obstacle = outline.heap_axis.clone().err().filter(|_| outline.scalars == Some(1));
+        let obstacle = outline.heap_axes.clone().err().filter(|_| outline.scalars == Some(1));
         let mut work = HeapWork { obstacle, ..HeapWork::default() };
         let mut kinds: Vec<_> = self.kinds.iter().collect();
         kinds.sort_by_key(|kind| kind.0);
-        for (key, found) in kinds {
+        for ((key, _), found) in kinds {
             match found {
                 Err(obstacle) => _ = work.obstacle.get_or_insert_with(|| obstacle.clone()),
                 Ok((table, kind)) => {
@@ -82,43 +85,66 @@ impl Engine {
     /// The value of a take-and-break position, unless it is better found another way.
     #[inline]
     pub(in crate::engine) fn heap_value(&mut self, position: &Component) -> Result<Option<u64>> {
-        if position.outline().heap_axis.is_err() {
+        if position.outline().heap_axes.is_err() {
             return Ok(None);
         }
-        let Some((table, heap)) = self.heap_table(position, false)? else { return Ok(None) };
+        let Some((table, heap)) = self.heap_table(position)? else { return Ok(None) };
         let may_skip_most =
             |table: &Table| position.outline().has_claim(ClaimKind::Value) || table.shape().leaps();
-        if !table.borrow().knows(heap) && may_skip_most(&table.borrow()) {
-            self.state_mut(position).heaps.is_bypassed = true;
-            let found = limits::within(heap.size.min(SEARCH_WORK), || self.search(position));
-            self.state_mut(position).heaps.is_bypassed = false;
-            if let Some(value) = found? {
-                return Ok(Some(value));
-            }
+        if !table.borrow().knows(heap)
+            && may_skip_most(&table.borrow())
+            && let Some(value) = self.search_between_turns(position, &table, heap)?
+        {
+            return Ok(Some(value));
         }
         self.note(position, Method::HeapTable);
         table.borrow_mut().value(heap).map(Some)
     }
 
+    /// Claims or long moves may spare a search most heaps, and a period may spare the table as many. So they take
+    /// turns. `None` if the answer is left to the table.
+    #[cold]
+    fn search_between_turns(
+        &mut self,
+        position: &Component,
+        table: &Shared,
+        heap: Heap,
+    ) -> Result<Option<u64>> {
+        let (most, mut turn) = (heap.size.min(SEARCH_WORK), FIRST_TURN);
+        loop {
+            self.state_mut(position).heaps.is_bypassed = true;
+            let found = limits::attempt(turn.min(most), || self.search(position));
+            self.state_mut(position).heaps.is_bypassed = false;
+            if !matches!(found, Ok(None))
+                || turn >= most
+                || limits::attempt(TABLE_TURN * turn, || table.borrow_mut().value(heap))?.is_some()
+            {
+                return found;
+            }
+            turn *= 4;
+        }
+    }
+
     /// Computes the values of a take-and-break game up to `greatest`. `false` if it is no such game.
     pub(in crate::engine) fn prepare_heaps(&mut self, greatest: &Component) -> Result<bool> {
-        if greatest.outline().has_claim(ClaimKind::Value) {
+        if self.claimed(greatest, ClaimKind::Value)?.is_some() {
             return Ok(false);
         }
-        let Some((table, heap)) = self.heap_table(greatest, false)? else { return Ok(false) };
+        let Some((table, heap)) = self.heap_table(greatest)? else { return Ok(false) };
         self.note(greatest, Method::HeapTable);
         table.borrow_mut().value(heap).map(|_| true)
     }
 
-    /// The shape of the rules of `position`, if they have one, and the heap of that shape that it is.
-    pub fn heap_shape(&mut self, position: &Component) -> Result<Option<(Shape, Heap)>> {
-        Ok(self.heap_table(position, true)?.map(|(table, heap)| (table.borrow().shape().clone(), heap)))
+    /// The shape of the rules of `position`, if they have one, and the word of its key that is the size of the heap.
+    pub fn heap_shape(&mut self, position: &Component) -> Result<Option<(Shape, usize)>> {
+        let Some(axis) = self.heap_axis(position) else { return Ok(None) };
+        Ok(self.table_along(position, axis, true)?.map(|(table, _)| (table.borrow().shape().clone(), axis)))
     }
 
     /// `true` only if `from` is a heap with more than `count` moves.
     pub(in crate::engine) fn heap_has_more_moves(&mut self, from: &Component, count: u64) -> Result<bool> {
         let is_large = from.key.iter().any(|&size| size > count) && from.nim_heap().is_none();
-        let found = if is_large { self.heap_table(from, false)? } else { None };
+        let found = if is_large { self.heap_table(from)? } else { None };
         Ok(found.is_some_and(|(table, heap)| table.borrow().shape().has_more_moves(heap, count)))
     }
 
@@ -129,7 +155,7 @@ impl Engine {
         from: &Component,
         target: u64,
     ) -> Result<Option<[i64; 3]>> {
-        let found = if from.nim_heap().is_none() { self.heap_table(from, false)? } else { None };
+        let found = if from.nim_heap().is_none() { self.heap_table(from)? } else { None };
         Ok(found.and_then(|(table, heap)| {
             let (pattern, _) = table.borrow().proved(heap.kind)?;
             let left = target.checked_div(pattern.saltus)?.saturating_mul(pattern.length).min(heap.size);
@@ -166,11 +192,14 @@ impl Engine {
         member: &Component,
         insists: bool,
     ) -> Result<Option<Found>> {
-        let Some((table, heap)) = self.heap_table(member, insists)? else { return Ok(None) };
+        let Ok(axes) = &member.outline().heap_axes else { return Ok(None) };
         let next = n.checked_add(1).unwrap_or(n - 1);
-        let runs_along =
-            heap.size == n as u64 && family.try_member(self, &[next])? == Some(resized(member, next as u64)?);
-        Ok(runs_along.then_some((table, heap)))
+        let neighbour = family.try_member(self, &[next])?;
+        let runs_along = |&axis: &usize| {
+            member.key[axis] == n as u64
+                && neighbour == Some(Positions::through(member, axis).of_size(next as u64))
+        };
+        axes.iter().copied().find(runs_along).map_or(Ok(None), |axis| self.table_along(member, axis, insists))
     }
 
     /// Looks for a period in up to `limit` members of a family, or else for about a second.
@@ -217,11 +246,31 @@ impl Engine {
         Ok(())
     }
 
-    /// The table that serves a position. It is made only if that is likely to pay, or if one `insists`.
-    fn heap_table(&mut self, position: &Component, insists: bool) -> Result<Option<Found>> {
-        let (&Ok(axis), heaps) = (&position.outline().heap_axis, &self.state(position).heaps) else {
-            return Ok(None);
+    /// The table that serves a position, if one is likely to pay.
+    fn heap_table(&mut self, position: &Component) -> Result<Option<Found>> {
+        self.heap_axis(position).map_or(Ok(None), |axis| self.table_along(position, axis, false))
+    }
+
+    /// The word of the key to take as the size of the heap: one that has a table already, or else the greatest.
+    #[inline]
+    fn heap_axis(&self, position: &Component) -> Option<usize> {
+        let (axes, heaps) = (position.outline().heap_axes.as_ref().ok()?, &self.state(position).heaps);
+        if let &[only] = &axes[..] {
+            return Some(only);
+        }
+        let has_table = |&axis: &usize| {
+            !heaps.kinds.is_empty()
+                && matches!(
+                    heaps.kinds.get(&(Positions::through(position, axis).empty.key, axis)),
+                    Some(Ok(_))
+                )
         };
+        axes.iter().copied().find(has_table).or_else(|| greatest_axis(position).ok())
+    }
+
+    /// The table of the heaps along an axis. It is made only if that is likely to pay, or if one `insists`.
+    fn table_along(&mut self, position: &Component, axis: usize, insists: bool) -> Result<Option<Found>> {
+        let heaps = &self.state(position).heaps;
         let size = position.key[axis];
         let least = if position.outline().splits { LEAST_SPLIT_HEAP } else { LEAST_HEAP };
         if self.settings.plain
@@ -232,32 +281,32 @@ impl Engine {
         {
             return Ok(None);
         }
-        let mut key = position.key.clone();
-        key[axis] = 0;
-        if !heaps.kinds.contains_key(&key) {
-            let others = key.iter().map(|&word| (word as i64).unsigned_abs()).max().unwrap_or(0);
+        let mut kind = (position.key.clone(), axis);
+        kind.0[axis] = 0;
+        if !heaps.kinds.contains_key(&kind) {
+            let others = kind.0.iter().map(|&word| (word as i64).unsigned_abs()).max().unwrap_or(0);
             let is_lopsided = size / LOPSIDED > others && (heaps.attempts < FEW_KINDS || size >> 32 > 0);
-            if !(insists || size >= least && (key.len() == 1 || is_lopsided)) {
+            if !(insists || size >= least && (kind.0.len() == 1 || is_lopsided)) {
                 return Ok(None);
             }
-            self.recognise(Component { ruleset: Rc::clone(&position.ruleset), key: key.clone() })?;
+            self.recognise(Positions::through(position, axis))?;
         }
-        let found = self.state(position).heaps.kinds[&key].as_ref().ok();
+        let found = self.state(position).heaps.kinds[&kind].as_ref().ok();
         Ok(found.map(|(table, kind)| (Rc::clone(table), Heap { kind: *kind, size })))
     }
 
     #[cold]
-    fn recognise(&mut self, root: Component) -> Result<()> {
+    fn recognise(&mut self, root: Positions) -> Result<()> {
         let found = match limits::within(SHAPE_WORK, || shape_of(self, root.clone())) {
             Ok(found) => found.ok_or_else(|| Error::new("the rule has too many cases")),
             Err(obstacle) if obstacle.kind == ErrorKind::Script => Err(obstacle),
             Err(error) => return Err(error),
         };
-        let heaps = &mut self.state_mut(&root).heaps;
+        let heaps = &mut self.state_mut(&root.empty).heaps;
         heaps.attempts += 1;
-        heaps.is_refused = found.is_err() && root.key.len() == 1;
+        heaps.is_refused = found.is_err() && root.empty.key.len() == 1;
         match found {
-            Err(obstacle) => _ = self.state_mut(&root).heaps.kinds.insert(root.key.clone(), Err(obstacle)),
+            Err(obstacle) => _ = heaps.kinds.insert((root.empty.key, root.axis), Err(obstacle)),
             Ok((shape, kinds)) => {
                 // A kind that cannot reach the root may have a period that the whole table lacks.
                 let sharing = shape.kinds_reaching(0);
@@ -265,8 +314,12 @@ impl Engine {
                 if let Some(cache) = &self.cache {
                     table.borrow_mut().use_cache(Rc::clone(&cache.archive));
                 }
-                for (kind, heap) in sharing.into_iter().map(|kind| (kind, &kinds[kind])) {
-                    self.state_mut(heap).heaps.kinds.insert(heap.key.clone(), Ok((Rc::clone(&table), kind)));
+                for (kind, Positions { empty, axis }) in sharing.into_iter().map(|kind| (kind, &kinds[kind]))
+                {
+                    self.state_mut(empty)
+                        .heaps
+                        .kinds
+                        .insert((empty.key.clone(), *axis), Ok((Rc::clone(&table), kind)));
                 }
             }
         }

@@ -29,11 +29,11 @@ const MOST_NODES: usize = 5_000;
 const MOST_CALLS: usize = 8;
 
 impl Unit<'_> {
-    /// Which of the parameters that vary is the size of a heap: the last for which the rules can be staged.
-    pub(super) fn heap_axis(self, id: GameId) -> Result<usize> {
+    /// Which of the parameters that vary may be the size of a heap: those for which the rules can be staged.
+    pub(super) fn heap_axes(self, id: GameId) -> Result<Vec<usize>> {
         let (game, constant) = (self.program.game(id), self.facts.constants(self, id));
         let varying: Vec<usize> = (0..constant.len()).filter(|&index| !constant[index]).collect();
-        let mut obstacle = None;
+        let (mut staged, mut obstacle) = (Vec::new(), None);
         if varying.iter().all(|&index| !game.parameters[index].ty.is_counted()) {
             let axes =
                 varying.iter().enumerate().filter(|&(_, &index)| game.parameters[index].ty == Type::INT);
@@ -43,10 +43,13 @@ impl Unit<'_> {
                 let (recorder, arguments) =
                     (local(Type::INT), game.parameters.iter().map(|it| local(it.ty)).collect());
                 match lowering.description(id, heap, arguments, recorder) {
-                    Ok(_) => return Ok(axis),
+                    Ok(_) => staged.insert(0, axis),
                     Err(error) => _ = obstacle.get_or_insert(error),
                 }
             }
+        }
+        if !staged.is_empty() {
+            return Ok(staged);
         }
         Err(obstacle.unwrap_or_else(|| Error::new("a position is not the size of a heap").at(game.span)))
     }

@@ -208,10 +208,9 @@ impl Definition {
         self.code.upgrade().ok_or_else(|| Error::new("the session that declared this game has ended"))
     }
 
-    /// The index of the parameter that is the size of a heap, or else why none is.
-    pub(super) fn heap_parameter(&self) -> Result<usize> {
-        let axis = self.outline.heap_axis.clone()?;
-        Ok((0..self.constant.len()).filter(|&index| !self.constant[index]).nth(axis).expect("an axis varies"))
+    /// The index of the parameter that is this word of a key of numbers.
+    pub(super) fn heap_parameter(&self, axis: usize) -> usize {
+        (0..self.constant.len()).filter(|&index| !self.constant[index]).nth(axis).expect("an axis varies")
     }
 
     pub(super) fn negative_count<'a>(

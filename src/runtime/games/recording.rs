@@ -48,17 +48,20 @@ fn heap(
     definition: &Definition,
     words: NonNull<Word>,
 ) -> Result<i64> {
-    let (arguments, axis) = (typed(definition, words), definition.outline.heap_axis.clone()?);
-    if index >= 0 && definition.heap_parameter()? != index as usize {
+    let (arguments, axes) = (typed(definition, words), definition.outline.heap_axes.clone()?);
+    let axis = axes.into_iter().find(|&axis| definition.heap_parameter(axis) as i64 == index);
+    if index >= 0 && axis.is_none() {
         return Err(Error::new("this passes the size of a heap as another parameter"));
     }
     if definition.negative_count(arguments.iter().copied()).is_some() {
         return Err(definition.missing(arguments.iter().copied()));
     }
-    let mut empty = definition.existing(call.engine, &arguments)?;
-    let given = std::mem::take(&mut empty.key[axis]) as i64;
-    let size = if index < 0 { recorder.constant(given)? } else { size as usize };
-    Ok(recorder.heap(empty, size)? as i64)
+    let position = definition.existing(call.engine, &arguments)?;
+    let number = match axis {
+        Some(axis) => recorder.heap(&position, axis, size as usize),
+        None => recorder.fixed_heap(&position),
+    };
+    Ok(number? as i64)
 }
 
 fn require(Lent(recorder): Lent<Recorder>, condition: i64) -> Result<()> {

@@ -303,7 +303,7 @@ impl Rules for CompiledRules {
     }
 
     fn record(&self, engine: &mut Engine, heap: &Component, recorder: &mut Recorder) -> Result<()> {
-        let entry = Entry::Shape(self.definition.heap_parameter()?);
+        let entry = Entry::Shape(self.definition.heap_parameter(recorder.axis()));
         // SAFETY: this entry takes a recorder.
         unsafe { self.run(engine, entry, heap, recorder, 0) }.map(drop)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::resized;
+use super::Positions;
 use crate::engine::heap::{Heap, Shape};
 use crate::engine::{Component, Engine};
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ const HEAP_WORK: u64 = 4_000;
 /// An option: the sum of its Nim heaps, and its other heaps in order.
 type Summary = (u64, Vec<(u32, Vec<u64>)>);
 
-pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Component]) -> Result<()> {
+pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Positions]) -> Result<()> {
     let mut heaps = BTreeSet::new();
     for (index, kind) in shape.kinds().iter().enumerate() {
         let edges =
@@ -27,7 +27,7 @@ pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Component]) ->
     }
     let end = limits::spent() + WORK;
     for (size, kind) in heaps.into_iter().take_while(|_| limits::spent() < end) {
-        let position = resized(&kinds[kind], size)?;
+        let position = kinds[kind].of_size(size);
         if limits::within(HEAP_WORK, || agrees(engine, shape, kinds, Heap { kind, size }))? == Some(false) {
             debug_assert!(false, "{position} disagrees with {shape:?}");
             return Err(Error::new(format!("the moves of {} are not those of its shape", position.brief())));
@@ -36,9 +36,9 @@ pub fn against_rules(engine: &mut Engine, shape: &Shape, kinds: &[Component]) ->
     Ok(())
 }
 
-fn agrees(engine: &mut Engine, shape: &Shape, kinds: &[Component], heap: Heap) -> Result<bool> {
+fn agrees(engine: &mut Engine, shape: &Shape, kinds: &[Positions], heap: Heap) -> Result<bool> {
     let (mut written, mut described) = (BTreeSet::new(), BTreeSet::new());
-    let position = resized(&kinds[heap.kind], heap.size)?;
+    let position = kinds[heap.kind].of_size(heap.size);
     engine.with_buffer(|engine, buffer| {
         position.rules().sampled_options(engine, &position, buffer)?;
         buffer.iter_from(0).try_for_each(|option| {
@@ -48,9 +48,8 @@ fn agrees(engine: &mut Engine, shape: &Shape, kinds: &[Component], heap: Heap) -
     })?;
     for family in &shape.kinds()[heap.kind].families {
         family.each_option(heap.size, &mut |heaps| {
-            let parts =
-                heaps.iter().map(|heap| resized(&kinds[heap.kind], heap.size)).collect::<Result<Vec<_>>>()?;
-            described.insert(summary(family.nimber.into(), parts.into_iter())?);
+            let parts = heaps.iter().map(|heap| kinds[heap.kind].of_size(heap.size));
+            described.insert(summary(family.nimber.into(), parts)?);
             Ok(())
         })?;
     }

@@ -23,8 +23,16 @@ use crate::error::{Error, Result};
 /// How deeply loops over unknown ranges may nest.
 pub const MOST_LOOPS: usize = 4;
 
-/// The shape of the games that `root` can reach, and for each kind its heap of size 0. `root` is kind 0.
-pub(super) fn shape_of(engine: &mut Engine, root: Component) -> Result<(Shape, Vec<Component>)> {
+/// The positions of one kind of heap. Their keys differ in one word, which is the size.
+#[derive(Clone, PartialEq)]
+pub(super) struct Positions {
+    /// The heap of size 0.
+    pub empty: Component,
+    pub axis: usize,
+}
+
+/// The shape of the games that `root` can reach, and the positions of each kind. `root` is kind 0.
+pub(super) fn shape_of(engine: &mut Engine, root: Positions) -> Result<(Shape, Vec<Positions>)> {
     let mut recorder = Recorder::new(root);
     let (mut kinds, mut last) = (Vec::new(), None);
     while let Some(heap) = recorder.start(kinds.len()) {
@@ -42,9 +50,22 @@ pub(super) fn shape_of(engine: &mut Engine, root: Component) -> Result<(Shape, V
     Ok((shape, recorder.kinds))
 }
 
-/// The position of the same kind as `heap` that has this size.
-pub(super) fn resized(heap: &Component, size: u64) -> Result<Component> {
-    let mut resized = heap.clone();
-    resized.key[heap.outline().heap_axis.clone()?] = size;
-    Ok(resized)
+/// Of the numbers that may be the size of a heap, the greatest. The others make kinds, of which there must be few.
+pub(super) fn greatest_axis(position: &Component) -> Result<usize> {
+    let axes = position.outline().heap_axes.as_ref().map_err(Error::clone)?;
+    Ok(axes.iter().copied().max_by_key(|&axis| position.key[axis] as i64).expect("there is an axis"))
+}
+
+impl Positions {
+    pub fn through(position: &Component, axis: usize) -> Positions {
+        let mut empty = position.clone();
+        empty.key[axis] = 0;
+        Positions { empty, axis }
+    }
+
+    pub fn of_size(&self, size: u64) -> Component {
+        let mut heap = self.empty.clone();
+        heap.key[self.axis] = size;
+        heap
+    }
 }

@@ -6,6 +6,7 @@ use super::arithmetic::{Operation, Quotient, arithmetic};
 use super::families::Solver;
 use super::linear::{HEAP, Linear, MOST_PARTS, Progression, REMOVED};
 use super::region::Region;
+use super::{Positions, greatest_axis};
 use crate::engine::Component;
 use crate::engine::heap::Kind;
 use crate::error::{Error, Result};
@@ -15,8 +16,9 @@ use crate::limits;
 const MOST_KINDS: usize = 256;
 
 pub struct Recorder {
-    /// For each kind met so far, its heap of size 0.
-    pub(super) kinds: Vec<Component>,
+    /// The kinds met so far, and the index of the one whose rule is being followed.
+    pub(super) kinds: Vec<Positions>,
+    current: usize,
     kind: Kind,
     /// The greatest heap of this kind that exists.
     pub(super) last: u64,
@@ -53,9 +55,10 @@ impl Recorder {
     pub const SIZE: usize = 1;
     pub const NOTHING: usize = 2;
 
-    pub(super) fn new(root: Component) -> Recorder {
+    pub(super) fn new(root: Positions) -> Recorder {
         Recorder {
             kinds: vec![root],
+            current: 0,
             kind: Kind::default(),
             last: 0,
             values: Vec::new(),
@@ -69,7 +72,13 @@ impl Recorder {
         let nothing = vec![(Region::default(), Datum::Sum(Vec::new(), 0))];
         self.values = vec![always(Linear::constant(0)), always(Linear::unknown(HEAP)), nothing];
         (self.path, self.last) = (heaps_from(0), i64::MAX as u64);
-        self.kinds.get(kind).cloned()
+        self.current = kind;
+        self.kinds.get(kind).map(|kind| kind.of_size(0))
+    }
+
+    /// The word of the key that is the size of the heap, in the rule that is being followed.
+    pub fn axis(&self) -> usize {
+        self.kinds[self.current].axis
     }
 
     pub(super) fn finish(&mut self) -> Kind {
@@ -123,32 +132,40 @@ impl Recorder {
         self.keep(cases.collect())
     }
 
-    /// A heap of the kind of `empty`, whose own size is 0.
-    pub fn heap(&mut self, empty: Component, size: usize) -> Result<usize> {
-        let mut cases = Cases::new();
+    /// A position none of whose numbers varies. It is measured as others of its ruleset have been.
+    pub fn fixed_heap(&mut self, position: &Component) -> Result<usize> {
+        let like = self.kinds.iter().find(|kind| kind.empty.ruleset.id == position.ruleset.id);
+        let axis = like.map_or_else(|| greatest_axis(position), |kind| Ok(kind.axis))?;
+        let size = self.constant(position.key[axis] as i64)?;
+        self.heap(position, axis, size)
+    }
+
+    /// The heap that `like` would be with `size` for its word at `axis`.
+    pub fn heap(&mut self, like: &Component, axis: usize, size: usize) -> Result<usize> {
+        let (mut cases, kind) = (Cases::new(), Positions::through(like, axis));
         for (region, size) in
             self.numbers(size).map(|(region, size)| (region.clone(), size)).collect::<Vec<_>>()
         {
             // Nim needs no table, and one would keep the others from ever repeating.
             let nimber =
-                size.as_constant().filter(|_| empty.outline().is_nim).and_then(|it| u16::try_from(it).ok());
+                size.as_constant().filter(|_| like.outline().is_nim).and_then(|it| u16::try_from(it).ok());
             cases.push(match nimber {
                 Some(nimber) => (region, Datum::Sum(Vec::new(), nimber.into())),
-                None => (region, Datum::Sum(vec![(self.kind_of(&empty)?, size)], 0)),
+                None => (region, Datum::Sum(vec![(self.kind_of(&kind)?, size)], 0)),
             });
         }
         self.keep(cases)
     }
 
-    fn kind_of(&mut self, empty: &Component) -> Result<usize> {
+    fn kind_of(&mut self, positions: &Positions) -> Result<usize> {
         limits::spend(self.kinds.len() as u64)?;
-        if let Some(kind) = self.kinds.iter().position(|known| known == empty) {
+        if let Some(kind) = self.kinds.iter().position(|known| known == positions) {
             return Ok(kind);
         }
         if self.kinds.len() == MOST_KINDS {
             return Err(Error::new(format!("play reaches more than {MOST_KINDS} kinds of heap")));
         }
-        self.kinds.push(empty.clone());
+        self.kinds.push(positions.clone());
         Ok(self.kinds.len() - 1)
     }
 

@@ -105,8 +105,7 @@ impl Engine {
     }
 
     pub(super) fn heap_moves(&mut self, heap: &Component) -> Result<Option<HeapMoves>> {
-        let Ok(axis) = heap.outline().heap_axis else { return Ok(None) };
-        let Some((shape, _)) = self.heap_shape(heap)? else { return Ok(None) };
+        let Some((shape, axis)) = self.heap_shape(heap)? else { return Ok(None) };
         // A family's `nimber` is only right for normal play, but the proof needs only that it is constant.
         let [Kind { first, families }] = shape.kinds() else { return Ok(None) };
         Ok(Some(HeapMoves { axis, first: *first, last: shape.last, families: families.clone() }))
