@@ -283,3 +283,22 @@ fn a_table_that_ran_out_of_budget_goes_on_correctly() {
         assert_values(&mut table, &plain_values(&shape, 60));
     }
 }
+
+#[test]
+fn each_kernel_goes_on_correctly_wherever_it_is_cut_short() {
+    let mut rng = Rng::with_seed(9);
+    let grundy = vec![Family { unequal: true, ..family(0, 2) }];
+    let amounts = (0..70).map(|_| family(rng.u64(1..700), 1)).collect();
+    for families in [grundy, amounts, code("0354"), code("0161"), code("06")] {
+        let (shape, count) = (single(families), 20_000);
+        let (mut table, mut whole) = (Table::new(shape.clone(), 1), computed(&shape, count));
+        for budget in (0..22).cycle().map(|bits| (1 << bits) - 1) {
+            let end = count.min(table.heaps() + 500) as usize;
+            if crate::limits::within(budget, || table.extend(end)).unwrap().is_some() && end as u64 == count {
+                break;
+            }
+        }
+        let expected = (0..count).map(|size| whole.value(Heap { kind: 0, size }).unwrap()).collect();
+        assert_values(&mut table, &[expected]);
+    }
+}

@@ -64,6 +64,8 @@ impl Splitter {
     pub fn new(rule: Steady, values: &[u16], old: Option<&mut Splitter>) -> Result<Option<Splitter>> {
         let (mut census, least_rows, old_sparse, crew, block_work) =
             old.map_or_else(Default::default, |old| {
+                // If the tuning is cut short, what is left of `old` is good only for tuning again.
+                old.stale_at = (0, 0);
                 let sparse = match std::mem::replace(&mut old.method, Method::Dense(Dense::default())) {
                     Method::Sparse(sparse, _) => Some(sparse),
                     Method::Dense(_) => None,
