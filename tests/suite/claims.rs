@@ -38,6 +38,62 @@ fn nothing_derived_from_a_false_claim_survives() {
     assert_eq!(script.run("print(value(Pile(bad)) == bad % 3, kept(8))").unwrap(), "true 2\n");
 }
 
+#[test]
+fn a_false_claim_is_an_error_where_the_rules_reach() {
+    let (mut rules, mut count) = ("", 0);
+    for line in include_str!("false_claims.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [claim, question, answer] = line.split(" │ ").collect::<Vec<_>>()[..] else {
+            rules = line;
+            continue;
+        };
+        let ask =
+            |game: String| Script::new(Settings::default(), "").run(&format!("{game}\nprint({question})"));
+        assert_eq!(ask(rules.replace("; CLAIM", "")), Ok(format!("{answer}\n")), "{line}");
+        let error = ask(rules.replace("CLAIM", claim)).expect_err(line);
+        assert!(error.contains("false claim") && error.contains("case.game:1"), "{line}\n{error}");
+        count += 1;
+    }
+    assert!(count >= 40);
+}
+
+/// The claim is false from 31412 to 68590, and the inductive step fails only at the ends.
+const OVERLOOKED: &str = "game Pile(n) {
+  move Pile(n - 1) if n > 0
+  move Pile(n - 2) if n > 9 and n * n % 100003 == 84146
+  known value = n % 2
+}";
+
+#[test]
+fn an_audit_blames_the_game_whose_claim_is_false() {
+    let mut script = Script::new(Settings::default(), "");
+    script.run(&format!("{OVERLOOKED}\ngame Door(n) {{ move Pile(n) }}")).unwrap();
+    assert_eq!(script.run("value(Pile(8))").unwrap(), "0\n");
+    for question in ["wins(Door(50000))", "value(Pile(8))"] {
+        let error = script.run(question).unwrap_err();
+        assert!(
+            error.contains("false claim: by the rules, Pile(") && error.contains("case.game:4"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn vast_questions_leave_work_for_a_small_one() {
+    let mut script = Script::new(Settings::default(), "");
+    script.run(&OVERLOOKED.replace("n > 9", "9 < n < 10**6")).unwrap();
+    assert_eq!(script.run("print(sum(value(Pile(10**18 / k)) for k in [1, 3, 5]))").unwrap(), "1\n");
+    assert!(script.run("value(Pile(40000))").unwrap_err().contains("false claim"));
+}
+
+#[test]
+fn a_game_that_an_audit_has_built_keeps_its_claims() {
+    let code = "game Pile(n) { move Pile(n - p) for p in powers(2, n); known value = n % 3 }
+        memo fn pile(n) = Pile(n)
+        game Door(n) { move pile(n); move Door(n - 1) if n % 2 == 1 }
+        print(value(Door(10**18 + 1)), value(pile(10**18)), value(pile(10**18 + 1)))";
+    assert_eq!(Script::new(Settings::default(), "").run(code).unwrap(), "1 1 2\n");
+}
+
 /// The exit status of `grundy check` on these scripts, and all that it prints.
 fn check(scripts: &[&str]) -> (Option<i32>, String) {
     let folder = tempfile::tempdir().unwrap();
@@ -87,6 +143,24 @@ fn check_reports_the_lines_that_no_sample_reaches() {
         }";
     let claims = Script::new(Settings::default(), "5").check(script, 2_000_000).unwrap();
     assert!(matches!(claims[..], [(1000..), 0, 0]), "{claims:?}");
+}
+
+#[test]
+fn check_reports_the_samples_on_which_a_claim_fails() {
+    let script = "fn parity(n) = n / n * n % 2
+        game Take(n) {
+          move Take(n - 1) if n > 0
+          known value = parity(n)
+        }
+        game Row(xs: [Int]) where len(xs) < 3 {
+          move Row(xs[1..]) if len(xs) > 0
+          simplify Row([0 * xs[1] for _ in xs])
+        }";
+    let (status, text) = check(&[script]);
+    assert_eq!(status, Some(0), "{text}");
+    assert!(text.contains("a.game:1: Take: a claim fails at Take(0): division by zero: 0 / 0\n"), "{text}");
+    assert!(text.contains("a.game:8: Row: a claim fails at Row([0]) and at "), "{text}");
+    assert!(text.ends_with("a.game: no mistake found, but a claim fails on some samples\n"), "{text}");
 }
 
 #[test]

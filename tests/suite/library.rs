@@ -66,6 +66,13 @@ fn claims_agree_with_plain_search() {
 }
 
 #[test]
+fn a_verdict_says_that_a_claim_was_tested_with_the_library() {
+    let verdict = run(false, "Bachet(3, 10**18)");
+    assert!(verdict.starts_with("The player to move loses. The value is 0.\n"), "{verdict}");
+    assert!(verdict.ends_with("), tested with the library.\n"), "{verdict}");
+}
+
+#[test]
 fn every_game_with_a_claim_is_compared() {
     let declarations = stdlib::FILES.iter().flat_map(|(_, text)| text.split("\n\n"));
     for text in declarations.filter(|text| text.contains("\n  known ") || text.contains("\n  simplify ")) {

@@ -7,14 +7,16 @@ use crate::engine::{Component, Convention, Engine, GeneralValue, Genus, Outcome,
 use crate::error::Result;
 use crate::limits;
 
-/// The audits of a game share this much work, and a part of the run's. One may take two thirds of what is left.
-const ALLOWANCE: u64 = 24_000_000;
+/// The audits of a game share this much work, and a part of the run's. One may take three quarters of what is left.
+const ALLOWANCE: u64 = 20_000_000;
 /// A unit of work may take this many bytes, and an audit must not be what fills the memory.
 const BYTES_PER_UNIT: u64 = 16;
 /// The work of an audit whose answers are at hand. It is charged even for one that is not made.
 const LEAST_COST: u64 = 200;
 /// Less work than this is not worth beginning with.
 const LEAST_BUDGET: u64 = 4_000;
+/// A position is vast if the budget has fewer units than this for each cell of a table that holds it.
+const VAST: u64 = 64;
 /// The claims may take this much work to give the answer that the rules have given.
 pub const CLAIMS_BUDGET: u64 = 8 * ALLOWANCE;
 
@@ -42,7 +44,7 @@ pub(super) struct Account {
     allowance: u64,
     spent: u64,
     /// How many questions were too much for the rules, and the size of the least of them.
-    failures: u64,
+    failures: u32,
     least_failed: u64,
 }
 
@@ -74,70 +76,80 @@ impl Engine {
         if self.ledger.is_in_trial() || self.ledger.stripped.is_some() {
             return Ok(());
         }
+        // A script keeps some of what its rules ask, so an audit could hide that they need a refuted game.
+        let mentions = watched.outline().mentions.as_deref().unwrap_or_default();
+        let needs_refuted = self.ledger.refuted.iter().any(|game| mentions.contains(game));
         let account = self.ledger.account(watched);
         let left = (account.allowance + limits::spent() / SHARE).saturating_sub(account.spent);
-        if left < 2 * LEAST_BUDGET || self.settings.plain {
+        if left < 2 * LEAST_BUDGET || self.settings.plain || needs_refuted {
             watched.ruleset.gate.watched.set(false);
             return Ok(());
         }
-        let (mut size, mut is_numbers) = (0u64, true);
+        let (mut size, mut cells) = (0u64, 0);
         for part in sum.copies().map(|copies| copies.component) {
             self.test_new_claims(part)?;
             size = size.saturating_add(part.outline().measure.of(&part.key));
-            is_numbers &= part.outline().scalars.is_some();
+            cells = cells.max(part.outline().scalars.map_or(u64::MAX, |_| part.cells_below()));
         }
         let account = self.ledger.account(watched);
         account.spent += LEAST_COST;
         // Questions like one that was too much get ever less, so that work is left for smaller ones.
-        let budget = match account.failures {
-            failures if failures > 0 && size > account.least_failed / 2 => left / (8 * failures * failures),
-            _ => left / 3 * 2,
-        };
+        let is_alike = account.failures > 0 && size > account.least_failed / 2;
+        let budget = if is_alike { (left / 2).unbounded_shr(2 * account.failures) } else { left / 4 * 3 };
         if budget < LEAST_BUDGET {
             return Ok(());
         }
-        let (answers, spent) = self.aside(watched, |engine| {
-            let is_vast = !is_numbers || size > budget;
-            let Some(truth) = engine.try_unaided(sum, asked, budget, is_vast)? else { return Ok(None) };
-            Ok(Some((truth, attempt(CLAIMS_BUDGET, || asked.answer(engine, sum))?)))
-        })?;
+        let is_vast = cells > budget / VAST;
+        let ((truth, cost), _) =
+            self.aside(watched, |engine| engine.try_unaided(sum, asked, budget, is_vast))?;
         let account = self.ledger.account(watched);
-        account.spent += spent.min(2 * budget);
-        match answers {
-            Some((truth, Some(given))) if truth != given => return self.blame(sum, watched, asked, &truth),
-            Some(_) => {}
-            None => {
-                (account.failures, account.least_failed) =
-                    (account.failures + 1, size.min(account.least_failed))
-            }
+        account.spent += cost;
+        let Some(truth) = truth else {
+            (account.failures, account.least_failed) = (account.failures + 1, size.min(account.least_failed));
+            return Ok(());
+        };
+        let (given, spent) =
+            self.aside(watched, |engine| attempt(CLAIMS_BUDGET, || asked.answer(engine, sum)))?;
+        self.ledger.account(watched).spent += spent.min(budget);
+        if given.is_some_and(|given| given != truth) {
+            self.blame(sum, watched, asked, &truth)
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    /// The answer of the rules alone. A vast position is given up early if the search is still on its way down.
-    fn try_unaided(&mut self, sum: &Sum, asked: Asked, budget: u64, is_vast: bool) -> Result<Option<Answer>> {
-        let mut stored = None;
-        for share in
-            [64, 16, 1].into_iter().filter(|&share| share == 1 || is_vast && budget / share > LEAST_BUDGET)
-        {
-            let answer =
-                attempt(budget / share, || self.unaided(sum, |second, sum| asked.answer(second, sum)))?;
-            if answer.is_some() || share == 1 {
-                return Ok(answer);
+    /// The answer of the rules alone, and its cost. A vast position first gets two short tries, and is given up if
+    /// the second stores nothing: the search is still on its way down.
+    fn try_unaided(
+        &mut self,
+        sum: &Sum,
+        asked: Asked,
+        budget: u64,
+        is_vast: bool,
+    ) -> Result<(Option<Answer>, u64)> {
+        let (mut stored, mut cost) = (None, 0);
+        let short = [budget / 64, budget / 16].into_iter().filter(|&work| is_vast && work > LEAST_BUDGET);
+        for work in short.chain([budget]) {
+            let before = limits::spent();
+            let answer = attempt(work, || self.unaided(sum, |second, sum| asked.answer(second, sum)))?;
+            // A vast allocation is counted, though it is never made.
+            cost += (limits::spent() - before).min(2 * work);
+            if answer.is_some() || work == budget {
+                return Ok((answer, cost));
             }
-            let work = attempt(budget, || self.unaided(sum, |second, sum| Ok(second.work_behind(sum))))?;
-            let now: u64 = work.iter().flatten().map(|work| work.positions + work.heaps.heaps).sum();
+            let done = attempt(budget, || self.unaided(sum, |second, sum| Ok(second.work_behind(sum))))?;
+            let now: u64 = done.iter().flatten().map(|done| done.positions + done.heaps.heaps).sum();
             if stored.replace(now) == Some(now) {
                 break;
             }
         }
-        Ok(None)
+        Ok((None, cost))
     }
 
     /// Gives each game its whole allowance again, as for a new line that a person has typed.
     pub fn renew_audits(&mut self) {
         self.ledger.accounts.clear();
-        self.ledger.games.values_mut().for_each(|record| (record.spent, record.long_steps) = (0, 0));
+        self.ledger.games.values_mut().for_each(|record| (record.spent, record.long_work) = (0, 0));
         for ruleset in self.states.iter().map(|state| &state.ruleset).filter(|it| it.outline.is_doubted) {
             ruleset.gate.watched.set(true);
             ruleset.gate.pause.set(0);

@@ -43,7 +43,7 @@ impl Engine {
         let spans = suspects.iter().flat_map(|suspect| lines(suspect.outline())).take(MOST_SUSPECTS);
         let error = spans.fold(error, |error, (_, span)| error.label(span, "the answer may rest on this"));
         if let [culprit] = &suspects[..] {
-            self.ledger.record(culprit).refutation = Some(error.clone());
+            self.ledger.refute(culprit, &error);
         }
         suspects.iter().for_each(|suspect| self.withdraw_saved_results(suspect));
         self.distrust_everything();

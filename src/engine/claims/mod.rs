@@ -37,14 +37,14 @@ use crate::source::Span;
 const FIRST_TRIAL: u64 = 2_400_000;
 /// The work for the tests of a later query.
 const LATER_TRIAL: u64 = 120_000;
-/// The work for the step at a query. The nth step that needs more than a later query's gets an n²th of it.
-const LONG_STEP: u64 = 20_000_000;
+/// The steps at queries that need more than that share this much. One may take three quarters of what is left.
+const LONG_STEPS: u64 = 14_000_000;
 /// This many rulesets of a game get a trial, whatever it costs.
 const SURE_RULESETS: u32 = 128;
 /// So do this many queries that are far larger than those before them.
 const SURE_LEAPS: u32 = 16;
 /// Other queries of a game share this much work, and one part in `SHARE` of the run's.
-const ALLOWANCE: u64 = 4_000_000;
+const ALLOWANCE: u64 = 3_000_000;
 const SHARE: u64 = 128;
 /// The queries that go untested before the allowance is looked at again.
 const PAUSE: u32 = 1024;
@@ -91,6 +91,8 @@ pub(super) struct Ledger {
     games: HashMap<u64, Record>,
     /// The games whose trials are under way, outermost first.
     on_trial: Vec<u64>,
+    /// Where each game is declared whose claims have been refuted.
+    refuted: Vec<Span>,
     /// Some ruleset is doubted.
     has_doubts: bool,
     accounts: HashMap<u64, audit::Account>,
@@ -110,7 +112,8 @@ struct Record {
     /// The trials after the first, and their work.
     trials: u64,
     spent: u64,
-    long_steps: u64,
+    /// What has been taken from `LONG_STEPS`.
+    long_work: u64,
     /// The hash of the last query that had a trial. A verdict asks several questions of one position.
     latest: u64,
 }
@@ -223,7 +226,7 @@ impl Engine {
         let Some(record) = self.ledger.games.get_mut(&outline.serial) else {
             self.hold_trial(position, |trial| {
                 trial.thorough(FIRST_TRIAL)?;
-                trial.step_at_query(LONG_STEP).map(drop)
+                trial.step_at_query(LATER_TRIAL).map(drop)
             })?;
             self.ledger.record(position).latest = hash(position);
             gate.open_for(0, ceiling);
@@ -240,11 +243,10 @@ impl Engine {
             record.spent += trial::SAMPLE_COST;
         } else if due {
             record.trials += 1;
-            let (trials, step) = (record.trials, LATER_TRIAL.max(LONG_STEP / (record.long_steps + 1).pow(2)));
-            let spent = self.hold_trial(position, |trial| trial.brief(LATER_TRIAL, step, trials))?;
+            let trials = record.trials;
+            let spent = self.hold_trial(position, |trial| trial.brief(LATER_TRIAL, trials))?;
             let record = self.ledger.record(position);
             record.spent += spent.min(2 * LATER_TRIAL);
-            record.long_steps += u64::from(spent > LATER_TRIAL);
             record.latest = hash(position);
         }
         gate.open_for(if due { 0 } else { PAUSE }, ceiling);
@@ -274,7 +276,7 @@ impl Engine {
             }
             Ok((Some(counterexample), _)) => {
                 let refutation = counterexample.error();
-                self.ledger.record(&counterexample.position).refutation = Some(refutation.clone());
+                self.ledger.refute(&counterexample.position, &refutation);
                 self.withdraw_saved_results(&counterexample.position);
                 self.distrust_everything();
                 Err(refutation)
@@ -352,6 +354,11 @@ impl Ledger {
         !self.on_trial.is_empty()
     }
 
+    fn refute(&mut self, position: &Component, refutation: &Error) {
+        self.record(position).refutation = Some(refutation.clone());
+        self.refuted.extend(position.outline().span);
+    }
+
     fn account(&mut self, position: &Component) -> &mut audit::Account {
         self.accounts.entry(position.outline().serial).or_insert_with(audit::Account::new)
     }
@@ -365,7 +372,7 @@ impl Ledger {
             leaps: 0,
             trials: 0,
             spent: 0,
-            long_steps: 0,
+            long_work: 0,
             latest: 0,
         })
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::counterexample::Counterexample;
 use super::reference::{Reference, Trees, Values};
-use super::{Constants, Sampler, attempt};
+use super::{Constants, LONG_STEPS, Sampler, attempt};
 use crate::engine::{Component, Engine};
 use crate::error::Result;
 use crate::limits;
@@ -58,12 +58,12 @@ impl<'a> Trial<'a> {
         self.phase(2 * share, |trial| trial.large_samples(&model, share / 2))
     }
 
-    /// The inductive step at the queried position, for at most `step`. Now and then, small copies of it as well.
-    pub fn brief(&mut self, budget: u64, step: u64, number: u64) -> Result<()> {
+    /// The inductive step at the queried position. Now and then, small copies of it as well.
+    pub fn brief(&mut self, budget: u64, number: u64) -> Result<()> {
         let queried = self.queried;
         limits::spend(SAMPLE_COST)?;
         let is_new = !queried.ruleset.gate.open.get();
-        if self.step_at_query(step)? && number > 4 {
+        if self.step_at_query(budget)? && number > 4 {
             return Ok(());
         }
         if (number <= 8 || number.is_power_of_two() || is_new)
@@ -74,17 +74,20 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    /// The step at the queried position. A win is only as sure as the loss that it moves to, so that has its step too.
-    pub fn step_at_query(&mut self, budget: u64) -> Result<bool> {
+    /// The step at the queried position, with at least `least` units of work.
+    pub fn step_at_query(&mut self, least: u64) -> Result<bool> {
+        let (queried, started) = (self.queried, limits::spent());
+        let budget =
+            least.max(LONG_STEPS.saturating_sub(self.engine.ledger.record(queried).long_work) / 4 * 3);
         self.refuge = None;
-        let settled = self.found.is_some() || self.step(self.queried, budget)?;
-        if let Some(lost) = self
-            .refuge
-            .take()
-            .filter(|lost| lost.outline().serial == self.queried.outline().serial && self.found.is_none())
-        {
+        let settled = self.found.is_some() || self.step(queried, budget)?;
+        // A win is only as sure as the loss that it moves to.
+        let is_own = |lost: &Component| lost.outline().serial == queried.outline().serial;
+        if let Some(lost) = self.refuge.take().filter(|lost| is_own(lost) && self.found.is_none()) {
             self.step(&lost, budget / 2)?;
         }
+        let spent = (limits::spent() - started).min(budget);
+        self.engine.ledger.record(queried).long_work += spent.saturating_sub(least);
         Ok(settled)
     }
 

@@ -45,10 +45,11 @@ fn all_false_mutants_are_caught() {
     assert_caught(&mutants(), 5_000);
 }
 
+/// No run tests the library's claims, so this must. It gives them several times a first trial's work.
 #[test]
 fn the_true_claims_pass_and_are_all_reached() {
     for (name, text) in scripts() {
-        let claims = session().check(&name, &text, Origin::default(), 4_000_000).unwrap();
+        let claims = session().check(&name, &text, Origin::default(), 12_000_000).unwrap();
         let untested: Vec<_> =
             claims.iter().filter(|claim| claim.positions == 0).map(|claim| &claim.game.name).collect();
         assert!(untested.is_empty(), "{name}: {untested:?}");
