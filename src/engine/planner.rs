@@ -188,11 +188,17 @@ impl Engine {
         let mut unpaired = (sum.len() > LONGEST_UNPAIRED).then(|| unpaired(sum));
         for copies in sum.copies().filter(|copies| copies.count % 2 == 1) {
             let position = copies.component;
+            // This comes first, since a test of claims may find a value between two copies of its position.
+            if position.outline().scalars.is_none()
+                && unpaired.as_mut().is_some_and(|odd| !odd.remove(position))
+            {
+                continue;
+            }
             if let Some(value) = self.known(position).value() {
                 target ^= value;
             } else if sum.len() > 2 && position.outline().scalars.is_some() {
                 target ^= self.component_value(position)?;
-            } else if unpaired.as_mut().is_none_or(|unpaired| unpaired.remove(position)) {
+            } else {
                 self.test_claims(position)?;
                 open.extend(self.simplified(position)?);
                 asked = Some(position);
