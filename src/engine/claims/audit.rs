@@ -17,6 +17,9 @@ const LEAST_COST: u64 = 200;
 const LEAST_BUDGET: u64 = 4_000;
 /// A position is vast if the budget has fewer units than this for each cell of a table that holds it.
 const VAST: u64 = 64;
+/// A game of which this many questions are too much for the rules is being asked in bulk, and keeps an eighth of
+/// what is left: audits could confirm only a few of the answers.
+const BULK: u32 = 5;
 /// The claims may take this much work to give the answer that the rules have given.
 pub const CLAIMS_BUDGET: u64 = 8 * ALLOWANCE;
 
@@ -106,6 +109,9 @@ impl Engine {
         account.spent += cost;
         let Some(truth) = truth else {
             (account.failures, account.least_failed) = (account.failures + 1, size.min(account.least_failed));
+            if account.failures == BULK {
+                account.spent += left.saturating_sub(cost) / 8 * 7;
+            }
             return Ok(());
         };
         let (given, spent) =
