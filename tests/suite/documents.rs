@@ -65,7 +65,9 @@ fn steady(text: &str) -> Vec<&str> {
 }
 
 fn assert_all_hold(examples: impl IntoIterator<Item = Example>) {
-    let results: Vec<Option<String>> = examples.into_iter().map(|example| fault(&example)).collect();
+    // How far claims are tested depends on the work that the thread has done, so each example has a new one.
+    let alone = |example: Example| std::thread::spawn(move || fault(&example)).join().unwrap();
+    let results: Vec<Option<String>> = examples.into_iter().map(alone).collect();
     assert!(!results.is_empty());
     let faults: Vec<String> = results.into_iter().flatten().collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
