@@ -12,12 +12,15 @@ use crate::error::Result;
 use crate::prefetch::prefetch;
 
 const OFFSET_MASK: u64 = (1 << 36) - 1;
+const SMALL: u64 = 1 << 12;
 
 #[derive(Clone, Default)]
 pub struct Hashed {
     one: Slots<1>,
     two: Slots<2>,
     three: Slots<3>,
+    /// Keys of four or five words that start with three small ones, as that of a Grid of up to 128 cells does.
+    squeezed: Slots<3>,
     /// The high bits of a hash over an offset into `arena`, and then the knowledge.
     long: Slots<2>,
     /// Each long key, after its length.
@@ -56,13 +59,15 @@ impl OneWord<'_> {
 
 /// Runs `$short` with `$slots` and `$key` as the table and the form of a short key, or else `$long`.
 macro_rules! by_length {
-    ($given:expr, [$one:expr, $two:expr, $three:expr], |$slots:ident, $key:ident| $short:expr, $long:expr) => {
+    ($given:expr, [$one:expr, $two:expr, $three:expr, $squeezed:expr], |$slots:ident, $key:ident| $short:expr, $long:expr) => {
         match *$given {
             [a] if a < FILLER => by_length!(@ $one, [a], $slots, $key, $short),
             [a] => by_length!(@ $two, [a, FILLER], $slots, $key, $short),
             [a, b] if b < FILLER => by_length!(@ $two, [a, b], $slots, $key, $short),
             [a, b] => by_length!(@ $three, [a, b, FILLER], $slots, $key, $short),
             [a, b, c] if c < FILLER => by_length!(@ $three, [a, b, c], $slots, $key, $short),
+            [a, b, c, d] if a | b | c < SMALL => by_length!(@ $squeezed, [d, 0, squeeze(4, a, b, c)], $slots, $key, $short),
+            [a, b, c, d, e] if a | b | c < SMALL => by_length!(@ $squeezed, [d, e, squeeze(5, a, b, c)], $slots, $key, $short),
             _ => $long,
         }
     };
@@ -75,7 +80,12 @@ macro_rules! by_length {
 impl Hashed {
     #[inline(always)]
     pub fn get(&self, key: &[u64]) -> Knowledge {
-        match by_length!(key, [&self.one, &self.two, &self.three], |slots, key| slots.code(key), ELSEWHERE) {
+        match by_length!(
+            key,
+            [&self.one, &self.two, &self.three, &self.squeezed],
+            |slots, key| slots.code(key),
+            ELSEWHERE
+        ) {
             ELSEWHERE => self.get_long(key),
             code => decode(code),
         }
@@ -92,7 +102,7 @@ impl Hashed {
     pub fn prefetch(&self, key: &[u64]) {
         by_length!(
             key,
-            [&self.one, &self.two, &self.three],
+            [&self.one, &self.two, &self.three, &self.squeezed],
             |slots, key| slots.prefetch(short_hash(key)),
             self.long.prefetch(hash(key.iter().copied()))
         );
@@ -107,7 +117,7 @@ impl Hashed {
         }
         by_length!(
             key,
-            [&mut self.one, &mut self.two, &mut self.three],
+            [&mut self.one, &mut self.two, &mut self.three, &mut self.squeezed],
             |slots, key| slots.add(key, code),
             self.add_long(key, knowledge)
         )
@@ -121,7 +131,7 @@ impl Hashed {
         code != ELSEWHERE
             && by_length!(
                 key,
-                [&mut self.one, &mut self.two, &mut self.three],
+                [&mut self.one, &mut self.two, &mut self.three, &mut self.squeezed],
                 |slots, key| slots.add_at_once(key, code),
                 false
             )
@@ -131,7 +141,8 @@ impl Hashed {
     pub fn catch_up(&mut self, copy: &mut Hashed) -> Result<()> {
         self.one.catch_up(&mut copy.one)?;
         self.two.catch_up(&mut copy.two)?;
-        self.three.catch_up(&mut copy.three)
+        self.three.catch_up(&mut copy.three)?;
+        self.squeezed.catch_up(&mut copy.squeezed)
     }
 
     /// Forgets the short keys that are not to be kept. No other thread may have the tables.
@@ -139,6 +150,7 @@ impl Hashed {
         self.one.retain(&mut keep);
         self.two.retain(&mut keep);
         self.three.retain(&mut keep);
+        self.squeezed.retain(&mut |key| keep(&unsqueezed(key)));
     }
 
     fn get_long(&self, key: &[u64]) -> Knowledge {
@@ -183,12 +195,12 @@ impl Hashed {
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.one.len + self.two.len + self.three.len + self.long.len
+        self.one.len + self.two.len + self.three.len + self.squeezed.len + self.long.len
     }
 
     pub fn shares_tables(&self, other: &Hashed) -> bool {
         let tables = |of: &Hashed| {
-            [&of.one.words, &of.two.words, &of.three.words, &of.long.words, &of.arena]
+            [&of.one.words, &of.two.words, &of.three.words, &of.squeezed.words, &of.long.words, &of.arena]
                 .map(|words| words.as_ptr())
         };
         tables(self) == tables(other)
@@ -198,11 +210,23 @@ impl Hashed {
         self.one.for_each(&mut visit)?;
         self.two.for_each(&mut visit)?;
         self.three.for_each(&mut visit)?;
+        self.squeezed.for_each(&mut |key, known| visit(&unsqueezed(key), known))?;
         self.long.scattered().try_for_each(|[reference, known]| {
             let key: Key = stored(&self.arena, reference.load(Relaxed)).collect();
             visit(&key, Knowledge(known.load(Relaxed)))
         })
     }
+}
+
+/// A key's length and its first three words, as the digits of one word.
+#[inline(always)]
+fn squeeze(len: u64, a: u64, b: u64, c: u64) -> u64 {
+    ((len * SMALL + a) * SMALL + b) * SMALL + c
+}
+
+fn unsqueezed(key: &[u64]) -> Key {
+    let [len, a, b, c] = [3, 2, 1, 0].map(|place| key[2] / SMALL.pow(place) % SMALL);
+    Key::from_slice(&[a, b, c, key[0], key[1]][..len as usize])
 }
 
 /// A long key. It is empty if it is newer than this arena.
@@ -229,7 +253,7 @@ mod tests {
         let (mut hashed, mut model) = (Hashed::default(), HashMap::<Vec<u64>, Knowledge>::new());
         for _ in 0..20_000 {
             let mut word = || [0, 1, FILLER - 1, FILLER, u64::MAX, rng.u64(..12)][rng.usize(..6)];
-            let key: Vec<u64> = (0..word() % 6).map(|_| word()).collect();
+            let key: Vec<u64> = (0..word() % 7).map(|_| word()).collect();
             let value = hash(key.iter().copied()) % 3 * 20_000 + 15;
             let fact = if rng.bool() {
                 Knowledge::exactly(value)
