@@ -188,7 +188,7 @@ impl Session {
         } else {
             self.compiler.globals.restore(variables);
             // What filled the memory, or came of a false claim, may be here.
-            self.host.memos.take();
+            self.host.memos.borrow_mut().forget_all();
             std::mem::replace(&mut self.checker, before)
         };
         self.retire(&replaced);
@@ -227,6 +227,6 @@ impl Drop for Session {
     fn drop(&mut self) {
         // Games that are parameters of other games refer back to the host.
         self.host.keys.clear();
-        self.host.memos.take();
+        self.host.memos.borrow_mut().forget_all();
     }
 }

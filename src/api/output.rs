@@ -116,10 +116,10 @@ impl Value {
                 Value::Grid(grid.iter().collect())
             }
             _ if let Some(map) = value.downcast::<Map>() => {
-                let keys = Value::each(map.0.keys().map(|key| key.view()))?;
-                Value::Map(
-                    keys.into_iter().zip(Value::each(map.0.values().map(|value| value.view()))?).collect(),
-                )
+                let keys: Vec<_> = map.ordered()?.map(|entry| entry.key()).collect::<Result<_>>()?;
+                let keys = Value::each(keys.iter().map(|key| key.view()))?;
+                let values = Value::each(map.ordered()?.map(|entry| entry.value()))?;
+                Value::Map(keys.into_iter().zip(values).collect())
             }
             _ => {
                 let mut text = String::new();

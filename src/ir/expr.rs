@@ -196,6 +196,8 @@ pub enum Primitive {
     InPlace(Native),
     /// The address of a game's definition.
     Definition(GameId),
+    /// The address of the results of a `memo fn` whose keys have so many words, and whose result has this type.
+    Results(FunctionId, u32, Type),
     /// The address of the operands' words, until the end of the call that it is an operand of.
     Words,
     /// The word of any value, as an Int.

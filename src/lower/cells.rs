@@ -1,16 +1,41 @@
-//! Working with the cells of a Grid, and other pairs of numbers, without building a tuple for each.
+//! Working with the cells of a Grid, the entries of a map and pairs of numbers, without building a tuple for each.
 
 use super::Lowering;
-use super::build::{native, statements};
+use super::build::{native, statements, up_to};
 use super::streams::lazy;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, Primitive};
 use crate::runtime::operators;
-use crate::types::Type;
+use crate::types::{Type, TypeKind};
 
 impl Lowering<'_> {
     pub(super) fn without_tuples(&mut self, expr: &mut Expr) -> Option<Expr> {
         let (span, mut block) = (expr.span, Vec::new());
         let last = match &mut expr.kind {
+            ExprKind::For { item, source, body }
+                if let ExprKind::Items(map) = &source.kind
+                    && let TypeKind::Map(key, value) = *map.ty.kind() =>
+            {
+                // Both lists are made before the loop, so it need not hold a map that its body changes.
+                let (ExprKind::Local(_) | ExprKind::Global(_)) = map.kind else { return None };
+                let columns =
+                    [(operators::MAP_KEYS, key), (operators::MAP_VALUES, value)].map(|(list, ty)| {
+                        (
+                            self.hold(
+                                native(list, vec![(**map).clone()], Type::list(ty), source.span),
+                                &mut block,
+                            ),
+                            ty,
+                        )
+                    });
+                let entry = self.scope.local(*item).ty;
+                self.each(up_to(Expr::int(0, span), columns[0].0.apply(Primitive::Length)), |_, index| {
+                    let fields = columns.map(|(list, ty)| {
+                        list.wrap(ty, |list| ExprKind::Index(list, Box::new(index.clone())))
+                    });
+                    let entry = Expr::new(ExprKind::Tuple(fields.into()), entry, span);
+                    statements(vec![entry.bind(*item), body.take()], span)
+                })
+            }
             ExprKind::For { item, source, body } => {
                 let ExprKind::Items(grid) = &mut source.kind else { return None };
                 let cells = native(

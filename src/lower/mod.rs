@@ -113,6 +113,7 @@ impl<'a> Lowering<'a> {
         self.write_narrow_variables(&mut expr);
         self.lower(&mut expr);
         self.read_narrow_lists(&mut expr);
+        self.look_before_calls(&mut expr);
         self.propagate(&mut expr);
         self.split_into_items(&mut expr);
         self.at_large_set.take().into_iter().for_each(|bail| self.use_small_sets(&mut expr, &bail));

@@ -40,6 +40,10 @@ impl Emitter<'_> {
         let (op, value) = (assign.op, &assign.value);
         let indices: Vec<Typed> = (assign.path.iter())
             .map(|step| match step {
+                // A map keeps the fields of such a key, and not the tuple.
+                Step::Index(key) if key.ty.is_tuple_of_scalars() => {
+                    (self.transient(key, Needed::ThroughScope), key.ty)
+                }
                 Step::Index(index) => (self.borrowed(index, Needed::ThroughScope), index.ty),
                 &Step::Field(field) => (self.int(field as i64), Type::INT),
             })

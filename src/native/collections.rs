@@ -18,9 +18,17 @@ use crate::types::{Type, TypeKind};
 pub const DATA: usize = size_of::<Header>();
 /// The room that a comprehension's list starts with.
 const FIRST_CAPACITY: i64 = 16;
+const MOST_ON_STACK: usize = 8;
 
 pub fn is_list(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::List(_))
+}
+
+/// The items of a short tuple or list of scalars that is written out, but is not a constant.
+fn written_scalars(expr: &Expr) -> Option<&[Expr]> {
+    let (ExprKind::Tuple(items) | ExprKind::List(items)) = &expr.kind else { return None };
+    let is_short = items.len() <= MOST_ON_STACK && items.iter().all(|item| !item.ty.is_counted());
+    (is_short && !expr.is_literal()).then_some(items)
 }
 
 /// The value of a literal that is made only of literals.
@@ -63,13 +71,9 @@ impl Emitter<'_> {
         let (ty, span) = (expr.ty, expr.span);
         match &expr.kind {
             ExprKind::Text(text) => self.text(text, span),
-            ExprKind::Tuple(items) => {
-                let tuple = self.call(operators::NEW_TUPLE, &[], ty, span);
-                self.fill_object(tuple, ty, items)
-            }
-            ExprKind::List(items) => {
-                let list = self.new_list(ty, items.len() as i64, span);
-                self.fill_object(list, ty, items)
+            ExprKind::Tuple(items) | ExprKind::List(items) => {
+                let object = self.new_object(ty, items.len() as i64, span);
+                self.fill_object(object, ty, items)
             }
             ExprKind::Map(items) => {
                 let map = self.call(operators::NEW_MAP, &[], ty, span);
@@ -88,7 +92,7 @@ impl Emitter<'_> {
                 self.call(operators::RANGE, &ints([start, end, step, inclusive]), ty, span)
             }
             ExprKind::Comprehension { body, .. } => {
-                let list = self.new_list(ty, FIRST_CAPACITY, span);
+                let list = self.new_object(ty, FIRST_CAPACITY, span);
                 self.updated(list, ty, |this, list| {
                     this.comprehensions.push(list);
                     this.statement(body);
@@ -100,7 +104,10 @@ impl Emitter<'_> {
                 self.call(operators::SLICE, &[(list, ty), (start, Type::INT), (end, Type::INT)], ty, span)
             }
             ExprKind::Items(collection) => self.call_with(operators::ITEMS, [&**collection], ty, span),
-            ExprKind::Index(map, key) => self.call_with(operators::MAP_GET, [&**map, key], ty, span),
+            ExprKind::Index(map, key) => {
+                let operands = self.operands_with_transient([&**map, key], 1);
+                self.call(operators::MAP_GET, &operands, ty, span)
+            }
             other => unreachable!("`lower` leaves no {other:?}"),
         }
     }
@@ -113,9 +120,29 @@ impl Emitter<'_> {
         self.collection(&Expr::new(ExprKind::List(letters.collect()), Type::STR, span))
     }
 
-    fn new_list(&mut self, ty: Type, capacity: i64, span: Span) -> Value {
-        let capacity = self.int(capacity);
-        self.call(operators::NEW_LIST, &ints([capacity]), ty, span)
+    fn new_object(&mut self, ty: Type, capacity: i64, span: Span) -> Value {
+        let arguments = [self.keep(Box::new(Contents::of(ty))), self.int(capacity)];
+        self.call(operators::NEW_OBJECT, &ints(arguments), ty, span)
+    }
+
+    /// Borrows an operand of a call that keeps no reference to it. If it is a few scalars, it is put on the stack.
+    pub fn transient(&mut self, expr: &Expr, needed: Needed) -> Value {
+        let Some(items) = written_scalars(expr) else { return self.borrowed(expr, needed) };
+        let words: Vec<Value> = items.iter().map(|item| self.owned(item)).collect();
+        let (memory, (contents, ty)) = (self.stack_words(DATA / 8 + words.len()), Contents::of(expr.ty));
+        let (object, count, len) = (self.address(memory), self.int(1), words.len() as i64);
+        self.store(object, offset_of!(Header, count), count);
+        for (offset, half) in [
+            (offset_of!(Header, len), len),
+            (offset_of!(Header, capacity), len),
+            (offset_of!(Header, ty), ty.bits().into()),
+            (offset_of!(Header, contents), contents as i64),
+        ] {
+            let half = self.int(half);
+            self.b.ins().istore32(MemFlagsData::trusted(), half, object, offset as i32);
+        }
+        words.into_iter().enumerate().for_each(|(index, word)| self.store(object, DATA + 8 * index, word));
+        object
     }
 
     /// Stores the items of a new list or tuple. Its length keeps up, so that an error releases just those.
@@ -296,9 +323,13 @@ impl Emitter<'_> {
         if is_list(ty) && matches!(left.kind, ExprKind::Binary(..)) {
             let list = self.owned(left);
             return self.updated(list, ty, |this, list| {
-                let more = this.operands([right]);
+                let more = this.operands_with_transient([right], 0);
                 this.call_in_place(operators::APPEND, list, &more, span);
             });
+        }
+        if let Some(short) = [left, right].into_iter().position(|side| written_scalars(side).is_some()) {
+            let operands = self.operands_with_transient([left, right], short);
+            return self.call(operators::JOIN, &operands, ty, span);
         }
         let operands = self.operands([left, right]);
         self.combine(op, operands[0].0, operands[1].0, ty, span)
@@ -329,9 +360,12 @@ impl Emitter<'_> {
             );
             return self.b.ins().band(from, to);
         }
-        let operands = self.operands([item, collection]);
-        let function =
-            if collection.ty.is_list_of_scalars() { operators::HAS_SCALAR } else { operators::CONTAINS };
+        let operands = self.operands_with_transient([item, collection], 0);
+        let function = match collection.ty.kind() {
+            TypeKind::Map(..) => operators::HAS_KEY,
+            TypeKind::List(item) if !item.is_counted() => operators::HAS_SCALAR,
+            _ => operators::CONTAINS,
+        };
         let call = |this: &mut Self| this.call(function, &operands, Type::BOOL, span);
         if collection.ty != Type::SET {
             return call(self);

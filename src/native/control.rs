@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value, types};
 
 use super::emitter::{Emitter, Label, Memory, Place};
 use super::globals::Slot;
@@ -53,6 +53,10 @@ impl Emitter<'_> {
                 return self.call_function(*id, &arguments);
             }
             ExprKind::Builtin(builtin, arguments) => match builtin.implementation {
+                Implementation::Native(function) if builtin.name() == "get" => {
+                    let operands = self.operands_with_transient(arguments, 1);
+                    return self.call(function, &operands, ty, span);
+                }
                 Implementation::Native(function) => return self.call_with(function, arguments, ty, span),
                 Implementation::Lazy(_) | Implementation::Inline(_) => unreachable!("`lower` writes it out"),
             },
@@ -246,6 +250,18 @@ impl Emitter<'_> {
             }
             Primitive::Definition(game) => {
                 self.int(std::rc::Rc::as_ptr(&self.compiler.definition(game)) as i64)
+            }
+            Primitive::Results(function, key_len, result) => {
+                let address =
+                    self.compiler.host.memos.borrow_mut().address(function, key_len as usize, result);
+                // As a constant, it would be written out afresh for each field.
+                let holder = self.keep(Box::new(address));
+                self.b.ins().load(
+                    types::I64,
+                    MemFlagsData::trusted().with_readonly().with_can_move(),
+                    holder,
+                    0,
+                )
             }
             Primitive::Word => self.borrowed(&operands[0], Needed::Briefly),
             Primitive::Once => self.once(&operands[0], &operands[1], operands.get(2)),

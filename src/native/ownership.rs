@@ -185,11 +185,21 @@ impl Emitter<'_> {
 
     /// Borrows each operand in turn, for as long as it takes to evaluate the rest.
     pub fn operands<'e>(&mut self, operands: impl IntoIterator<Item = &'e Expr>) -> Vec<Typed> {
+        self.operands_with_transient(operands, usize::MAX)
+    }
+
+    /// The same, for a call that keeps no reference to the operand with this index.
+    pub fn operands_with_transient<'e>(
+        &mut self,
+        operands: impl IntoIterator<Item = &'e Expr>,
+        transient: usize,
+    ) -> Vec<Typed> {
         let operands: Vec<&Expr> = operands.into_iter().collect();
         let borrow = |(index, operand): (usize, &&Expr)| {
             let at_risk =
                 self.may_change(operand) && operands[index + 1..].iter().any(|later| later.assigns());
-            (self.borrowed(operand, if at_risk { Needed::ThroughScope } else { Needed::Briefly }), operand.ty)
+            let borrow = if index == transient { Self::transient } else { Self::borrowed };
+            (borrow(self, operand, if at_risk { Needed::ThroughScope } else { Needed::Briefly }), operand.ty)
         };
         operands.iter().enumerate().map(borrow).collect()
     }

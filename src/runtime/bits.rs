@@ -20,7 +20,7 @@ impl Storage {
     }
 
     /// An object that holds `head` and then `tail`.
-    #[inline]
+    #[inline(always)]
     pub fn of_words(head: &[u64], tail: &[u64]) -> Result<Storage> {
         let mut object = Object::new(Contents::Scalars, Type::INT, head.len() + tail.len())?;
         // SAFETY: the object is new, and has room.
@@ -28,6 +28,18 @@ impl Storage {
             object.data().copy_from_nonoverlapping(head.as_ptr(), head.len());
             object::copy_words(tail, object.data().add(head.len()));
             object.set_len(head.len() + tail.len());
+        }
+        Ok(Storage(object.into_word()))
+    }
+
+    /// An object of `len` words, which `next` gives in turn.
+    #[inline]
+    pub fn filled(len: usize, mut next: impl FnMut() -> u64) -> Result<Storage> {
+        let mut object = Object::new(Contents::Scalars, Type::INT, len)?;
+        // SAFETY: the object is new, and has room.
+        unsafe {
+            (0..len).for_each(|index| object.data().add(index).write(next()));
+            object.set_len(len);
         }
         Ok(Storage(object.into_word()))
     }

@@ -46,15 +46,24 @@ impl<T: Opaque> Boxed<T> {
     }
 
     /// The value, to be changed; it is copied first if it is shared.
+    #[inline(always)]
     pub fn make_mut(&mut self) -> Result<&mut T>
     where
         T: Clone,
     {
         if self.0.header().count > 1 {
-            *self = Boxed::new(T::clone(self))?;
+            self.unshare()?;
         }
         // SAFETY: this is the only reference to the object.
         Ok(unsafe { &mut (*self.0.data().cast::<Stored<T>>()).value })
+    }
+
+    #[inline(never)]
+    fn unshare(&mut self) -> Result<()>
+    where
+        T: Clone,
+    {
+        Boxed::new(T::clone(self)).map(|copy| *self = copy)
     }
 
     /// Whether anything else refers to the value.

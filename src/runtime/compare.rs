@@ -112,7 +112,7 @@ impl ValueRef<'_> {
             Type::GRID => self.get::<Grid>().0.words().len(),
             ty => match ty.kind() {
                 TypeKind::List(_) => self.get::<List>().words().map_or(0, <[_]>::len),
-                TypeKind::Map(..) => self.downcast::<Map>().map_or(0, |map| map.0.len()),
+                TypeKind::Map(..) => self.downcast::<Map>().map_or(0, |map| map.size()),
                 _ => 0,
             },
         };

@@ -34,6 +34,7 @@ pub fn stream(value: ValueRef, mut sink: impl FnMut(&str) -> Result<()>) -> Resu
     _ = match value.ty() {
         Type::STR => writer.write_str(&value.get::<List>().text()),
         Type::CHAR => writer.write_char(letter(value)),
+        Type::INT => writer.write_str(itoa::Buffer::new().format(value.scalar())),
         _ => write!(writer, "{value}"),
     };
     outcome
@@ -47,7 +48,7 @@ pub fn brief(value: ValueRef) -> String {
 impl Display for ValueRef<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.ty().kind() {
-            TypeKind::Int => write!(f, "{}", self.scalar()),
+            TypeKind::Int => f.write_str(itoa::Buffer::new().format(self.scalar())),
             TypeKind::Bool => write!(f, "{}", self.scalar() != 0),
             TypeKind::Char => quoted(f, '\'', [letter(*self)]),
             TypeKind::List(Type::CHAR) => quoted(f, '"', self.get::<List>().iter().map(letter)),

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::games::Collector;
-use super::input::{Input, Reader};
+use super::input::{Input, Place, Reader};
 use super::keys::Keys;
 use super::memo::Memos;
 use super::output::Output;
@@ -115,13 +115,13 @@ impl Host {
     }
 
     #[inline(always)]
-    pub fn read_int(&self) -> Result<i64> {
+    pub fn read_int(&self, place: Option<Place>) -> Result<i64> {
         #[inline(never)]
-        fn unparsed(host: &Host) -> Result<i64> {
-            host.read(|input| input.int_and_ahead())
+        fn unparsed(host: &Host, place: Option<Place>) -> Result<i64> {
+            host.read(|input| input.next_int(place))
         }
         let parsed = self.input.borrow_mut().ahead.take();
-        parsed.map_or_else(|| unparsed(self), Ok)
+        parsed.map_or_else(|| unparsed(self, place), Ok)
     }
 
     /// Lets a person type more input after having ended it.

@@ -54,7 +54,10 @@ impl Input {
 
     #[inline]
     pub(super) fn settle(&mut self) {
-        let taken = &self.buffer[self.start..][..self.ahead.settle()];
+        let taken = match self.ahead.settle() {
+            0 => return,
+            bytes => &self.buffer[self.start..][..bytes],
+        };
         // A count in bytes takes a whole vector at a time.
         let feeds = |chunk: &[u8]| u64::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
         self.line += taken.chunks(128).map(feeds).sum::<u64>();
@@ -135,6 +138,13 @@ pub(super) fn spelt(ones: u64) -> i64 {
     (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff) as i64
 }
 
+/// Which of several Ints is being read, for an error to say.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub index: usize,
+    pub count: usize,
+}
+
 /// The input, with the output that must be shown before waiting for it.
 pub struct Reader<'a> {
     pub(super) input: &'a mut Input,
@@ -144,13 +154,17 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     #[inline]
     pub fn int(&mut self) -> Result<i64> {
-        self.input.plain_int().map_or_else(|| self.any_int(&|| "an Int".into()), Ok)
+        self.input.plain_int().map_or_else(|| self.any_int(None), Ok)
     }
 
-    /// As `int`, but it may parse further numbers. Nothing else may be read until the input is settled.
-    #[inline]
-    pub(super) fn int_and_ahead(&mut self) -> Result<i64> {
-        let Some(number) = self.input.plain_int() else { return self.int() };
+    /// As `int`, but it may parse further numbers, so nothing but Ints may be read until the input is settled.
+    #[inline(always)]
+    pub(super) fn next_int(&mut self, place: Option<Place>) -> Result<i64> {
+        if let Some(number) = self.input.ahead.take() {
+            return Ok(number);
+        }
+        self.input.settle();
+        let Some(number) = self.input.plain_int() else { return self.any_int(place) };
         self.input.ahead.parse(&self.input.buffer[..self.input.end], self.input.start);
         Ok(number)
     }
@@ -158,17 +172,9 @@ impl Reader<'_> {
     pub fn ints(&mut self, count: usize) -> Result<List> {
         let mut list = List::with_capacity(Type::INT, count.min(TRUSTED_COUNT))?;
         for index in 1..=count {
-            list.push(Value::int(self.one_of(index, count)?))?;
+            list.push(Value::int(self.next_int(Some(Place { index, count }))?))?;
         }
         Ok(list)
-    }
-
-    /// The same as `int`, but for what an error says.
-    #[inline(always)]
-    pub fn one_of(&mut self, index: usize, count: usize) -> Result<i64> {
-        self.input
-            .plain_int()
-            .map_or_else(|| self.any_int(&|| format!("an Int (number {index} of {count})")), Ok)
     }
 
     pub fn word(&mut self) -> Result<String> {
@@ -199,7 +205,11 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn any_int(&mut self, expected: &dyn Fn() -> String) -> Result<i64> {
+    fn any_int(&mut self, place: Option<Place>) -> Result<i64> {
+        let expected = || match place {
+            Some(Place { index, count }) => format!("an Int (number {index} of {count})"),
+            None => "an Int".to_owned(),
+        };
         let word = self.next_word()?.ok_or_else(|| self.ended_before(&expected()))?;
         word.parse().map_err(|error: std::num::ParseIntError| {
             let (line, found) = (self.input.line, display::abridged(format_args!("{word:?}")));
@@ -357,14 +367,19 @@ mod tests {
         }
         for step in [777, u64::MAX] {
             let host = host(format!("{text} 12x{}", " 1".repeat(99)), step);
-            for &(number, as_word) in &items {
+            let (first, rest) = items.split_at(items.len() / 2);
+            for run in first.chunk_by(|_, next| !next.1) {
+                let list = host.read(|input| input.ints(run.len())).unwrap();
+                assert!(list.iter().map(|item| item.scalar()).eq(run.iter().map(|item| item.0)));
+            }
+            for &(number, as_word) in rest {
                 match as_word {
                     true => assert_eq!(host.read(|input| input.word()).unwrap(), number.to_string()),
-                    false => assert_eq!(host.read_int().unwrap(), number),
+                    false => assert_eq!(host.read_int(None).unwrap(), number),
                 }
             }
             let place = format!("line {} of", text.lines().count());
-            assert!(host.read_int().unwrap_err().message.starts_with(&place));
+            assert!(host.read_int(None).unwrap_err().message.starts_with(&place));
         }
     }
 

@@ -18,9 +18,11 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use super::bits::{self, Storage};
 use super::games::{Game, Move};
-use super::{Grid, List, Map, Set, Value, ValueRef, boxed};
+use super::{Boxed, Grid, List, Map, Set, Value, ValueRef};
 use crate::error::Result;
 use crate::limits;
 use crate::types::{Type, TypeKind};
@@ -36,6 +38,25 @@ const LIST_START: u8 = 1;
 const LIST_END: u8 = 0;
 
 const _: () = assert!(cfg!(target_endian = "little"), "keys are read as bytes in memory order");
+
+/// Where a key is written. `Extend` would cost more than the packing.
+pub trait Words {
+    fn push(&mut self, word: u64);
+}
+
+impl Words for Vec<u64> {
+    #[inline(always)]
+    fn push(&mut self, word: u64) {
+        Vec::push(self, word);
+    }
+}
+
+impl<A: smallvec::Array<Item = u64>> Words for SmallVec<A> {
+    #[inline(always)]
+    fn push(&mut self, word: u64) {
+        SmallVec::push(self, word);
+    }
+}
 
 /// The opaque values that keys refer to.
 #[derive(Default)]
@@ -63,18 +84,18 @@ super::compare::order_from_cmp!(Interned);
 
 impl Keys {
     #[inline]
-    pub fn pack(&self, value: ValueRef, out: &mut impl Extend<u64>) -> Result<()> {
+    pub fn pack(&self, value: ValueRef, out: &mut impl Words) -> Result<()> {
         if !is_byte_string(value.ty()) {
-            return self.words_of(value, |word| out.extend([word]));
+            return self.words_of(value, |word| out.push(word));
         }
         if is_flat(value.ty()) {
-            out.extend(value.fields().map(ValueRef::word));
+            value.fields().for_each(|field| out.push(field.word()));
             return Ok(());
         }
         let mut writer = Writer { out, pending: 0, filled: 0 };
         self.write(value, &mut writer)?;
         if writer.filled > 0 {
-            writer.out.extend([writer.pending]);
+            writer.out.push(writer.pending);
         }
         Ok(())
     }
@@ -127,10 +148,8 @@ impl Keys {
         if !ty.may_be_inline() {
             return Ok(self.values.borrow()[first as usize].clone());
         }
-        let mut storage = Storage::inline(first);
-        if first & 1 == 0 {
-            storage.resize(first as usize >> 1)?.fill_with(next);
-        }
+        let storage =
+            if first & 1 == 1 { Storage::inline(first) } else { Storage::filled(first as usize >> 1, next)? };
         Ok(if ty == Type::SET { Value::new(Set(storage), ty) } else { Value::new(Grid(storage), ty) })
     }
 
@@ -146,7 +165,7 @@ impl Keys {
         })
     }
 
-    fn write(&self, value: ValueRef, writer: &mut Writer<impl Extend<u64>>) -> Result<()> {
+    fn write(&self, value: ValueRef, writer: &mut Writer<impl Words>) -> Result<()> {
         match value.ty().kind() {
             TypeKind::List(item) => {
                 let list = value.get::<List>();
@@ -157,10 +176,9 @@ impl Keys {
                 }
             }
             TypeKind::Map(..) => {
-                for (key, value) in value.downcast::<Map>().into_iter().flat_map(|map| &map.0) {
+                for entry in value.get::<Boxed<Map>>().ordered()? {
                     limits::spend(4)?;
-                    self.write_item(key.view(), writer)?;
-                    self.write_item(value.view(), writer)?;
+                    entry.parts().try_for_each(|part| self.write_item(part, writer))?;
                 }
             }
             TypeKind::Tuple(_) => return value.fields().try_for_each(|field| self.write_item(field, writer)),
@@ -171,7 +189,7 @@ impl Keys {
     }
 
     #[inline]
-    fn write_item(&self, item: ValueRef, writer: &mut Writer<impl Extend<u64>>) -> Result<()> {
+    fn write_item(&self, item: ValueRef, writer: &mut Writer<impl Words>) -> Result<()> {
         if !item.ty().is_counted() {
             writer.scalar(item.word());
             return Ok(());
@@ -196,12 +214,9 @@ impl Keys {
                 Ok(Value::new(list, ty))
             }
             TypeKind::Map(key, value) => {
-                let mut map = Map::default();
-                while !reader.list_ends() {
-                    limits::spend(30)?;
-                    map.0.insert(self.read_item(key, reader)?, self.read_item(value, reader)?);
-                }
-                boxed(map, ty)
+                let entry =
+                    |reader: &mut Reader| Ok((self.read_item(key, reader)?, self.read_item(value, reader)?));
+                Map::of(ty, std::iter::from_fn(|| (!reader.list_ends()).then(|| entry(reader))))
             }
             TypeKind::Tuple(ref fields) => {
                 Value::try_tuple(ty, fields.iter().map(|&field| self.read_item(field, reader)))
@@ -253,14 +268,14 @@ struct Writer<'a, E> {
     filled: usize,
 }
 
-impl<E: Extend<u64>> Writer<'_, E> {
+impl<E: Words> Writer<'_, E> {
     /// Appends the low `count` bytes of `bytes`, whose others are zero.
     #[inline]
     fn put(&mut self, bytes: u64, count: usize) {
         let joined = u128::from(bytes) << (self.filled % 64) | u128::from(self.pending);
         (self.pending, self.filled) = (joined as u64, self.filled + 8 * count);
         if self.filled >= 64 {
-            self.out.extend([self.pending]);
+            self.out.push(self.pending);
             (self.pending, self.filled) = ((joined >> 64) as u64, self.filled - 64);
         }
     }

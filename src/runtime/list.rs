@@ -8,7 +8,7 @@ use crate::limits;
 use crate::types::{Type, TypeKind};
 
 /// A range with more items than this is kept as its start, step and length.
-const LONGEST_BUILT_RANGE: u64 = 64;
+pub(super) const LONGEST_BUILT_RANGE: u64 = 64;
 
 #[derive(Clone)]
 #[repr(transparent)]
@@ -50,7 +50,7 @@ impl Progression {
 }
 
 impl List {
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(item: Type, capacity: usize) -> Result<List> {
         let contents = if item.is_counted() { Contents::Objects } else { Contents::Scalars };
         Object::new(contents, item, capacity).map(List)
@@ -78,22 +78,26 @@ impl List {
         let mut values = values.into_iter();
         let promised = values.size_hint().0;
         let mut list = List::with_capacity(item, promised)?;
-        let (data, mut len) = (list.0.data(), 0);
-        let filled = values.by_ref().take(promised).try_for_each(|value| {
-            let value = value?;
+        for index in 0..promised {
+            let Some(value) = values.next().transpose()? else { return Ok(list) };
             debug_assert_eq!(value.view().ty(), item);
             // SAFETY: the list is new, and has room for the items that were promised.
-            unsafe { data.add(len).write(value.into_word()) };
-            len += 1;
-            Ok(())
-        });
-        // SAFETY: that many items have been written.
-        unsafe { list.0.set_len(len) };
-        filled.and_then(|()| values.try_for_each(|value| list.push(value?)))?;
+            unsafe {
+                list.0.data().add(index).write(value.into_word());
+                list.0.set_len(index + 1);
+            }
+        }
+        for value in values {
+            list.push(value?)?;
+        }
         Ok(list)
     }
 
     pub fn of_text(text: &str) -> Result<List> {
+        // Bytes know their number, so the list is made at its full size.
+        if text.is_ascii() {
+            return List::of_scalars(Type::CHAR, text.bytes().map(i64::from));
+        }
         List::of_scalars(Type::CHAR, text.chars().map(|letter| i64::from(u32::from(letter))))
     }
 
@@ -245,10 +249,7 @@ impl List {
         }
         let len = self.len().saturating_add(other.len());
         if len <= object::POOLED_CAPACITY || self.is_shared() || self.range().is_some() {
-            let mut joined = List::with_capacity(self.item_type(), len)?;
-            joined.extend_from(other, 0..other.len())?;
-            joined.extend_from(self, 0..self.len())?;
-            *self = joined;
+            *self = other.joined(self)?;
             return Ok(());
         }
         limits::spend(other.len() as u64)?;
@@ -286,9 +287,41 @@ impl List {
     /// A copy that is built and unshared.
     #[inline]
     pub fn copied(&self) -> Result<List> {
-        let mut copy = List::with_capacity(self.item_type(), self.len())?;
-        copy.extend_from(self, 0..self.len())?;
-        Ok(copy)
+        match self.range() {
+            Some(range) => List::built_from(range),
+            None => self.of_runs([self.0.words()]),
+        }
+    }
+
+    /// A new list, which shares no object with either.
+    #[inline]
+    pub fn joined(&self, other: &List) -> Result<List> {
+        if let (Some(front), Some(back)) = (self.words(), other.words()) {
+            return self.of_runs([front, back]);
+        }
+        let mut list = List::with_capacity(self.item_type(), self.len() + other.len())?;
+        list.extend_from(self, 0..self.len())?;
+        list.extend_from(other, 0..other.len())?;
+        Ok(list)
+    }
+
+    /// Joins runs of items, which must be from lists of this one's type.
+    #[inline(always)]
+    fn of_runs<const N: usize>(&self, runs: [&[Word]; N]) -> Result<List> {
+        let mut list = List::with_capacity(self.item_type(), runs.iter().map(|run| run.len()).sum())?;
+        // SAFETY: the list is new and has room, and each item gains a reference.
+        unsafe {
+            let mut len = 0;
+            for run in runs {
+                object::copy_words(run, list.0.data().add(len));
+                len += run.len();
+            }
+            list.0.set_len(len);
+            if self.item_type().is_counted() {
+                list.0.words().iter().for_each(|&word| object::retain(word));
+            }
+        }
+        Ok(list)
     }
 
     /// The items that have these indices. Part of a range is a range.
@@ -301,9 +334,7 @@ impl List {
             let (start, len) = (range.at(indices.start as u64), indices.len() as u64);
             return List::of_range(Progression { start, len, ..range });
         }
-        let mut slice = List::with_capacity(self.item_type(), indices.len())?;
-        slice.extend_from(self, indices)?;
-        Ok(slice)
+        self.of_runs([&self.0.words()[indices]])
     }
 
     /// An index that a script gave, checked.

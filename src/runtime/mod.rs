@@ -2,6 +2,7 @@
 
 pub mod appends;
 mod bits;
+pub mod bounds;
 mod boxed;
 mod call;
 mod compare;
@@ -12,6 +13,7 @@ mod flood;
 pub mod games;
 mod graph;
 mod grid;
+mod hashing;
 mod host;
 mod input;
 pub mod keys;
@@ -24,6 +26,7 @@ mod numbers_ahead;
 pub mod object;
 pub mod operators;
 mod output;
+mod rows;
 mod set;
 mod slab;
 mod sorting;

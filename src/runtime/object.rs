@@ -37,6 +37,7 @@ pub struct Header {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Contents {
+    /// Also for a tuple of them.
     Scalars,
     /// Scalars, in an object that is part of a [slab](super::slab).
     InSlab,
@@ -48,24 +49,34 @@ pub enum Contents {
     Boxed,
 }
 
+impl Contents {
+    /// Of a list or a tuple of type `ty`, with the type that its header has.
+    pub fn of(ty: Type) -> (Contents, Type) {
+        match ty.item() {
+            Some(item) => (if item.is_counted() { Contents::Objects } else { Contents::Scalars }, item),
+            None => (if ty.is_tuple_of_scalars() { Contents::Scalars } else { Contents::Tuple }, ty),
+        }
+    }
+}
+
 /// One reference to an object.
 #[repr(transparent)]
 pub struct Object(NonNull<Header>);
 
 impl Object {
     /// An object with room for `capacity` words, none of them in use.
-    #[inline]
+    #[inline(always)]
     pub fn new(contents: Contents, ty: Type, capacity: usize) -> Result<Object> {
-        let capacity =
-            if capacity <= POOLED_CAPACITY { capacity.max(1).next_multiple_of(2) } else { capacity };
-        charge(capacity)?;
-        let block =
-            POOLS.with(|pools| pools.get(capacity / 2).filter(|_| capacity <= POOLED_CAPACITY)?.pop());
-        let block = match block {
+        let (capacity, pooled) = if capacity <= POOLED_CAPACITY {
+            let capacity = capacity.max(1).next_multiple_of(2);
+            limits::spend((size_of::<Header>() / 8 + capacity) as u64)?;
+            (capacity, POOLS.with(|pools| pools[capacity / 2].pop()))
+        } else {
+            (capacity, None)
+        };
+        let block = match pooled {
             Some(block) => block,
-            None if capacity > POOLED_CAPACITY => large::allocate(0, capacity)?,
-            // SAFETY: the layout includes a header, so it is not empty.
-            None => allocated(unsafe { alloc::alloc(layout(capacity)) })?,
+            None => allocate(capacity)?,
         };
         // SAFETY: the block is ours, and large enough.
         unsafe { block.write(Header { count: 1, len: 0, capacity: capacity as u32, ty, contents }) };
@@ -327,6 +338,15 @@ unsafe fn release_contents(object: &Object) {
         // SAFETY: the object owns a reference to each.
         _ => object.for_counted_words(|word| unsafe { release(word) }),
     }
+}
+
+#[inline(never)]
+fn allocate(capacity: usize) -> Result<NonNull<Header>> {
+    if capacity > POOLED_CAPACITY {
+        return charge(capacity).and_then(|()| large::allocate(0, capacity));
+    }
+    // SAFETY: the layout includes a header, so it is not empty.
+    allocated(unsafe { alloc::alloc(layout(capacity)) })
 }
 
 #[inline]

@@ -1,8 +1,12 @@
 //! What generated code calls for the operators that it does not write out itself.
 
+use std::ptr::NonNull;
+
 use super::bits::Operation;
 use super::cursor::Cursor;
 use super::games::Game;
+use super::input::Place;
+use super::map::Entry;
 use super::object::{Contents, Object, POOLED_CAPACITY};
 use super::{Boxed, Call, Grid, List, Map, Native, Progression, Set, Value, ValueRef, Word, native};
 use crate::error::{Error, Result};
@@ -14,8 +18,9 @@ pub const COMPARE: Native = native!(compare(a, b));
 pub const EQUAL: Native = native!(equal(a, b));
 pub const POWER: Native = native!(power(base, exponent));
 
-/// In a list, a Set or the keys of a map.
+/// In a list or a Set.
 pub const CONTAINS: Native = native!(contains(item, collection));
+pub const HAS_KEY: Native = native!(has_key(key, map));
 pub const HAS_SCALAR: Native = native!(has_scalar(item, list));
 pub const HAS_CELL: Native = native!(has_cell(grid, row, column));
 /// Each cell is an Int, with its row above 32 bits.
@@ -30,6 +35,8 @@ pub const SIZE: Native = native!(size(collection));
 /// Reads number `index` of the `count` Ints that are expected.
 pub const READ_ONE_OF: Native = native!(read_one_of(@call, index, count));
 
+/// An empty list or tuple, for generated code to fill. `form` is the address of its [`Contents::of`].
+pub const NEW_OBJECT: Native = native!(new_object(form, capacity));
 pub const NEW_LIST: Native = native!(new_list(@call, capacity));
 pub const RANGE: Native = native!(range(start, end, step, inclusive));
 pub const RANGE_LENGTH: Native = native!(range_length(start, end, step, inclusive));
@@ -38,6 +45,8 @@ pub const RESERVE: Native = native!(reserve(list, extra));
 pub const APPEND: Native = native!(append(list, other));
 pub const PREPEND: Native = native!(List::prepend(list, other));
 pub const CONCAT: Native = native!(concat(a, b));
+/// The same, but the result is never one of the two.
+pub const JOIN: Native = native!(List::joined(a, b));
 /// The slow path of a read: an item of a range that is not built, or the error.
 pub const LIST_ITEM: Native = native!(list_item(list, index));
 /// Unshares the list, and gives the address of an item.
@@ -52,13 +61,14 @@ pub const KEEP: Native = native!(keep(list, start, end));
 /// `remove`, in place.
 pub const REMOVE: Native = native!(remove(list, index));
 
-/// Every field holds a word that needs no release, for generated code to overwrite.
-pub const NEW_TUPLE: Native = native!(new_tuple(@call));
 /// Unshares the tuple, and gives the address of a field.
 pub const TUPLE_SLOT: Native = native!(tuple_slot(tuple, field));
 
 pub const NEW_MAP: Native = native!(new_map(@call));
 pub const MAP_GET: Native = native!(map_get(map, key));
+/// Each is a list, in the order of the keys.
+pub const MAP_KEYS: Native = native!(map_keys(@call, map));
+pub const MAP_VALUES: Native = native!(map_values(@call, map));
 /// As `ITEMS`, but only the first entry and the last.
 pub const MAP_ENDS: Native = native!(map_ends(@call, map));
 pub const MAP_PUT: Native = native!(map_put(map, key, value));
@@ -121,9 +131,12 @@ pub fn overflow(result: impl std::fmt::Display) -> Error {
 fn contains(item: ValueRef, collection: ValueRef) -> Result<bool> {
     Ok(match collection.ty().kind() {
         TypeKind::Set => collection.get::<Set>().contains(item.scalar()),
-        TypeKind::Map(..) => collection.get::<Boxed<Map>>().get(item)?.is_some(),
         _ => collection.get::<List>().position(item)?.is_some(),
     })
+}
+
+fn has_key(key: ValueRef, map: &Boxed<Map>) -> Result<bool> {
+    Ok(map.get(key)?.is_some())
 }
 
 #[inline]
@@ -162,11 +175,10 @@ fn items(call: Call, collection: ValueRef) -> Result<List> {
                 .iter()
                 .try_for_each(|(row, column)| push_pair(Value::int(row), Value::int(column)))?;
         }
-        _ => collection
-            .get::<Boxed<Map>>()
-            .0
-            .iter()
-            .try_for_each(|(key, value)| push_pair(key.clone(), value.clone()))?,
+        _ => {
+            let mut entries = collection.get::<Boxed<Map>>().ordered()?;
+            entries.try_for_each(|entry| push_pair(entry.key()?, entry.value().to_value()))?;
+        }
     }
     Ok(list)
 }
@@ -175,14 +187,21 @@ fn size(collection: ValueRef) -> Result<i64> {
     let len = match collection.ty() {
         Type::SET => collection.get::<Set>().len(),
         Type::GRID => collection.get::<Grid>().len(),
-        _ => return Ok(collection.get::<Boxed<Map>>().0.len() as i64),
+        _ => return Ok(collection.get::<Boxed<Map>>().size() as i64),
     };
     limits::spend(collection.weight())?;
     Ok(len as i64)
 }
 
 fn read_one_of(call: Call, index: i64, count: i64) -> Result<i64> {
-    call.host.read(|input| input.one_of(index as usize, count as usize))
+    call.host.read_int(Some(Place { index: index as usize, count: count as usize }))
+}
+
+#[inline]
+fn new_object(form: NonNull<(Contents, Type)>, capacity: i64) -> Result<Object> {
+    // SAFETY: the form lives as long as the code that passes it.
+    let (contents, ty) = unsafe { form.read() };
+    Object::new(contents, ty, capacity as usize)
 }
 
 fn new_list(call: Call, capacity: i64) -> Result<List> {
@@ -226,10 +245,7 @@ fn concat(a: &List, b: &List) -> Result<List> {
     if a.is_empty() || b.is_empty() {
         return Ok(if a.is_empty() { b } else { a }.clone());
     }
-    let mut list = List::with_capacity(a.item_type(), a.len() + b.len())?;
-    list.extend_from(a, 0..a.len())?;
-    list.extend_from(b, 0..b.len())?;
-    Ok(list)
+    a.joined(b)
 }
 
 fn list_item(list: &List, index: i64) -> Result<i64> {
@@ -293,46 +309,44 @@ fn remove(list: &mut List, index: i64) -> Result<()> {
     list.truncate(list.len() - 1)
 }
 
-fn new_tuple(call: Call) -> Result<Object> {
-    let len = call.site.result.fields().len();
-    let mut tuple = Object::new(Contents::Tuple, call.site.result, len)?;
-    // SAFETY: the object is new, and has room. An odd word is never released.
-    unsafe {
-        (0..len).for_each(|field| tuple.data().add(field).write(1));
-        tuple.set_len(len);
-    }
-    Ok(tuple)
-}
-
 fn tuple_slot(tuple: &mut Object, field: i64) -> Result<*mut Word> {
     Ok(&raw mut tuple.words_mut()?[field as usize])
 }
 
-fn new_map(_: Call) -> Result<Boxed<Map>> {
-    Boxed::new(Map::default())
+fn new_map(call: Call) -> Result<Value> {
+    Map::of(call.site.result, [])
 }
 
 fn map_get(map: &Boxed<Map>, key: ValueRef) -> Result<Value> {
-    map.get(key)?.cloned().ok_or_else(|| Map::missing(key))
+    map.get(key)?.map(ValueRef::to_value).ok_or_else(|| Map::missing(key))
+}
+
+fn map_keys(call: Call, map: &Boxed<Map>) -> Result<List> {
+    List::of_values(call.result_item(), map.ordered()?.map(Entry::key))
+}
+
+fn map_values(call: Call, map: &Boxed<Map>) -> Result<List> {
+    List::of_refs(call.result_item(), map.ordered()?.map(Entry::value))
 }
 
 fn map_ends(call: Call, map: &Boxed<Map>) -> Result<List> {
-    let (item, ends) =
-        (call.result_item(), map.0.first_key_value().into_iter().chain(map.0.last_key_value()));
-    List::of_values(item, ends.map(|(key, value)| Value::tuple(item, [key.clone(), value.clone()])))
+    let item = call.result_item();
+    List::of_values(
+        item,
+        map.ends()?.map(|entry| Value::tuple(item, [entry.key()?, entry.value().to_value()])),
+    )
 }
 
 fn map_put(map: &mut Boxed<Map>, key: ValueRef, value: ValueRef) -> Result<()> {
-    Map::edit(map, |entries| drop(entries.insert(key.to_value(), value.to_value())))
+    Map::unshared(map)?.insert(key, value).map(drop)
 }
 
 fn map_slot(map: &mut Boxed<Map>, key: ValueRef) -> Result<*mut Word> {
-    Map::edit(map, |entries| entries.get_mut(&key.to_value()).map(Value::slot))?
-        .ok_or_else(|| Map::missing(key))
+    Map::unshared(map)?.slot(key, None)
 }
 
 fn map_slot_or(map: &mut Boxed<Map>, key: ValueRef, default: ValueRef) -> Result<*mut Word> {
-    Map::edit(map, |entries| entries.entry(key.to_value()).or_insert_with(|| default.to_value()).slot())
+    Map::unshared(map)?.slot(key, Some(default))
 }
 
 fn set_update_member(set: &mut Set, operation: i64, member: i64) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The runtime as generated code sees it: through `Native`s, on values of many types.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 
 use super::library::{self, Implementation};
@@ -122,7 +124,7 @@ fn random_value(rng: &mut Rng, ty: Type, other_form: bool) -> Value {
         }
         TypeKind::Map(key, value) => {
             let entry = |_| (random_value(rng, key, other_form), random_value(rng, value, other_form));
-            boxed(Map((0..len).map(entry).collect()), ty).unwrap()
+            Map::of(ty, (0..len).map(entry).map(Ok)).unwrap()
         }
         _ => boxed(rng.u8(..3), ty).unwrap(),
     }
@@ -145,10 +147,75 @@ fn keys_round_trip_and_are_equal_exactly_when_the_values_are() {
         assert_eq!((&twin, packed(&keys, &twin)), (&a, key.clone()));
         assert_eq!((a == b, a == b), (key == other_key, a.to_string() == b.to_string()));
         assert_eq!(a.cmp(&b), b.cmp(&twin).reverse());
+        assert!(
+            ty.holds_games() || hashing::summary(a.view()).unwrap() == hashing::summary(twin.view()).unwrap()
+        );
         let both = [key, other_key].concat();
         let mut rest = &both[..];
         assert_eq!([(); 2].map(|()| keys.unpack(ty, &mut rest).unwrap()), [a, b]);
         assert!(rest.is_empty());
+    }
+}
+
+/// A key near the others of its round, so that the index is often an array, and changes its form.
+fn nearby_key(rng: &mut Rng, ty: Type, (centre, reach): (i64, i64)) -> Value {
+    let number = |rng: &mut Rng| centre.saturating_add(rng.i64(-reach..=reach));
+    match ty {
+        _ if rng.u32(..500) == 0 => random_value(rng, ty, true),
+        Type::INT => int(number(rng)),
+        // About the longest list, and the greatest item, that a summary holds exactly.
+        Type::INTS => {
+            let zeros = vec![0; [0, 1, 13, 14, 15][rng.usize(..5)]];
+            ints(&[zeros, vec![rng.i64(0..2), rng.i64(254..258) % 257]].concat())
+        }
+        _ if ty.fields() == [Type::INT; 2] => {
+            Value::tuple(ty, [int(number(rng) / 4), int(number(rng))]).unwrap()
+        }
+        _ => {
+            let other_form = rng.bool();
+            random_value(rng, ty, other_form)
+        }
+    }
+}
+
+#[test]
+fn a_map_agrees_with_a_search_tree() {
+    let mut rng = Rng::with_seed(18);
+    let agrees = |map: &Map, model: &BTreeMap<Value, Value>| {
+        let pair = |entry: map::Entry| (entry.key().unwrap(), entry.value().to_value());
+        assert!(map.ordered().unwrap().map(pair).eq(model.clone()));
+    };
+    for _ in 0..300 {
+        let types = [
+            Type::INT,
+            Type::tuple([Type::INT; 2]),
+            Type::INTS,
+            random_type(&mut rng, 2),
+            random_type(&mut rng, 1),
+        ];
+        let (key_type, value_type) = (types[rng.usize(..5)], [Type::INT, Type::STR][rng.usize(..2)]);
+        let (mut map, mut model, mut copies) = (Map::new(key_type, value_type), BTreeMap::new(), Vec::new());
+        let centre = [0, 100, i64::MIN, i64::MAX][rng.usize(..4)];
+        for turn in 0..rng.i64(0..400) {
+            let key = nearby_key(&mut rng, key_type, (centre, 2 + turn / 8));
+            assert_eq!(map.get(key.view()).unwrap().map(ValueRef::to_value).as_ref(), model.get(&key));
+            let value = random_value(&mut rng, value_type, false);
+            assert_eq!(map.insert(key.view(), value.view()).unwrap(), model.insert(key, value).is_none());
+            match rng.u32(..60) {
+                0 => agrees(&map, &model),
+                1 => copies.push((map.clone(), model.clone())),
+                2..10 => {
+                    let ends: Vec<Value> = map.ends().unwrap().map(|entry| entry.key().unwrap()).collect();
+                    assert!(ends.iter().eq(model.keys().next().into_iter().chain(model.keys().last())));
+                }
+                _ => {}
+            }
+        }
+        agrees(&map, &model);
+        for (copy, old) in copies {
+            assert_eq!(copy.cmp(&map), old.cmp(&model));
+            agrees(&copy, &old);
+        }
     }
 }
 

@@ -59,6 +59,13 @@ fn a_loop_that_changes_members_of_a_set_is_linear() {
 }
 
 #[test]
+fn the_ends_of_a_growing_map_are_found_without_sorting_it() {
+    let code = "var m = [0: 0]
+        for i in 1..100000 { m[i * 7919 % 1000003] = i; assert first(m).0 == 0 and last(m).0 >= 7919 }";
+    passes(&mut session(None), 30_000_000, code);
+}
+
+#[test]
 fn a_limit_stops_every_kind_of_comparison_and_spoils_nothing() {
     let mut session = session(None);
     let values = "fn cube(n) = repeat(repeat(repeat(1, n), n), n)

@@ -17,6 +17,7 @@ mod heaps;
 mod library;
 #[cfg(target_os = "linux")]
 mod machines;
+mod memo;
 mod model;
 mod outright;
 mod pictures;

@@ -54,7 +54,7 @@ impl Invention<'_> {
             TypeKind::List(item) => Value::new(self.list(item)?, ty),
             TypeKind::Map(key, item) => {
                 let entries = (0..self.extent).map(|_| Ok((self.value(key)?, self.value(item)?)));
-                boxed(Map(entries.collect::<Result<_>>()?), ty)?
+                Map::of(ty, entries)?
             }
             TypeKind::Game => boxed(Game { misere: false, sum: self.sum()? }, ty)?,
             _ => return Err(Error::new(format!("a {ty} cannot be made up"))),

@@ -134,11 +134,9 @@ fn copy(value: ValueRef, change: &mut impl Change, depth: usize) -> Result<Value
             Ok(Value::new(List::of_values(item, conformed(new, &old).into_iter().map(Ok))?, ty))
         }
         TypeKind::Map(..) => {
-            let (Map(old), mut new) = (&**value.get::<Boxed<Map>>(), Map::default());
-            for (key, item) in old.iter().take(change.items(old.len(), depth).len()) {
-                new.0.insert(key.clone(), copy(item.view(), change, depth + 1)?);
-            }
-            boxed(new, ty)
+            let old = value.get::<Boxed<Map>>();
+            let kept = old.ordered()?.take(change.items(old.size(), depth).len());
+            Map::of(ty, kept.map(|entry| Ok((entry.key()?, copy(entry.value(), change, depth + 1)?))))
         }
         _ => change.other(value),
     }

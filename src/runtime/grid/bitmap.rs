@@ -124,6 +124,23 @@ impl Bitmap<Held<'_>> {
         span.start / self.stride..span.end.div_ceil(self.stride)
     }
 
+    #[inline]
+    pub fn reaches_last_column(self) -> bool {
+        let marks = small::first_column(self.stride);
+        // The first bit of a word that is in that column. Most Grids start at word 0, and need no division.
+        let first = |word: usize| self.stride - 1 - if word == 0 { 0 } else { 64 * word % self.stride };
+        self.words
+            .iter()
+            .zip(self.skip..)
+            .any(|(cells, word)| cells & marks.unbounded_shl(first(word) as u32) != 0)
+    }
+
+    /// With its width as its stride. There must be a cell.
+    #[inline(never)]
+    pub fn narrowed(self) -> Result<Grid> {
+        self.with_stride(self.columns().end)?.grid()
+    }
+
     /// From the first column that has a cell to the last. There must be a cell.
     pub fn columns(self) -> Range<usize> {
         self.segments().fold(self.stride..0, |columns, Segment { column, cells, .. }| {
@@ -161,7 +178,25 @@ impl Bitmap<Held<'_>> {
         Ok(result)
     }
 
+    #[inline(always)]
     pub fn combine(self, operation: Operation, other: Self) -> Result<Grid> {
+        // A piece that is taken from a board of two words, as most are that need more than one, seldom empties either.
+        if let Held::Object(&[low, high]) = self.words
+            && self.stride == other.stride
+            && !operation.can_add()
+            && let words = [
+                operation.apply(low, other.word(self.skip)),
+                operation.apply(high, other.word(self.skip + 1)),
+            ]
+            && words[0] != 0
+            && words[1] != 0
+        {
+            return Storage::of_words(&[self.stride as u64, self.skip as u64], &words).map(Grid);
+        }
+        self.combine_any(operation, other)
+    }
+
+    fn combine_any(self, operation: Operation, other: Self) -> Result<Grid> {
         if self.stride == other.stride {
             combine_aligned(&self, operation, &other)
         } else if self.stride < other.stride && operation.can_add() {

@@ -123,7 +123,7 @@ impl Grid {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn combine(&self, operation: Operation, other: &Grid) -> Result<Grid> {
         if let (Some(a), Some(b)) = (self.small(), other.small())
             && let Some(result) = a.combine(operation, b)
@@ -148,16 +148,13 @@ impl Grid {
     }
 
     /// The one form that all equal Grids share: its stride is its width.
-    #[inline]
+    #[inline(always)]
     pub fn normalised(&self) -> Result<Grid> {
         if let Some(small) = self.small() {
             return Ok(small.normalised().grid());
         }
         let bitmap = self.bitmap();
-        match bitmap.columns().end {
-            width if width == bitmap.stride => Ok(self.clone()),
-            width => bitmap.with_stride(width)?.grid(),
-        }
+        if bitmap.reaches_last_column() { Ok(self.clone()) } else { bitmap.narrowed() }
     }
 
     #[inline]

@@ -44,7 +44,7 @@ fn print(call: Call, items: ValueRef) -> Result<()> {
 }
 
 fn read_int(call: Call) -> Result<i64> {
-    call.host.read_int()
+    call.host.read_int(None)
 }
 
 fn read_ints(call: Call, n: i64) -> Result<List> {

@@ -1,9 +1,7 @@
 //! Functions that make lists from lists, and look things up.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::{Builtin, Group, Inline, at_least};
@@ -11,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::runtime::sorting::{in_pieces, sort_scalars};
 use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
+use crate::types::Type;
 
 /// A list this short is worked on without allocating a table.
 const SHORT: usize = 12;
@@ -82,9 +81,9 @@ fn sorted(xs: &List) -> Result<List> {
 
 fn sorted_objects(xs: &List) -> Result<List> {
     // Most comparisons are settled by the starts, without a visit to the objects.
-    limits::reserve((2 * xs.len() * size_of::<([i64; 2], ValueRef)>()) as u64)?;
+    limits::reserve((xs.len() * size_of::<([i64; 2], ValueRef)>()) as u64)?;
     let mut items: SmallVec<[_; SHORT]> = xs.iter().map(|item| (item.start(), item)).collect();
-    limits::comparing(|| in_pieces(&mut items, 2, &<[_]>::sort))??;
+    limits::comparing(|| in_pieces(&mut items, 2, &<[_]>::sort_unstable))??;
     List::of_refs(xs.item_type(), items.iter().map(|item| item.1))
 }
 
@@ -107,15 +106,9 @@ fn unique(xs: &List) -> Result<List> {
             .try_for_each(|item| list.push(item))
             .map(|()| list);
     }
-    let (mut scalars, mut others) = (HashSet::new(), BTreeSet::new());
+    let mut seen = Map::new(xs.item_type(), Type::INT);
     for item in xs.iter() {
-        limits::spend(8)?;
-        let is_new = if item.ty().is_counted() {
-            limits::comparing(|| others.insert(item))?
-        } else {
-            scalars.insert(item.word())
-        };
-        if is_new {
+        if seen.insert(item, Value::int(0).view())? {
             list.push(item.to_value())?;
         }
     }
@@ -206,5 +199,5 @@ fn flatten(call: Call, lists: &List) -> Result<List> {
 }
 
 fn get(map: &Boxed<Map>, key: ValueRef, default: ValueRef) -> Result<Value> {
-    Ok(map.get(key)?.map_or(default, Value::view).to_value())
+    Ok(map.get(key)?.unwrap_or(default).to_value())
 }

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::runtime::operators::overflow;
 use crate::runtime::{List, ValueRef, display, native};
+use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Text",
@@ -32,10 +33,17 @@ pub const GROUP: Group = Group {
     ],
 };
 
-fn text(x: ValueRef) -> Result<String> {
-    let mut text = String::new();
-    display::bare(x, &mut text)?;
-    Ok(text)
+fn text(x: ValueRef) -> Result<List> {
+    match x.ty() {
+        Type::STR => Ok(x.get::<List>().clone()),
+        Type::CHAR => List::of_scalars(Type::CHAR, [x.scalar()]),
+        Type::INT => List::of_text(itoa::Buffer::new().format(x.scalar())),
+        _ => {
+            let mut text = String::new();
+            display::bare(x, &mut text)?;
+            List::of_text(&text)
+        }
+    }
 }
 
 fn int(s: ValueRef) -> Result<i64> {
