@@ -5,20 +5,18 @@
 //! `move` becomes the code that writes its key or reads its table cell. So a rule allocates nothing
 //! that it can do without.
 
-mod appends;
+mod batched_appends;
 mod bit_loops;
 mod build;
 mod cells;
 mod constants;
 mod entries;
 mod facts;
-mod few;
 mod fill;
 mod free;
 mod inline;
 mod invariants;
 mod items;
-mod kept;
 mod keys;
 mod library;
 mod listing;
@@ -30,9 +28,11 @@ mod pasted;
 mod pieces;
 mod positions;
 mod shape;
+mod short_lists;
 mod small_sets;
 mod streams;
 pub mod survey;
+mod tabulated;
 mod tidy;
 mod unroll;
 mod updates;

@@ -15,7 +15,7 @@ const LONGEST_RANGE: i64 = 6;
 const LONGEST_LIST: usize = 16;
 
 /// Lowest first.
-static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+static DIGITS_BY_NUMBER: [[u8; 4]; 10_000] = {
     let (mut digits, mut n) = ([[0; 4]; 10_000], 0);
     while n < 10_000 {
         digits[n] = [(n % 10) as u8, (n / 10 % 10) as u8, (n / 100 % 10) as u8, (n / 1000) as u8];
@@ -62,8 +62,10 @@ impl Lowering<'_> {
         let (span, mut block, mut turn) = (expr.span, Vec::new(), Vec::new());
         let rest = self.variable(operands[0].take(), &mut block);
         let quotient = self.hold(rest.wrapping(BinaryOp::Divide, 10_000), &mut turn);
-        let digits = self
-            .hold(rest.minus(quotient.times(10_000)).times(4).plus(FOUR_DIGITS.as_ptr() as i64), &mut turn);
+        let digits = self.hold(
+            rest.minus(quotient.times(10_000)).times(4).plus(DIGITS_BY_NUMBER.as_ptr() as i64),
+            &mut turn,
+        );
         turn.push(rest.set(quotient));
         for place in 0..4 {
             let digit = digits.plus(place).apply(Primitive::Load(1)).apply(Primitive::Assume(0, 9));

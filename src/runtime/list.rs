@@ -1,7 +1,7 @@
 //! Lists, and so text and ranges.
 
+use super::list_slabs::Slabs;
 use super::object::{self, Contents, Object, Word};
-use super::slab::Slabs;
 use super::value::{Handle, Value, ValueRef};
 use crate::error::{Error, Result};
 use crate::limits;

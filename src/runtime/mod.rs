@@ -1,6 +1,6 @@
 //! Values, and everything that generated code calls to work on them.
 
-pub mod appends;
+pub mod batched_appends;
 mod bits;
 pub mod bounds;
 mod boxed;
@@ -20,6 +20,7 @@ pub mod keys;
 mod large;
 pub mod library;
 mod list;
+mod list_slabs;
 mod map;
 pub mod memo;
 mod numbers_ahead;
@@ -28,7 +29,6 @@ pub mod operators;
 mod output;
 mod rows;
 mod set;
-mod slab;
 mod sorting;
 #[cfg(test)]
 mod tests;

@@ -39,7 +39,7 @@ pub struct Header {
 pub enum Contents {
     /// Also for a tuple of them.
     Scalars,
-    /// Scalars, in an object that is part of a [slab](super::slab).
+    /// Scalars, in an object that is part of a [slab](super::list_slabs).
     InSlab,
     Objects,
     Tuple,
@@ -313,7 +313,7 @@ pub unsafe extern "C" fn free(header: *mut Header) {
         let object = std::mem::ManuallyDrop::new(Object::from_word(header as Word));
         match object.header().contents {
             Contents::Scalars => {}
-            Contents::InSlab => return super::slab::leave(header),
+            Contents::InSlab => return super::list_slabs::leave(header),
             _ => release_contents(&object),
         }
         let capacity = object.header().capacity as usize;

@@ -18,7 +18,7 @@ impl Lowering<'_> {
         if matches!(expr.kind, ExprKind::Primitive(Primitive::Once, _)) {
             return;
         }
-        match self.kept_whole(subject, expr).or_else(|| self.kept_filter(subject, expr)) {
+        match self.tabulated_whole(subject, expr).or_else(|| self.tabulated_filter(subject, expr)) {
             Some(kept) => *expr = kept,
             None => expr.for_children_mut(|child| self.keep_by_numbers(subject, child)),
         }
@@ -44,7 +44,7 @@ impl Lowering<'_> {
         )
     }
 
-    fn kept_whole(&mut self, subject: &Subject, expr: &mut Expr) -> Option<Expr> {
+    fn tabulated_whole(&mut self, subject: &Subject, expr: &mut Expr) -> Option<Expr> {
         let varying: usize = subject
             .arguments
             .iter()
@@ -77,7 +77,7 @@ impl Lowering<'_> {
 
     /// `set(y for y in members if condition)`, where the condition depends on y and at most one small number. For
     /// each such number, two words say which members have been tested and which of them passed.
-    fn kept_filter(&mut self, subject: &Subject, expr: &mut Expr) -> Option<Expr> {
+    fn tabulated_filter(&mut self, subject: &Subject, expr: &mut Expr) -> Option<Expr> {
         let (item, condition) = filter(expr)?;
         let (span, mut block) = (expr.span, Vec::new());
         let number = match &self.numbers_of(subject, condition, Some(item))?[..] {

@@ -1,8 +1,8 @@
-//! Adding items to the lists in a list, many at a time. See `lower::appends`.
+//! Adding items to the lists in a list, many at a time. See `lower::batched_appends`.
 //!
 //! A batch is a list of Ints, each of which has an item above an index.
 
-use super::slab::Slabs;
+use super::list_slabs::Slabs;
 use super::{List, Native, Value, Word, native};
 use crate::error::Result;
 use crate::limits;

@@ -5,7 +5,7 @@ use super::Lowering;
 use super::build::{primitive, statements};
 use super::free::Free;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Primitive, Step, Variable};
-use crate::runtime::appends;
+use crate::runtime::batched_appends::{ADD, FLUSH, INDEX_BITS};
 use crate::types::Type;
 
 impl Lowering<'_> {
@@ -40,15 +40,15 @@ impl Lowering<'_> {
             {
                 let (span, mut block) = (expr.span, Vec::new());
                 let [index, item] = [index, item].map(|operand| self.hold(operand.clone(), &mut block));
-                let reach = 1 << (63 - appends::INDEX_BITS);
+                let reach = 1 << (63 - INDEX_BITS);
                 let fits = index
                     .with(Primitive::Below, lists.apply(Primitive::Length))
                     .and(item.plus(reach).with(Primitive::Below, 2 * reach));
-                let addition = item.wrapping(BinaryOp::ShiftLeft, appends::INDEX_BITS).plus(&index);
+                let addition = item.wrapping(BinaryOp::ShiftLeft, INDEX_BITS).plus(&index);
                 let later = batch
                     .assign(Some(BinaryOp::Add), Expr::new(ExprKind::List(vec![addition]), Type::INTS, span));
                 let now = primitive(
-                    Primitive::InPlace(appends::ADD),
+                    Primitive::InPlace(ADD),
                     vec![lists.clone(), batch.clone(), index, item],
                     Type::UNIT,
                     span,
@@ -60,7 +60,7 @@ impl Lowering<'_> {
         });
         block.extend([
             whole.take(),
-            primitive(Primitive::InPlace(appends::FLUSH), vec![lists, batch], Type::UNIT, span),
+            primitive(Primitive::InPlace(FLUSH), vec![lists, batch], Type::UNIT, span),
         ]);
         *whole = statements(block, span);
     }
