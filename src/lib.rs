@@ -8,6 +8,8 @@ pub use api::{
 #[doc(inline)]
 pub use engine::Outcome;
 
+#[doc(hidden)]
+pub mod analysis;
 #[warn(missing_docs)]
 mod api;
 mod arithmetic;

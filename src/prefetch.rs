@@ -1,17 +1,5 @@
 //! A hint to the processor's cache.
 
-/// As [`prefetch`], for memory that will be read once and should not displace other data.
-#[inline(always)]
-pub fn prefetch_once<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_NTA }>(address.cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    prefetch(address);
-}
-
 /// Starts to fetch the memory at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

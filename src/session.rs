@@ -112,6 +112,11 @@ impl Session {
     /// Drops all that has been learnt of games, but keeps their code.
     pub fn forget_results(&mut self) {
         self.engine.forget(|_| true);
+        self.compiler.forget_kept_values();
+    }
+
+    pub fn methods_used(&self) -> Vec<crate::engine::Method> {
+        self.engine.methods().collect()
     }
 
     /// Sets what `arguments()` gives.

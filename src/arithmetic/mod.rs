@@ -10,7 +10,7 @@ pub use factoring::Factors;
 pub use gcd::gcd;
 pub use nim_product::nim_product;
 pub use roots::{mul_sqrt, root};
-pub use sieve::{factors, is_prime, prime_count, primes_after};
+pub use sieve::{factors, is_prime, is_prime_regardless, prime_count, primes_after};
 
 /// `base` to the power `exponent`, by squaring, under any `product` whose identity is `one`.
 #[inline]

@@ -39,6 +39,11 @@ thread_local! {
     static SIEVE: RefCell<Sieve> = RefCell::default();
 }
 
+/// For a caller that cannot fail. A limit that stops the sieve stops the caller's next work too.
+pub fn is_prime_regardless(n: u64) -> bool {
+    is_prime(n).unwrap_or_else(|_| factoring::is_prime(n))
+}
+
 pub fn is_prime(n: u64) -> Result<bool> {
     if n.is_multiple_of(2) {
         return Ok(n == 2);

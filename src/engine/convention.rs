@@ -8,7 +8,7 @@ use super::{Engine, GeneralValue, Move, Outcome, RulesetId, Sum};
 use crate::error::Result;
 
 /// Who wins when the moves run out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Convention {
     /// The last player to move wins.
     #[default]

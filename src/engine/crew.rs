@@ -62,7 +62,7 @@ impl Engine {
         let alone = self.settings.threads < 2
             || self.settings.plain
             || self.crew.is_some()
-            || position.outline().fills() && position.cells_below() < NEVER_DENSE;
+            || position.outline().scalars.is_some() && position.cells_below() < NEVER_DENSE;
         if alone || limits::has_budget() {
             return ask(self, position);
         }
@@ -93,7 +93,7 @@ impl Engine {
         let Some(answer) = answer else { return ask(self, position) };
         // Which mistake a search meets depends on its order, so one thread decides.
         if failed.into_inner() || answer.as_ref().is_err_and(is_mistake) {
-            self.state_mut(position).memo = Memo::new(position.outline().is_list);
+            self.state_mut(position).memo = Memo::new(position.outline());
             return ask(self, position);
         }
         // Only one thread can make room in the memo.

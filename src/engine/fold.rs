@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use super::memo::{Goal, Knowledge, Memo};
 use super::options::{Part, read_lone};
 use super::planner::Question;
-use super::table::{MAX_AXES, Table};
-use super::{Component, Engine, Options, Ruleset, RulesetId, cycle};
+use super::table::Table;
+use super::{Component, Engine, Options, Quantity, Ruleset, RulesetId, cycle};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::prefetch::prefetch;
@@ -21,20 +21,25 @@ const MOST_MOVES: u64 = 1 << 25;
 /// What a label says of its position.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    MisereValue,
-    MisereOutcome,
+    Quantity(Quantity),
     Form,
     Genus,
     Canonical,
     Heap,
-    Remoteness,
-    MisereRemoteness,
-    Suspense,
-    MisereSuspense,
 }
 
 impl Kind {
-    pub const COUNT: usize = Kind::MisereSuspense as usize + 1;
+    pub const COUNT: usize = 4 + Quantity::ALL.len();
+
+    pub fn index(self) -> usize {
+        match self {
+            Kind::Form => 0,
+            Kind::Genus => 1,
+            Kind::Canonical => 2,
+            Kind::Heap => 3,
+            Kind::Quantity(quantity) => 4 + quantity.index(),
+        }
+    }
 }
 
 /// A number below 2^63 for each of some positions.
@@ -44,7 +49,21 @@ pub struct Labels(Vec<Option<Box<Memo>>>);
 impl Labels {
     #[inline(always)]
     pub fn get(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
-        self.0.get(ruleset.index())?.as_ref()?.get(key).value()
+        // Only a table of outcomes knows less than a label: that a position is won.
+        let known = self.memo(ruleset)?.get(key);
+        known.value().or((known != Knowledge::default()).then_some(1))
+    }
+
+    #[inline(always)]
+    pub fn memo(&self, ruleset: RulesetId) -> Option<&Memo> {
+        self.0.get(ruleset.index())?.as_deref()
+    }
+
+    pub fn memo_mut(&mut self, ruleset: &Ruleset) -> &mut Memo {
+        if self.0.len() <= ruleset.id.index() {
+            self.0.resize_with(ruleset.id.index() + 1, || None);
+        }
+        self.0[ruleset.id.index()].get_or_insert_with(|| Box::new(Memo::new(&ruleset.outline)))
     }
 
     #[inline(always)]
@@ -55,11 +74,8 @@ impl Labels {
     /// Starts to fetch the cell that `get` will read.
     #[inline(always)]
     pub fn prefetch(&self, ruleset: RulesetId, key: &[u64]) {
-        if let Some(cells) = self.table(ruleset).map(|table| &table.cells) {
-            prefetch(
-                (cells.layout.start + cells.index(key).unwrap_or(0) * cells.layout.bytes as usize)
-                    as *const u8,
-            );
+        if let Some(table) = self.table(ruleset) {
+            prefetch(table.start().wrapping_add(table.layout.cell_of_key(key).unwrap_or(0) * table.width));
         }
     }
 
@@ -90,12 +106,9 @@ impl Labels {
     }
 
     pub fn set(&mut self, ruleset: &Ruleset, key: &[u64], label: u64) -> Result<()> {
-        if self.0.len() <= ruleset.id.index() {
-            self.0.resize_with(ruleset.id.index() + 1, || None);
-        }
-        let memo = self.0[ruleset.id.index()].get_or_insert_default();
-        if memo.len() >= CELLS_PER_LABEL && matches!(ruleset.outline.scalars, Some(1..=MAX_AXES)) {
-            memo.cover(Goal::Value, key, CELLS_PER_LABEL * memo.len())?;
+        let memo = self.memo_mut(ruleset);
+        if memo.len() >= CELLS_PER_LABEL && ruleset.outline.scalars.is_some() {
+            memo.cover(Goal::Value, &[key], CELLS_PER_LABEL * memo.len())?;
         }
         memo.set(key, Knowledge::exactly(label))
     }
@@ -108,7 +121,7 @@ pub trait Fold {
     /// Where the labels are kept.
     #[inline(always)]
     fn labels<'a>(&'a mut self, engine: &'a mut Engine) -> &'a mut Labels {
-        &mut engine.theory.labels[self.kind() as usize]
+        &mut engine.theory.labels[self.kind().index()]
     }
 
     /// The label of a position, if it can be had without looking at its options.
@@ -151,6 +164,9 @@ impl Engine {
             .hint("ask about a smaller heap"));
         }
         self.asking(root, Question::Label(fold.kind()), |engine| {
+            if let Some(label) = ask_table(engine, fold, root)? {
+                return Ok(label);
+            }
             engine.with_buffer(|engine, options| {
                 let mut walk = Walk {
                     options,
@@ -172,6 +188,11 @@ fn look_up(engine: &mut Engine, fold: &mut impl Fold, part: Part<'_>) -> Result<
         None => fold.shortcut(engine, part),
         known => Ok(known),
     }
+}
+
+#[inline]
+fn ask_table(engine: &mut Engine, fold: &impl Fold, position: &Component) -> Result<Option<u64>> {
+    if let Kind::Quantity(quantity) = fold.kind() { engine.ask_table(position, quantity) } else { Ok(None) }
 }
 
 /// Each frame owns the top of the other three stacks from its offsets on.
@@ -218,6 +239,12 @@ impl Walk<'_> {
                 continue;
             }
             let position = engine.component(part);
+            if let Some(label) = ask_table(engine, fold, &position)? {
+                fold.labels(engine)
+                    .memo_mut(&position.ruleset)
+                    .set(&position.key, Knowledge::exactly(label))?;
+                continue;
+            }
             if self.frames.len() > deepest {
                 deepest *= 2;
                 let on_path = |frame: &Frame| engine.component(self.options.part_at(frame.position));
@@ -281,7 +308,12 @@ impl Walk<'_> {
         };
         let position = self.options.part_at(frame.position);
         let ruleset = engine.ruleset(position.ruleset).clone();
-        fold.labels(engine).set(&ruleset, position.key, label)?;
+        match fold.kind() {
+            Kind::Quantity(_) => {
+                fold.labels(engine).memo_mut(&ruleset).set(position.key, Knowledge::exactly(label))?
+            }
+            _ => fold.labels(engine).set(&ruleset, position.key, label)?,
+        }
         self.frames.pop();
         self.options.truncate(frame.options);
         self.labels.truncate(frame.labels);

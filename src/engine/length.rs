@@ -4,7 +4,7 @@ use super::fold::{Fold, Kind};
 use super::{Asked, Component, Convention, Engine, Options, Sum};
 use crate::error::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pace {
     /// The winner hurries and the loser delays.
     Remoteness,
@@ -66,12 +66,7 @@ struct Length {
 impl Fold for Length {
     #[inline]
     fn kind(&self) -> Kind {
-        match (self.pace, self.convention) {
-            (Pace::Remoteness, Convention::Normal) => Kind::Remoteness,
-            (Pace::Remoteness, Convention::Misere) => Kind::MisereRemoteness,
-            (Pace::Suspense, Convention::Normal) => Kind::Suspense,
-            (Pace::Suspense, Convention::Misere) => Kind::MisereSuspense,
-        }
+        Kind::Quantity(super::Quantity::Length(self.pace, self.convention))
     }
 
     fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {

@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 
 use super::heap::HeapWork;
 use super::{Component, Convention, Engine, Ruleset, Sum};
+use crate::error::Error;
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,9 @@ pub enum Method {
     Batches,
     Eviction,
     Table,
-    OutcomeTable,
+    Strips,
+    OutcomeStrips,
+    Carried,
     HeapTable,
     Threads,
     TableThreads,
@@ -50,7 +53,11 @@ impl fmt::Display for Method {
             Method::PrunedOutcome => "pruned search for the outcome, which stops at the first winning move",
             Method::Batches => "`simplify` on many options at once, since it only takes a small board apart",
             Method::Eviction => "forgetting the smaller positions, since the memory was full",
-            Method::OutcomeTable => "a table of outcomes alone, which stops at the first winning move",
+            Method::Strips => "a table filled a row at a time, since the rule is arithmetic on a few numbers",
+            Method::OutcomeStrips => "a table of the lost positions, found a row at a time",
+            Method::Carried => {
+                "carrying a loop's options from one position to the next, which has nearly the same"
+            }
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",
             Method::TableThreads => "several threads that take the table's rows in turn, since it is large",
@@ -58,7 +65,7 @@ impl fmt::Display for Method {
             Method::CacheWithClaims => {
                 "results that an earlier run left in the cache, which may rest on claims"
             }
-            Method::Table => "a table filled from the bottom up, since a position is a few small numbers",
+            Method::Table => "a table filled one position at a time, since a position is a few small numbers",
         })
     }
 }
@@ -68,6 +75,11 @@ impl Method {
     pub fn serves(self, convention: Convention) -> bool {
         match self {
             Method::Claim | Method::Simplify | Method::Retrograde => true,
+            Method::Table
+            | Method::Strips
+            | Method::OutcomeStrips
+            | Method::Carried
+            | Method::TableThreads => true,
             Method::MisereSearch | Method::Tame | Method::Quotient => convention == Convention::Misere,
             _ => convention == Convention::Normal,
         }
@@ -98,6 +110,8 @@ pub struct Work {
     /// The positions of which something is stored.
     pub positions: u64,
     pub heaps: HeapWork,
+    /// Why a table is not filled a row at a time.
+    pub row_obstacle: Option<Error>,
 }
 
 impl Engine {
@@ -109,6 +123,11 @@ impl Engine {
 
     pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {
         parts.iter().for_each(|(part, _)| self.note(part, method));
+    }
+
+    /// Every method that has run on any ruleset.
+    pub fn methods(&self) -> impl Iterator<Item = Method> {
+        self.states.iter().flat_map(|state| state.record.methods.iter().copied())
     }
 
     /// The work on which answers about `sum` may rest: that of its own rulesets first, then that of the
@@ -132,6 +151,7 @@ impl Engine {
                 methods: state.record.methods.clone(),
                 positions: state.memo.len().max(self.theory.positions(state.ruleset.id)),
                 heaps: state.heaps.work(&state.ruleset.outline),
+                row_obstacle: state.tablings.iter().flatten().find_map(|tabling| tabling.obstacle()).cloned(),
             })
             .collect()
     }

@@ -1,13 +1,12 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
-mod boxes;
 mod cache;
 mod claims;
 mod compound;
 mod convention;
 mod crew;
 mod cycle;
-mod dense;
+
 mod fold;
 pub mod guess;
 pub mod heap;
@@ -25,12 +24,14 @@ mod planner;
 mod position;
 mod pruned;
 mod pulse;
-mod relay;
+mod quantity;
 mod rules;
 mod search;
 mod states;
+mod strips;
 mod sum;
 pub mod table;
+mod tabling;
 mod whole;
 
 use std::num::NonZero;
@@ -45,7 +46,7 @@ pub use compound::Compound;
 pub use convention::Convention;
 pub use length::Pace;
 pub use loopy::GeneralValue;
-use memo::{Goal, Knowledge, Memo};
+use memo::{Knowledge, Memo};
 pub use methods::{Method, Work};
 pub use misere::{Genus, Quotient};
 pub use moves::{Focus, Move};
@@ -55,9 +56,11 @@ pub use outright::Ending;
 pub use planner::Outcome;
 pub use position::{Component, Key, Ruleset, RulesetId};
 pub use pruned::Split;
+pub use quantity::{Accumulator, Quantity, Ranking};
 pub use rules::{ClaimKind, Claimed, Family, Measure, Offer, Outline, Rules, Twin, Visit};
 pub use sum::{Copies, Sum, too_many_components};
 pub use table::Table;
+pub use tabling::{Announcement, Fill, Stop};
 
 use crate::error::Result;
 
@@ -87,10 +90,7 @@ pub struct Engine {
     knows_outright_wins: bool,
     /// The questions that are being answered, outermost first.
     open_questions: Vec<(Component, planner::Question)>,
-    /// The position that a rule stopped for while it filled a table.
-    foreign: Option<Component>,
-    /// How many rules are waiting for such a position. Looking ahead would need their tables.
-    awaited: usize,
+    recursion: tabling::Recursion,
     /// Set while several threads work on one question.
     crew: Option<crew::Crew>,
     pulse: pulse::Pulse,
@@ -104,8 +104,7 @@ pub struct Engine {
 struct State {
     ruleset: Rc<Ruleset>,
     memo: Memo,
-    /// One for each [`Goal`].
-    fillings: [dense::Filling; 2],
+    tablings: [Option<Box<tabling::Tabling>>; Quantity::ALL.len()],
     heaps: heap::Heaps,
     record: methods::Record,
     saved: cache::Saved,
@@ -114,11 +113,11 @@ struct State {
 
 impl State {
     fn new(ruleset: Rc<Ruleset>) -> State {
-        let memo = Memo::new(ruleset.outline.is_list);
+        let memo = Memo::new(&ruleset.outline);
         State {
             ruleset,
             memo,
-            fillings: Default::default(),
+            tablings: Default::default(),
             heaps: heap::Heaps::default(),
             record: methods::Record::default(),
             saved: cache::Saved::default(),
@@ -157,40 +156,6 @@ impl Engine {
         for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
             *state = State::new(Rc::clone(&state.ruleset));
         }
-    }
-
-    /// The value of a position, if it has been found already.
-    #[inline]
-    pub fn known_value(&self, ruleset: RulesetId, key: &[u64]) -> Option<u64> {
-        self.unwatched(ruleset)?.get(key).value()
-    }
-
-    /// Whether the player to move loses, if that has been found already.
-    #[inline(never)]
-    pub fn known_to_lose(&self, ruleset: RulesetId, key: &[u64]) -> Option<bool> {
-        self.unwatched(ruleset)?.get(key).is(0)
-    }
-
-    /// A ruleset's memo, unless questions are to be [audited](Engine::audit) first.
-    #[inline(always)]
-    fn unwatched(&self, ruleset: RulesetId) -> Option<&Memo> {
-        self.states
-            .get(ruleset.index())
-            .filter(|state| !state.ruleset.gate.is_watched())
-            .map(|state| &state.memo)
-    }
-
-    /// As [`Engine::known_value`], or with `outcome` 0 for a loss and 1 for a win, but only from a table.
-    #[inline(always)]
-    pub fn in_table(&self, ruleset: RulesetId, key: &[u64], outcome: bool) -> Option<u64> {
-        let goal = if outcome { Goal::Outcome } else { Goal::Value };
-        self.unwatched(ruleset)?.table(goal)?.get(key)
-    }
-
-    /// A ruleset's table of values. Its cells stay where they are until the engine next does any work.
-    #[inline]
-    pub fn table_of(&self, ruleset: RulesetId) -> Option<&Table> {
-        self.states[ruleset.index()].memo.table(Goal::Value)
     }
 
     /// The options of a position as the rules give them, not simplified. Use [`Engine::expand`] in a search.

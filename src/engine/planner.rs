@@ -3,13 +3,10 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::memo::{Goal, Knowledge};
-use super::{Asked, ClaimKind, Component, Convention, Ending, Engine, Method, Sum, cycle};
+use super::memo::Knowledge;
+use super::{Asked, ClaimKind, Component, Convention, Ending, Engine, Method, Quantity, Sum, cycle};
 use crate::error::Result;
 use crate::limits;
-
-/// The work that a search for an outcome gets before a table of values has its turn.
-const FIRST_TURN: u64 = 1 << 12;
 
 /// In a longer sum, equal components cancel before they are simplified.
 const LONGEST_UNPAIRED: u64 = 64;
@@ -71,17 +68,8 @@ impl Engine {
         if greatest.key.first().is_some_and(|&size| count >= 64 && size / 4 <= count) {
             self.test_claims(greatest)?;
             if !self.prepare_heaps(greatest)? {
-                self.fill_box(greatest, Goal::Value)?;
+                self.announce(greatest, count);
             }
-        }
-        Ok(())
-    }
-
-    /// The same for `count` positions of several numbers, none of which is greater than in `corner`.
-    pub fn prepare_box(&mut self, corner: &Component, count: u64) -> Result<()> {
-        if count >= 1 << 12 && corner.cells_below() / 2 <= count && corner.outline().claims.is_empty() {
-            self.test_claims(corner)?;
-            self.fill_box(corner, Goal::Value)?;
         }
         Ok(())
     }
@@ -115,7 +103,7 @@ impl Engine {
             return self.pulse(position).map(|()| None);
         }
         match self.value_by_theory(position)? {
-            None => Ok(self.ask_table(position, Goal::Value)?.value()),
+            None => self.ask_table(position, Quantity::VALUE),
             found => Ok(found),
         }
     }
@@ -158,7 +146,10 @@ impl Engine {
         }
         match self.value_by_theory(position)? {
             Some(value) => Ok(Some(value == target)),
-            None => Ok(self.ask_table(position, self.goal_for(position, target))?.is(target)),
+            None if target == 0 && self.tabulates(position, Quantity::OUTCOME) => {
+                Ok(self.ask_table(position, Quantity::OUTCOME)?.map(|won| won == 0))
+            }
+            None => Ok(self.ask_table(position, Quantity::VALUE)?.map(|value| value == target)),
         }
     }
 
@@ -209,46 +200,13 @@ impl Engine {
     }
 
     fn parts_have_value(&mut self, parts: &[(Component, u64)], target: u64) -> Result<bool> {
-        if let [(position, 1)] = parts
-            && let Some(answer) = self.has_value_without_search(position, target)?
-        {
-            return Ok(answer);
-        }
-        let tabular = |(part, _): &(Component, u64)| {
-            part.outline().fills() && !part.outline().has_claim(ClaimKind::Losing)
-        };
-        if !parts.iter().all(tabular) {
-            let [(position, 1)] = parts else { return self.pruned_has_value(parts, target) };
-            return self.with_crew(position, |engine, position| {
+        let [(position, 1)] = parts else { return self.pruned_has_value(parts, target) };
+        match self.has_value_without_search(position, target)? {
+            Some(answer) => Ok(answer),
+            None => self.with_crew(position, |engine, position| {
                 engine.pruned_has_value(&[(position.clone(), 1)], target)
-            });
+            }),
         }
-        // A table is much faster for each position, but a search may need very few. They take turns.
-        for turn in 0.. {
-            let budget = FIRST_TURN << turn.min(40);
-            if let Some(answer) = limits::within(budget, || self.pruned_has_value(parts, target))? {
-                return Ok(answer);
-            }
-            match limits::within(budget * 32, || self.has_value_by_tables(parts, target)) {
-                Ok(Some(Some(answer))) => return Ok(answer),
-                Ok(Some(None)) => break,
-                Err(error) if error.is_too_large() => break,
-                result => result?,
-            };
-        }
-        self.pruned_has_value(parts, target)
-    }
-
-    fn has_value_by_tables(&mut self, parts: &[(Component, u64)], target: u64) -> Result<Option<bool>> {
-        if let [(position, 1)] = parts
-            && self.goal_for(position, target) == Goal::Outcome
-        {
-            self.fill_box(position, Goal::Outcome)?;
-            return Ok(self.known(position).is(target));
-        }
-        let total =
-            parts.iter().try_fold(0, |total, (part, count)| Ok(total ^ (self.solve(part)? * (count & 1))))?;
-        Ok(Some(total == target))
     }
 
     /// Runs `answer`, while watching for a rule or claim that asks the same question again.

@@ -73,11 +73,6 @@ impl Component {
         self.outline().is_nim.then(|| self.key[0])
     }
 
-    /// The cells of the least table that holds it, if its key is numbers.
-    pub fn cells_below(&self) -> u64 {
-        super::table::cells_up_to(&self.key)
-    }
-
     /// The work that an answer must have taken to be worth storing. A long key asks for as much for each of its bytes.
     #[inline]
     pub fn worth_keeping(&self) -> u64 {

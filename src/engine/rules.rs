@@ -8,12 +8,13 @@ use std::rc::Rc;
 use std::sync::atomic::{self, AtomicU64};
 
 use super::heap::Recorder;
-use super::table::Stop;
-use super::{
-    Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Ruleset, Sampler, Split, Sum, Table,
-};
+use super::table::Axis;
+use super::{Accumulator, Announcement, Fill, RulesetId, Stop};
+use super::{Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Ruleset, Sampler, Split, Sum};
+use crate::analysis::Rule;
 use crate::error::{Error, Result};
 use crate::source::Span;
+use std::cell::RefCell;
 
 /// The moves of one ruleset. Only [`Rules::options`] is required: the other methods serve what the
 /// ruleset's [`Outline`] declares, or do something faster than the default.
@@ -101,11 +102,14 @@ pub trait Rules: Any {
         Ok(())
     }
 
-    /// Fills `count` cells from `first` on along the table's last axis, going on from the state of the
-    /// table's stack, and leaves in the table why it stopped.
-    fn fill(&self, _: &mut Engine, _first: &Component, _count: u64, table: &mut Table) -> Result<()> {
-        table.stop = Stop::Stuck;
-        Ok(())
+    /// Fills `count` cells of a table along its last axis. It is called only if the outline has axes.
+    fn fill(&self, _: &mut Engine, _: RulesetId, _: Accumulator, _: &mut Fill, _count: u64) -> Result<Stop> {
+        Ok(Stop::Stuck)
+    }
+
+    /// The moves of all its positions at once. The inner error says what stands in the way.
+    fn normal_form(&self, _: &mut Engine, _: RulesetId) -> Result<Result<Rc<Rule>>> {
+        Ok(Err(not_heaps()))
     }
 
     /// As `options`, for a caller that needs only a few, so that starting quickly matters most.
@@ -194,10 +198,11 @@ pub struct Outline {
     pub measure: Measure,
     /// It implements [`Rules::unchecked_options`] and [`Rules::exists`], and has nothing to simplify.
     pub defers_condition: bool,
-    /// It implements [`Rules::fill`] for keys of this many words. Unless they are `scalars`, some are sets of bits,
-    /// and a cell need not be the key of any position.
-    pub axes: Option<usize>,
-    /// Every move is to one position of the same game, which has no `simplify`, or to the empty sum.
+    /// A table can hold its positions, whose keys have a word for each of these.
+    pub axes: Option<Vec<Axis>>,
+    /// What a script has last said that it will ask.
+    pub announced: RefCell<Option<Rc<Announcement>>>,
+    /// No move leaves more than one component.
     pub moves_singly: bool,
     /// The words of a key that [`Rules::record`] can take as the size of a heap, or else why there is none.
     pub heap_axes: Result<Vec<usize>>,
@@ -232,6 +237,7 @@ impl Outline {
             measure: Measure::Numbers,
             defers_condition: false,
             axes: None,
+            announced: RefCell::default(),
             moves_singly: false,
             heap_axes: Err(not_heaps()),
             is_nim: false,
@@ -246,12 +252,6 @@ impl Outline {
     #[inline]
     pub fn is_only_searched(&self) -> bool {
         self.claims.is_empty() && self.axes.is_none() && self.heap_axes.is_err() && !self.is_nim
-    }
-
-    /// Every cell of a box of its keys can be filled.
-    #[inline]
-    pub fn fills(&self) -> bool {
-        self.axes.is_some() && self.scalars.is_some()
     }
 
     #[inline]

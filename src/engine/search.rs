@@ -54,7 +54,7 @@ impl Search {
         self.options.truncate(0);
         self.options.push_part(root, 1)?;
         let mut value = self.expand(engine, root, 0)?;
-        let (mut entered, mut deepest) = (0u64, 8);
+        let mut deepest = 8;
         while let Some(&frame) = self.frames.last() {
             let Some(&option) = self.pending[frame.pending..].last() else {
                 self.frames.pop();
@@ -71,10 +71,7 @@ impl Search {
             };
             let position = self.position(engine, unknown);
             engine.admit(&position, |engine| self.position(engine, frame.position))?;
-            entered += 1;
-            if entered.is_power_of_two() && entered >= 256 {
-                engine.fill_if_dense(root, &position, self.frames.len() as u64, entered)?;
-            }
+
             if self.frames.len() > deepest {
                 if deepest >= DEEPEST_HELP && engine.crew.as_ref().is_some_and(|crew| crew.member > 0) {
                     return Err(Error::limit("play is too long to share among threads"));

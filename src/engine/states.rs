@@ -82,6 +82,10 @@ impl Engine {
                 self.states.0[id.index()].take_if(|state| Rc::strong_count(&state.ruleset) == 1);
             }
         }
+        let is_freed: Vec<bool> = self.states.0.iter().map(Option::is_none).collect();
+        for tabling in self.states.iter_mut().flat_map(|state| &mut state.tablings) {
+            tabling.take_if(|tabling| tabling.involves(|id| is_freed[id.index()]));
+        }
         Ok(())
     }
 }

@@ -6,12 +6,14 @@
 mod build;
 mod digest;
 mod expr;
+mod free;
 mod walk;
 
 use std::rc::Rc;
 
 pub use digest::{Library, Reach};
 pub use expr::*;
+pub use free::Free;
 
 pub use crate::engine::ClaimKind;
 use crate::source::Span;

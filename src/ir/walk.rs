@@ -120,6 +120,21 @@ impl Expr {
         if let ExprKind::Scalar(n) = self.kind { Some(n) } else { None }
     }
 
+    /// Whether both are seen to be the same arithmetic on the same variables.
+    pub fn is_same(&self, other: &Expr) -> bool {
+        match (&self.kind, &other.kind) {
+            (ExprKind::Scalar(a), ExprKind::Scalar(b)) => a == b,
+            (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+            (ExprKind::Global(a), ExprKind::Global(b)) => a == b,
+            (ExprKind::Field(a, index), ExprKind::Field(b, other)) => index == other && a.is_same(b),
+            (ExprKind::Index(a, c), ExprKind::Index(b, d)) => a.is_same(b) && c.is_same(d),
+            (ExprKind::Binary(op, a, c), ExprKind::Binary(other, b, d)) => {
+                op == other && a.is_same(b) && c.is_same(d)
+            }
+            _ => false,
+        }
+    }
+
     /// The number of nodes.
     pub fn size(&self) -> usize {
         let mut size = 0;

@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::build::{primitive, statements};
-use super::free::Free;
+use crate::ir::Free;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Primitive, Step, Variable};
 use crate::runtime::batched_appends::{ADD, FLUSH, INDEX_BITS};
 use crate::types::Type;

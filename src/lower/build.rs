@@ -135,6 +135,7 @@ impl Expr {
     /// If this is a block, moves its statements to the end of `block`, and becomes its value.
     pub(super) fn peel_into(&mut self, block: &mut Vec<Expr>) {
         while let ExprKind::Block(items) = &mut self.kind
+            && crate::analysis::accumulated(items).is_none()
             && let Some(last) = items.pop_if(|last| last.ty == self.ty)
         {
             block.append(items);

@@ -1,10 +1,10 @@
 //! The routines of a game, one for each [`Entry`].
 
 use super::build::statements;
-use super::free::Free;
 use super::parts::{Order, Part, Term};
 use super::positions::Known;
 use super::{Lowering, Routine, Unit};
+use crate::ir::Free;
 use crate::ir::{Body, ClaimKind, Expr, ExprKind, Game, GameId, LocalId, Primitive, Scope};
 use crate::runtime::games::Entry;
 use crate::types::{Type, TypeKind};
@@ -42,6 +42,9 @@ impl Unit<'_> {
         let (game, constant) = (&**self.program.game(id), self.facts.constants(self, id));
         if let Entry::Label(statement) | Entry::Data(statement) = entry {
             return self.note(game, statement, entry == Entry::Label(statement));
+        }
+        if entry == Entry::Constants {
+            return self.constants_routine(id);
         }
         let mut this = Lowering::new(self, Scope::default());
         room.into_iter().for_each(|room| this.start_narrowing(room));
@@ -93,9 +96,9 @@ impl Unit<'_> {
             Entry::Simplify => Some(this.write_simplified(&subject)),
             Entry::Moves => Some(this.list_moves(&subject)),
             Entry::Claim(kind) => Some(this.claim(&subject, kind)),
-            Entry::Fill { width, in_order } => Some(this.fill(&subject, width, in_order)),
+            Entry::Fill(accumulator) => Some(this.fill(&subject, accumulator)),
             Entry::Shape(heap) => Some(this.describe(&subject, heap)),
-            Entry::Label(_) | Entry::Data(_) => None,
+            Entry::Constants | Entry::Label(_) | Entry::Data(_) => None,
         };
         block.extend(body.map(|body| this.with_bailing(body, &subject.extent)));
         this.finish(given.iter().filter_map(Expr::as_local).collect(), Expr::block(block, game.span))

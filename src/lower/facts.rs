@@ -9,10 +9,12 @@ use super::build::only;
 use super::entries::without_notes;
 use super::parts::{Order, Term};
 use super::{Lowering, Unit, constants};
-use crate::engine::table::MAX_AXES;
+use crate::analysis::Interval;
+use crate::engine::table::{Axis, MAX_AXES};
 use crate::engine::{Measure, Outline};
 use crate::ir::{BinaryOp, Body, Expr, ExprKind, Game, GameId, LocalId, Program};
 use crate::runtime::Grid;
+use crate::runtime::games::questions::Announcer;
 use crate::source::Span;
 use crate::types::Type;
 
@@ -20,9 +22,14 @@ use crate::types::Type;
 #[derive(Default)]
 pub struct Facts {
     constants: RefCell<HashMap<GameId, Rc<[bool]>>>,
+    announcers: RefCell<Vec<Rc<Announcer>>>,
 }
 
 impl Facts {
+    /// Gives an address that stays valid for generated code.
+    pub(super) fn keep(&self, announcer: Announcer) -> *const Announcer {
+        Rc::as_ptr(self.announcers.borrow_mut().push_mut(Rc::new(announcer)))
+    }
     /// For each parameter, whether it is a constant of the ruleset.
     pub fn constants(&self, unit: Unit, game: GameId) -> Rc<[bool]> {
         if !self.constants.borrow().contains_key(&game) {
@@ -52,9 +59,7 @@ impl Unit<'_> {
             .filter_map(|(parameter, constant)| (!constant).then_some(parameter.ty))
             .collect();
         let scalars: Option<usize> = varying.iter().map(|ty| ty.scalars()).sum();
-        let as_axes =
-            |ty: &Type| if *ty == Type::SET && game.simplify.is_none() { Some(1) } else { ty.scalars() };
-        let axes: Option<usize> = varying.iter().map(as_axes).sum();
+
         let moves = self.targets(&without_notes(&game.rules));
         let simplified = game.simplify.as_ref().map(|(_, body)| self.targets(body)).unwrap_or_default();
         let rules_ask =
@@ -67,8 +72,7 @@ impl Unit<'_> {
             span: Some(game.span),
             loopy: game.loopy,
             may_loop,
-            may_win_outright: (reachable(program, id).into_iter().chain([id]))
-                .any(|game| program.game(game).outright.is_some()),
+            may_win_outright: self.may_win_outright(id),
             claims: game.claims.iter().map(|claim| (claim.kind, claim.span)).collect(),
             simplify: game.simplify.as_ref().map(|(span, _)| *span),
             is_doubted: (closure(program, id, true).into_iter().chain([id]).map(|game| program.game(game)))
@@ -82,8 +86,8 @@ impl Unit<'_> {
                 Some(_) => Measure::Bytes,
             },
             defers_condition: game.condition.is_some() && game.simplify.is_none() && simplifies_options,
-            axes: axes.filter(|axes| (1..=MAX_AXES).contains(axes) && !rules_ask && !may_loop),
-            moves_singly: !moves.splits && moves.games.iter().all(|&to| to == id) && game.simplify.is_none(),
+            axes: self.axes(id),
+            moves_singly: !moves.splits && !simplified.splits,
             heap_axes: self.heap_axes(id),
             is_nim: self.is_nim(id),
             asks,
@@ -92,6 +96,39 @@ impl Unit<'_> {
             mentions: self.mentions(id, asks, moves.unknown),
             ..Outline::new(&game.name)
         }
+    }
+
+    /// One for each word of a key, if a table can hold its positions.
+    pub(super) fn axes(self, id: GameId) -> Option<Vec<Axis>> {
+        let (game, constant, mut axes) = (self.program.game(id), self.facts.constants(self, id), Vec::new());
+        for (parameter, _) in game.parameters.iter().zip(constant.iter()).filter(|(_, constant)| !**constant)
+        {
+            let types = if parameter.ty.is_tuple_of_scalars() {
+                parameter.ty.fields()
+            } else {
+                std::slice::from_ref(&parameter.ty)
+            };
+            for &ty in types {
+                let range = match ty {
+                    Type::INT if !parameter.is_count => Interval::ANY,
+                    Type::INT => Interval::new(0, i64::MAX),
+                    Type::SET if game.simplify.is_none() => Interval::new(0, i64::MAX),
+                    Type::BOOL => Interval::new(0, 1),
+                    // The surrogates come next, and are no characters.
+                    Type::CHAR => Interval::new(0, 0xd7ff),
+                    _ => return None,
+                };
+                axes.push(Axis { range, is_set: ty == Type::SET });
+            }
+        }
+        (1..=MAX_AXES).contains(&axes.len()).then_some(axes)
+    }
+
+    pub(super) fn may_win_outright(self, id: GameId) -> bool {
+        reachable(self.program, id)
+            .into_iter()
+            .chain([id])
+            .any(|game| self.program.game(game).outright.is_some())
     }
 
     fn targets(self, body: &Body) -> Targets {

@@ -1,6 +1,7 @@
 //! Writing out small functions where they are called, so that later passes see through them.
 
 use super::Lowering;
+use crate::analysis;
 use crate::ir::{Body, Expr, ExprKind, FunctionId, LabelId, LocalId};
 
 /// A function with more nodes than this is called.
@@ -14,6 +15,9 @@ impl Lowering<'_> {
     /// Also replaces the top-level `let`s that are known scalars, and names that only repeat another.
     pub(super) fn inline_calls(&mut self, expr: &mut Expr) {
         self.inline_within(expr, &mut Vec::new(), &mut 0);
+        self.propagate(expr);
+        analysis::count_loops(expr, &mut self.scope);
+        analysis::sink_sums(expr);
         self.propagate(expr);
     }
 

@@ -2,8 +2,8 @@
 
 use super::build::{fail, native, primitive, statements};
 use super::entries::Subject;
-use super::free::Free;
 use super::{Lowering, Routine, Unit};
+use crate::ir::Free;
 use crate::ir::{Expr, ExprKind, Game, Primitive, Scope};
 use crate::runtime::games::natives;
 use crate::types::Type;

@@ -13,7 +13,6 @@ mod constants;
 mod entries;
 mod facts;
 mod fill;
-mod free;
 mod inline;
 mod invariants;
 mod items;
@@ -22,11 +21,13 @@ mod library;
 mod listing;
 mod memo;
 mod narrow;
+mod normal_form;
 pub mod outright;
 mod parts;
 mod pasted;
 mod pieces;
 mod positions;
+mod questions;
 mod shape;
 mod short_lists;
 mod small_sets;
@@ -73,6 +74,7 @@ impl Unit<'_> {
     pub fn function(self, id: FunctionId) -> Routine {
         let body = &self.program.function(id).body;
         let (mut lowering, mut expr) = Lowering::of(self, body);
+        lowering.announce_questions(&mut expr);
         lowering.keep_invariants(&mut expr, &[], None);
         if self.program.function(id).memoised {
             expr = lowering.memoised(id, body, expr);
@@ -85,6 +87,7 @@ impl Unit<'_> {
         let mut lowering = Lowering::new(self, Scope::default());
         let mut items: Vec<Expr> = statements.iter().map(|body| lowering.splice(body, Vec::new())).collect();
         items.iter_mut().for_each(|item| lowering.roll_up(item));
+        items.iter_mut().for_each(|item| lowering.announce_questions(item));
         items.iter_mut().for_each(|item| lowering.keep_invariants_of_loops(item));
         items.push(Expr::unit(Span::default()));
         lowering.finish(Vec::new(), Expr::block(items, statements[0].expr.span))
@@ -124,7 +127,7 @@ impl<'a> Lowering<'a> {
     fn lower(&mut self, expr: &mut Expr) {
         loop {
             let lowered = match expr.kind {
-                ExprKind::Builtin(..) => self.library_call(expr),
+                ExprKind::Builtin(..) => self.ask_directly(expr).or_else(|| self.library_call(expr)),
                 ExprKind::Assign(_) => self.in_place(expr),
                 ExprKind::For { .. } => {
                     self.unroll_digits(expr).or_else(|| self.fused_loop(expr)).or_else(|| self.bit_loop(expr))

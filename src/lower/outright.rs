@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use super::build::{fail, statements};
 use super::facts::{asks, games_named};
-use super::free::Free;
 use super::parameters;
+use crate::ir::Free;
 use crate::ir::{
     BinaryOp, Body, Effects, Expr, ExprKind, Function, FunctionId, Game, GameId, LocalId, Outright, Program,
 };

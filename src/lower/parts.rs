@@ -4,7 +4,8 @@
 use super::Lowering;
 use super::build::{fail, message, primitive, statements};
 use super::streams::{lazy, replace_yield};
-use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, Primitive};
+use crate::analysis::accumulated;
+use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, Primitive, Variable};
 use crate::runtime::library::Inline;
 use crate::source::Span;
 use crate::types::Type;
@@ -118,6 +119,21 @@ impl Lowering<'_> {
             }
             ExprKind::If(condition, then, otherwise) => condition
                 .choose(self.parts(*then, count.clone(), order), self.parts(*otherwise, count, order)),
+            ExprKind::Block(mut items) if let Some(sum) = accumulated(&items) => {
+                items.pop();
+                items.iter_mut().for_each(|item| {
+                    item.rewrite(&mut |expr| match &mut expr.kind {
+                        ExprKind::Let(local, added) if *local == sum => {
+                            *expr = self.parts(added.take(), count.clone(), order)
+                        }
+                        ExprKind::Assign(assign) if assign.variable == Variable::Local(sum) => {
+                            *expr = self.parts(assign.value.take(), count.clone(), order)
+                        }
+                        _ => {}
+                    })
+                });
+                statements(items, span)
+            }
             ExprKind::Block(items) if !items.is_empty() => {
                 block = items;
                 let last = block.pop().expect("the block has an item");

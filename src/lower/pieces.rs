@@ -3,8 +3,8 @@
 
 use super::build::only;
 use super::entries::Subject;
-use super::free::Free;
 use super::{Lowering, Unit};
+use crate::ir::Free;
 use crate::ir::{Comparison, Expr, ExprKind, GameId, LocalId};
 use crate::runtime::games::Pieces;
 

@@ -2,8 +2,10 @@
 
 use super::Lowering;
 use super::build::{native, primitive, statements};
-use super::free::Free;
 use super::parts::{Order, Part, Term, is_written_out};
+use super::questions::Asker;
+use crate::engine::Quantity;
+use crate::ir::Free;
 use crate::ir::{BinaryOp, ClaimKind, Comparison, Expr, ExprKind, GameId, LocalId, Primitive};
 use crate::runtime::Native;
 use crate::runtime::games::natives;
@@ -75,11 +77,7 @@ impl Lowering<'_> {
             let mut block = Vec::new();
             let value = match term {
                 Term::Position(id, arguments) => {
-                    let arguments = this.checked(id, arguments, span, &mut block);
-                    let by_key = this.on_key(natives::VALUE_OF_KEY, id, &arguments, span);
-                    by_key.unwrap_or_else(|| {
-                        on_position(natives::VALUE_OF_POSITION, id, arguments, Type::INT, span)
-                    })
+                    this.label_of(id, arguments, Quantity::VALUE, Asker::Script, span)
                 }
                 Term::Game(game) => {
                     native(natives::VALUE_OF_SUMMAND, vec![this.hold(game, &mut block)], Type::INT, span)
@@ -105,66 +103,31 @@ impl Lowering<'_> {
         }
     }
 
-    /// Calls a function that takes a ruleset and a key, if the key is a few numbers.
-    fn on_key(&mut self, function: Native, game: GameId, arguments: &[Expr], span: Span) -> Option<Expr> {
-        let constant = self.unit.facts.constants(self.unit, game);
-        let key: Vec<Expr> = arguments
-            .iter()
-            .zip(constant.iter())
-            .filter(|pair| !pair.1)
-            .flat_map(|pair| pair.0.flattened())
-            .collect();
-        key.iter().all(|word| !word.ty.is_counted()).then(|| {
-            let (ruleset, len) = (self.ruleset_of(game, arguments, span), Expr::int(key.len() as i64, span));
-            native(
-                function,
-                vec![ruleset, primitive(Primitive::Words, key, Type::INT, span), len],
-                Type::INT,
-                span,
-            )
-        })
-    }
-
-    /// `wins(game)` or `loses(game)`, without building the `Game` where that can be avoided.
+    /// `wins(game)` or `loses(game)`, without building the `Game` where each part has a formula for its value.
     pub(super) fn outcome_of(&mut self, ask: Native, losing: bool, game: Expr, span: Span) -> Expr {
-        let (program, mut easy) = (self.unit.program, is_written_out(&game));
+        let mut easy = is_written_out(&game);
         self.for_parts(game.clone(), Order::Any, &mut |this, part| {
-            let has_formula = |id: GameId| program.game(id).claims.iter().any(|claim| claim.kind == ClaimKind::Value && claim.condition.is_none());
-            easy &= matches!(part.term, Term::Position(id, _) if (has_formula(id) || this.unit.is_nim(id)) && this.is_ordinary(id));
+            easy &=
+                matches!(part.term, Term::Position(id, _) if this.has_formula(id) && this.is_ordinary(id));
             Expr::unit(span)
         });
-        if easy {
-            return self
-                .value_of(game, span)
-                .is(if losing { Comparison::Equal } else { Comparison::NotEqual }, 0);
+        match easy {
+            true => {
+                self.value_of(game, span).is(if losing { Comparison::Equal } else { Comparison::NotEqual }, 0)
+            }
+            false => native(ask, vec![game], Type::BOOL, span),
         }
-        let ExprKind::Position(id, arguments) = game.kind else {
-            return native(ask, vec![game], Type::BOOL, span);
-        };
-        let mut block = Vec::new();
-        let arguments: Vec<Expr> =
-            arguments.into_iter().map(|argument| self.hold(argument, &mut block)).collect();
-        let mut answer = native(
-            ask,
-            vec![Expr { kind: ExprKind::Position(id, arguments.clone()), ..game }],
-            Type::BOOL,
-            span,
-        );
-        // What is known exists, so its arguments need no check.
-        if let Some(known) =
-            self.on_key(natives::KEY_LOSES, id, &arguments, span).filter(|_| self.is_ordinary(id))
-        {
-            let known = self.hold(known, &mut block);
-            answer =
-                known.is(Comparison::Less, 0).choose(answer, known.is(Comparison::Equal, i64::from(losing)));
-        }
-        block.push(answer);
-        Expr::block(block, span)
     }
 
-    /// Whether the outcome of its positions follows from their values.
-    fn is_ordinary(&self, game: GameId) -> bool {
-        self.unit.program.game(game).outright.is_none() && !self.unit.may_loop(game)
+    pub(super) fn has_formula(&self, game: GameId) -> bool {
+        let claims = &self.unit.program.game(game).claims;
+        self.unit.is_nim(game)
+            || claims.iter().any(|claim| claim.kind == ClaimKind::Value && claim.condition.is_none())
+    }
+
+    /// Whether its positions are each won or lost, and have values and lengths.
+    pub(super) fn is_ordinary(&self, game: GameId) -> bool {
+        !self.unit.may_win_outright(game) && !self.unit.may_loop(game)
     }
 
     /// Evaluates the arguments of a position at the end of `block`, and fails there unless it exists.

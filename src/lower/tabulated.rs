@@ -4,7 +4,7 @@
 use super::Lowering;
 use super::build::{only, primitive, statements};
 use super::entries::Subject;
-use super::free::Free;
+use crate::ir::Free;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LocalId, Primitive};
 use crate::runtime::library::Inline;
 use crate::runtime::object::Header;

@@ -117,6 +117,16 @@ impl Compiler {
     /// Drops the values of unchanging expressions that code has kept. No code may be running.
     pub fn forget_kept_values(&self) {
         self.modules.borrow().iter().for_each(Module::forget_kept_values);
+        self.close_windows();
+    }
+
+    /// Makes code let go of the tables that it reads directly.
+    pub fn close_windows(&self) {
+        self.definitions
+            .borrow()
+            .values()
+            .flat_map(|definition| &definition.windows)
+            .for_each(|window| window.close());
     }
 
     /// The definition of a game that some compiled code has named.
@@ -201,6 +211,10 @@ impl Code for Compiler {
         Some(self.reach(game)?.digest)
     }
 
+    fn normal_form(&self, game: GameId) -> Result<crate::runtime::games::NormalForm> {
+        self.lower(|unit| unit.normal_form(game))
+    }
+
     fn pieces(&self, game: GameId) -> Option<Pieces> {
         self.lower(|unit| unit.pieces(game))
     }
@@ -213,7 +227,8 @@ impl Code for Compiler {
         if let Some(&point) = self.entries.borrow().get(&(game, entry, room)) {
             return Ok(point);
         }
-        let is_seldom_run = matches!(entry, Entry::Shape(_) | Entry::SampledOptions | Entry::Graph);
+        let is_seldom_run =
+            matches!(entry, Entry::Shape(_) | Entry::Constants | Entry::SampledOptions | Entry::Graph);
         let effort = if is_seldom_run { Effort::Least } else { Effort::Full };
         let (module, point) = crate::limits::unmetered(|| {
             self.compile(&self.lower(|unit| unit.entry(game, entry, room)), effort)

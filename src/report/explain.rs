@@ -172,7 +172,14 @@ fn methods(mut work: Vec<Work>, convention: Convention, sources: &Sources) -> St
         text += &format!("Method for {}{stored}:\n", work.ruleset.outline.name);
         text.extend(work.methods.iter().map(|method| format!("  {method}\n")));
         if convention == Convention::Normal && !work.methods.contains(&Method::Claim) {
-            text.extend(work.heaps.obstacle.iter().map(|obstacle| near_miss(obstacle, sources)));
+            text.extend(
+                work.heaps.obstacle.iter().map(|obstacle| near_miss("take-and-break", obstacle, sources)),
+            );
+        }
+        if work.methods.contains(&Method::Table) {
+            text.extend(
+                work.row_obstacle.iter().map(|obstacle| near_miss("a row at a time", obstacle, sources)),
+            );
         }
     }
     if work.len() > MOST_RULESETS {
@@ -181,8 +188,8 @@ fn methods(mut work: Vec<Work>, convention: Convention, sources: &Sources) -> St
     text
 }
 
-/// Why a rule on one heap gets neither the kernels nor a proved period.
-fn near_miss(obstacle: &Error, sources: &Sources) -> String {
+/// Why a rule does not get a quicker method.
+fn near_miss(method: &str, obstacle: &Error, sources: &Sources) -> String {
     let quoted = obstacle.labels.first().map(|label| {
         format!(
             " at `{}` ({})",
@@ -190,5 +197,5 @@ fn near_miss(obstacle: &Error, sources: &Sources) -> String {
             abridged(sources.place(label.span))
         )
     });
-    format!("  not take-and-break{}: {}\n", quoted.unwrap_or_default(), abridged_to(300, obstacle))
+    format!("  not {method}{}: {}\n", quoted.unwrap_or_default(), abridged_to(300, obstacle))
 }

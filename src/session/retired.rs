@@ -15,6 +15,7 @@ impl Session {
         let serial = |&game: &GameId| Some(self.compiler.existing_definition(game)?.outline.serial);
         let serials: Vec<u64> = games.iter().filter_map(serial).collect();
         if !serials.is_empty() {
+            self.compiler.close_windows();
             self.engine.forget(|outline| serials.contains(&outline.serial));
         }
         functions.iter().for_each(|&function| self.host.memos.borrow_mut().forget(function));

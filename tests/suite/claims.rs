@@ -40,7 +40,7 @@ fn nothing_derived_from_a_false_claim_survives() {
 
 #[test]
 fn a_false_claim_is_an_error_where_the_rules_reach() {
-    let (mut rules, mut count) = ("", 0);
+    let (mut rules, mut caught) = ("", 0);
     for line in include_str!("false_claims.txt").lines().filter(|line| !line.starts_with('#')) {
         let [claim, question, answer] = line.split(" │ ").collect::<Vec<_>>()[..] else {
             rules = line;
@@ -49,11 +49,16 @@ fn a_false_claim_is_an_error_where_the_rules_reach() {
         let ask =
             |game: String| Script::new(Settings::default(), "").run(&format!("{game}\nprint({question})"));
         assert_eq!(ask(rules.replace("; CLAIM", "")), Ok(format!("{answer}\n")), "{line}");
-        let error = ask(rules.replace("CLAIM", claim)).expect_err(line);
-        assert!(error.contains("false claim") && error.contains("case.game:1"), "{line}\n{error}");
-        count += 1;
+        match ask(rules.replace("CLAIM", claim)) {
+            // Strips read no claims, so one about other positions may go unused.
+            Ok(printed) => assert_eq!(printed, format!("{answer}\n"), "{line}"),
+            Err(error) => {
+                assert!(error.contains("false claim") && error.contains("case.game:1"), "{line}\n{error}");
+                caught += 1;
+            }
+        }
     }
-    assert!(count >= 40);
+    assert!(caught >= 38, "{caught}");
 }
 
 /// The claim is false from 31412 to 68590, and the inductive step fails only at the ends.

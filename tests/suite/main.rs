@@ -12,6 +12,7 @@ mod digests;
 mod documents;
 mod examples;
 mod forms;
+mod games;
 mod guess;
 mod heaps;
 mod library;

@@ -27,7 +27,7 @@ impl Write for Captured {
 
 /// A session whose output is kept.
 pub struct Script {
-    session: Session,
+    pub session: Session,
     output: Captured,
     /// Holds the files that it writes.
     pub folder: TempDir,

@@ -102,6 +102,8 @@ impl Engine {
         if budget < LEAST_BUDGET {
             return Ok(());
         }
+        // What an audit finds is kept, so afterwards nothing would look for what an earlier run has saved.
+        self.look_up_early(watched)?;
         let is_vast = cells > budget / VAST;
         let ((truth, cost), _) =
             self.aside(watched, |engine| engine.try_unaided(sum, asked, budget, is_vast))?;

@@ -74,7 +74,7 @@ impl Engine {
         };
         let outline = stripped.entry(outline.serial).or_insert_with(|| {
             // The rule that fills a table applies `simplify` itself.
-            let axes = outline.axes.filter(|_| outline.simplify.is_none());
+            let axes = outline.axes.clone().filter(|_| outline.simplify.is_none());
             let whole = Outline::clone(outline);
             Rc::new(Outline { claims: Vec::new(), simplify: None, is_doubted: false, axes, ..whole })
         });

@@ -15,8 +15,9 @@ pub use slots::{MOST_THREADS, hash};
 use store::Store;
 
 use super::options::{key_length, read_lone};
-use super::table::{MAX_AXES, Table, Width, cells_up_to};
-use super::{Measure, RulesetId};
+use super::table::{Axis, Layout, LostRows, Region, Table};
+use super::{Measure, Outline, Quantity, RulesetId};
+use crate::analysis::Interval;
 use crate::error::Result;
 
 /// What a dense table holds.
@@ -27,11 +28,28 @@ pub enum Goal {
 }
 
 impl Goal {
+    #[inline]
+    pub fn of(quantity: Quantity) -> Goal {
+        if quantity.is_outcome() { Goal::Outcome } else { Goal::Value }
+    }
+
     /// What a table of this kind stores, if anything, for what is known.
-    fn entry(self, knowledge: Knowledge) -> Option<u64> {
+    #[inline]
+    pub fn entry(self, knowledge: Knowledge) -> Option<u64> {
         match self {
             Goal::Value => knowledge.value(),
             Goal::Outcome => knowledge.is(0).map(|lost| u64::from(!lost)),
+        }
+    }
+}
+
+impl Knowledge {
+    /// What an entry of a table says.
+    pub fn of(goal: Goal, entry: u64) -> Knowledge {
+        if goal == Goal::Outcome && entry == 1 {
+            Knowledge::default().excluding(0)
+        } else {
+            Knowledge::exactly(entry)
         }
     }
 }
@@ -40,6 +58,10 @@ impl Goal {
 pub struct Memo {
     /// For each goal, the positions whose keys are a few small numbers.
     tables: [Option<Box<Table>>; 2],
+    /// Outcomes that strips have found. The table of outcomes has them too, unless it would be large.
+    pub lost: Option<Box<LostRows>>,
+    /// Empty if its positions cannot have a table.
+    axes: Vec<Axis>,
     store: Store,
     /// While threads share the memo, the one copy that counts and grows. `store` shares its tables.
     shared: Option<Shared>,
@@ -53,9 +75,12 @@ pub struct Memo {
 pub struct Shared(Arc<Mutex<Store>>, Option<saved::Pool>);
 
 impl Memo {
-    /// With `lists`, each key is one list with a byte for each small item.
-    pub fn new(lists: bool) -> Memo {
-        Memo { store: Store::new(lists), ..Memo::default() }
+    pub fn new(outline: &Outline) -> Memo {
+        Memo {
+            store: Store::new(outline.is_list),
+            axes: outline.axes.clone().unwrap_or_default(),
+            ..Memo::default()
+        }
     }
 
     #[inline(always)]
@@ -64,6 +89,7 @@ impl Memo {
             return Knowledge::exactly(value);
         }
         let lost = self.table(Goal::Outcome).and_then(|table| table.get(key)).map(|won| won == 0);
+        let lost = lost.or_else(|| self.lost.as_ref()?.get(key));
         if lost == Some(true) {
             return Knowledge::exactly(0);
         }
@@ -100,15 +126,15 @@ impl Memo {
         if let Some(ranked) = self.mostly_ranked() {
             return ranked.read_known(words, offset, own, values);
         }
-        let boxed = self.tables.iter().flatten().map(|table| table.cells.count()).max().unwrap_or(0);
+
         match key_length(words[offset]) {
-            1 if let Some(hashed) = self.store.words() => read_lone(
+            1 if let Some(hashed) = self.words() => read_lone(
                 words,
                 offset,
                 own,
                 values,
                 #[inline(always)]
-                |&[key]| if key < boxed { self.get(&[key]) } else { hashed.get(key) }.short_value(),
+                |&[key]| hashed.get(key).short_value(),
             ),
             1 => read_lone::<1>(
                 words,
@@ -274,26 +300,60 @@ impl Memo {
 
     /// The number of positions of which something is known.
     pub fn len(&self) -> u64 {
-        self.store.len() as u64 + self.tables.iter().flatten().map(|table| table.filled).sum::<u64>()
+        let [values, outcomes] =
+            self.tables.each_ref().map(|table| table.as_ref().map_or(0, |table| table.filled));
+        self.store.len() as u64 + values + outcomes.max(self.lost.as_ref().map_or(0, |lost| lost.known))
     }
 
-    /// Makes a table hold `key`, if it would then have at most `most_cells` cells. Returns whether it does.
+    /// Makes a table hold these keys, if it would then have at most `most_cells` cells. Returns whether it does.
     #[inline]
-    pub fn cover(&mut self, goal: Goal, key: &[u64], most_cells: u64) -> Result<bool> {
-        if self.table(goal).is_some_and(|table| table.cells.index(key).is_some()) {
+    pub fn cover(&mut self, goal: Goal, keys: &[&[u64]], most_cells: u64) -> Result<bool> {
+        let old = self.table(goal).map(|table| &table.layout);
+        if keys.iter().all(|key| old.is_some_and(|old| old.cell_of_key(key).is_some())) {
             return Ok(true);
         }
-        if cells_up_to(key) > most_cells || !(1..=MAX_AXES).contains(&key.len()) {
+        if self.axes.is_empty() || keys.iter().any(|key| key.len() != self.axes.len()) {
             return Ok(false);
         }
-        let width = if goal == Goal::Value { Width::Small } else { Width::Outcome };
-        let table = self.tables[goal as usize].get_or_insert_with(|| Table::new(key.len(), width));
-        if !table.grow(key, most_cells)? {
+        let point = |key: &&[u64]| {
+            Region(
+                self.axes
+                    .iter()
+                    .zip(*key)
+                    .map(|(axis, &word)| Interval::exactly(axis.number(word)))
+                    .collect(),
+            )
+        };
+        let wanted = keys
+            .iter()
+            .map(point)
+            .reduce(|all, one| all.union(&one))
+            .expect("there is a key")
+            .grounded(&self.axes);
+        let region = old.map_or(wanted.clone(), |old| {
+            old.region.grown(&wanted, self.axes.len().max(2) as u64, &self.axes)
+        });
+        if region.size() > most_cells || !region.includes(&wanted) {
             return Ok(false);
         }
+        let layout = Layout::natural(&self.axes, region);
+        if layout.cells() <= most_cells {
+            self.lay_out(goal, &layout)?;
+        }
+        Ok(layout.cells() <= most_cells && keys.iter().all(|key| layout.cell_of_key(key).is_some()))
+    }
+
+    /// Gives a table this layout, and all that is known of its positions.
+    pub fn lay_out(&mut self, goal: Goal, layout: &Layout) -> Result<()> {
+        let mut table = match self.table(goal) {
+            Some(old) if old.layout == *layout => return Ok(()),
+            Some(old) => old.laid_out(layout.clone(), old.width)?,
+            None => Table::new(layout.clone(), 1)?,
+        };
         self.store.for_each(|key, known| {
             goal.entry(known).map_or(Ok(()), |entry| table.set(key, entry).map(drop))
         })?;
-        Ok(true)
+        self.tables[goal as usize] = Some(Box::new(table));
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use super::tame::Tame;
 use crate::engine::fold::{Fold, Kind, mex};
 use crate::engine::options::Part;
 use crate::engine::{ClaimKind, Component, Engine, Options, loopy};
+use crate::engine::{Convention, Quantity};
 use crate::error::Result;
 
 /// The mex rule, but a position without moves has the value 1.
@@ -11,7 +12,7 @@ pub struct Value;
 
 impl Fold for Value {
     fn kind(&self) -> Kind {
-        Kind::MisereValue
+        Kind::Quantity(Quantity::Value(Convention::Misere))
     }
 
     #[inline]
@@ -34,7 +35,7 @@ pub struct Wins;
 
 impl Fold for Wins {
     fn kind(&self) -> Kind {
-        Kind::MisereOutcome
+        Kind::Quantity(Quantity::Outcome(Convention::Misere))
     }
 
     #[inline]

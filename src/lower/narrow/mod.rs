@@ -12,7 +12,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Lowering;
 use super::build::{native, only, statements};
-use super::free::Free;
+use crate::ir::Free;
 use crate::ir::{BinaryOp, Expr, ExprKind, LabelId, LocalId, Primitive, Variable};
 use crate::runtime::games::{narrow, natives};
 use crate::runtime::keys::GREATEST_NARROW;

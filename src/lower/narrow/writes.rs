@@ -1,10 +1,10 @@
 //! Putting a narrow list together, as in `s[..<i] + s[i + 2..]` or `sorted(replace(heaps, i, x))`.
 
 use super::{is_narrow, sources};
+use crate::ir::Free;
 use crate::ir::{BinaryOp, Expr, ExprKind, OnBytes, Primitive, Slice};
 use crate::lower::Lowering;
 use crate::lower::build::{native, only, primitive, statements, up_to};
-use crate::lower::free::Free;
 use crate::lower::streams::lazy;
 use crate::runtime::games::natives;
 use crate::runtime::library::Inline;

@@ -13,10 +13,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::build::{fail, native};
 use super::entries::{Subject, without_notes};
-use super::free::Free;
 use super::{Lowering, Unit};
 use crate::engine::heap::Recorder;
 use crate::error::{Error, Result};
+use crate::ir::Free;
 use crate::ir::{Expr, ExprKind, GameId, LabelId, LocalId, Scope, Variable};
 use crate::runtime::Native;
 use crate::runtime::games::recording;

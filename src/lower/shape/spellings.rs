@@ -1,8 +1,8 @@
 //! Ways to write a rule that become others, which can be staged.
 
+use crate::ir::Free;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LabelId, LocalId};
 use crate::lower::build::only;
-use crate::lower::free::Free;
 use crate::source::Span;
 use crate::types::Type;
 

@@ -6,10 +6,12 @@ use std::rc::{Rc, Weak};
 
 use smallvec::SmallVec;
 
+use super::NormalForm;
 use super::narrow::{self, Forms};
+use super::questions::Window;
 use super::rulesets::{Asker, Rulesets};
 use super::{Code, Entry, EntryPoint, Survey};
-use crate::engine::{Component, Engine, Key, Outline, Ruleset, RulesetId, Twin};
+use crate::engine::{Component, Engine, Key, Outline, Quantity, Ruleset, RulesetId, Twin};
 use crate::error::{Error, Result};
 use crate::ir::{self, GameId};
 use crate::runtime::{Host, Value, ValueRef, Word, display};
@@ -22,6 +24,7 @@ pub struct Definition {
     /// For each parameter, whether it is a constant of the ruleset.
     pub constant: Vec<bool>,
     pub host: Rc<Host>,
+    pub windows: [Window; Quantity::ALL.len()],
     /// `None` unless some parameter that varies is a Set or a list of scalars.
     pub(super) narrow: Option<Forms>,
     /// For each parameter its type, unless it is a constant.
@@ -31,6 +34,7 @@ pub struct Definition {
     entries: [[Cell<Option<EntryPoint>>; 1 + narrow::FORMS]; Entry::SLOTS],
     pub(super) rulesets: RefCell<Rulesets>,
     survey: OnceCell<Rc<Survey>>,
+    normal_form: OnceCell<Result<NormalForm>>,
 }
 
 impl Definition {
@@ -42,7 +46,8 @@ impl Definition {
         host: Rc<Host>,
         code: Weak<dyn Code>,
     ) -> Rc<Definition> {
-        let (outline, entries, rulesets) = (Rc::new(outline), Default::default(), RefCell::default());
+        let (outline, entries, rulesets) =
+            (Rc::new(outline), std::array::from_fn(|_| Default::default()), RefCell::default());
         let varying: Vec<Option<Type>> = game
             .parameters
             .iter()
@@ -67,6 +72,8 @@ impl Definition {
             entries,
             rulesets,
             survey: OnceCell::new(),
+            normal_form: OnceCell::new(),
+            windows: Default::default(),
         })
     }
 
@@ -196,6 +203,11 @@ impl Definition {
         slot.inspect(|slot| slot.set(Some(point)));
         // SAFETY: `code` keeps it mapped.
         unsafe { point.call(engine, &self.host, arguments) }
+    }
+
+    pub(super) fn normal_form(&self) -> Result<&Result<NormalForm>> {
+        let code = self.code()?;
+        Ok(self.normal_form.get_or_init(|| code.normal_form(self.id)))
     }
 
     pub(super) fn survey(&self) -> Result<Rc<Survey>> {

@@ -1,6 +1,6 @@
 //! The ways into a game's generated code. Each is compiled when it is first needed.
 
-use crate::engine::table::Width;
+use crate::engine::Accumulator;
 use crate::engine::{ClaimKind, Digest, Engine, Fingerprint, Twin};
 use crate::error::Result;
 use crate::ir::GameId;
@@ -32,11 +32,10 @@ pub enum Entry {
     Moves,
     /// Gives the claim's result and sets the target, a word, to its line; or leaves the target alone.
     Claim(ClaimKind),
-    /// Fills as many cells of the target, a [`Table`](crate::engine::Table), as the extent says.
-    Fill {
-        width: Width,
-        in_order: bool,
-    },
+    /// Fills as many cells as the extent says, for the target, a [`Fill`](crate::engine::Fill). Gives why it stopped.
+    Fill(Accumulator),
+    /// Takes only the game's parameters, and gives the constants of its [`NormalForm`](super::NormalForm).
+    Constants,
     /// Describes the moves of every heap to the target, a [`Recorder`](crate::engine::heap::Recorder). The
     /// heap is the parameter with this index.
     Shape(usize),
@@ -47,7 +46,7 @@ pub enum Entry {
 
 impl Entry {
     /// How many entries have a [slot](Entry::slot).
-    pub const SLOTS: usize = 21;
+    pub const SLOTS: usize = 11 + Accumulator::COUNT;
 
     /// A small number for each entry that is called often.
     #[inline]
@@ -59,8 +58,9 @@ impl Entry {
             Entry::Simplify => 6,
             Entry::Moves => 7,
             Entry::Claim(kind) => 8 + kind as usize,
-            Entry::Fill { width, in_order } => 11 + 2 * width as usize + usize::from(in_order),
+            Entry::Fill(accumulator) => 11 + accumulator.index(),
             Entry::OffersWin
+            | Entry::Constants
             | Entry::SampledOptions
             | Entry::Graph
             | Entry::Shape(_)
@@ -83,6 +83,7 @@ pub trait Code {
     /// With a `room`, it is for [narrow](super::narrow) lists. The result stays valid as long as `self` lives.
     fn entry(&self, game: GameId, entry: Entry, room: Option<u32>) -> Result<EntryPoint>;
 
+    fn normal_form(&self, game: GameId) -> Result<super::NormalForm>;
     fn pieces(&self, game: GameId) -> Option<super::Pieces>;
 
     fn survey(&self, game: GameId) -> super::Survey;

@@ -70,7 +70,8 @@ impl Members<'_> {
         };
         match engine::Family::try_member(self.family, engine, &[row, column])? {
             Some(corner) => {
-                engine.prepare_box(&corner, (rows.len() as u64).saturating_mul(columns.len() as u64))
+                engine.announce(&corner, (rows.len() as u64).saturating_mul(columns.len() as u64));
+                Ok(())
             }
             None => Ok(()),
         }
@@ -79,9 +80,9 @@ impl Members<'_> {
     #[inline]
     pub fn value(&mut self, engine: &mut Engine, free: &[i64]) -> Result<Value> {
         limits::spend(4)?;
-        if let Some(value) =
-            self.ruleset.and_then(|ruleset| engine.known_value(ruleset, bytemuck::cast_slice(free)))
-        {
+        if let Some(value) = self.ruleset.and_then(|ruleset| {
+            engine.known_label(ruleset, bytemuck::cast_slice(free), engine::Quantity::VALUE)
+        }) {
             return Ok(Value::int(value as i64));
         }
         let position = engine::Family::member(self.family, engine, free)?;

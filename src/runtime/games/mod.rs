@@ -1,5 +1,6 @@
 //! Games as scripts declare and hold them, joined to the engine on one side and to generated code on the other.
 
+mod data;
 mod definition;
 mod entry;
 mod family;
@@ -7,13 +8,14 @@ mod game;
 mod invention;
 pub mod narrow;
 pub mod natives;
+pub mod questions;
 pub mod recording;
 mod rules;
 mod rulesets;
 mod samples;
 mod splitter;
-pub mod sweeps;
 
+pub use data::NormalForm;
 pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
 pub use family::{Family, Members};

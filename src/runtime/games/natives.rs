@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::game::Note;
 use super::{CompiledRules, Definition, Family, Game};
 use crate::engine::options::SLACK_WORDS;
-use crate::engine::{Component, Engine, Focus, Key, Offer, Options, RulesetId, Visit};
+use crate::engine::{Focus, Key, Offer, Options, Visit};
 use crate::error::{Error, Result};
 use crate::runtime::sorting::sort_scalars;
 use crate::runtime::{Argument, Boxed, Call, List, Native, Site, Value, ValueRef, Word, display, native};
@@ -20,13 +20,8 @@ pub const EXISTS: Native = native!(exists(@call, definition, words));
 pub const NO_SUCH_POSITION: Native = native!(no_such_position(definition, words));
 /// Reads only the constants. If there are any, the id is good only until a script next builds a position.
 pub const RULESET: Native = native!(ruleset(@call, definition, words));
-pub const VALUE_OF_POSITION: Native = native!(value_of_position(@call, definition, words));
-pub const PUSH_POSITION: Native = native!(push_position(@call, game, definition, words, count));
 
-// Each of these takes a ruleset, and the address and length of a key.
-pub const VALUE_OF_KEY: Native = native!(value_of_key(@call, ruleset, key, len));
-/// Whether it is lost, or -1 if that has not been found yet.
-pub const KEY_LOSES: Native = native!(key_loses(@call, ruleset, key, len));
+pub const PUSH_POSITION: Native = native!(push_position(@call, game, definition, words, count));
 
 pub const NEW_GAME: Native = native!(new_game());
 pub const ADD_GAME: Native = native!(add_game(game, other, count));
@@ -96,39 +91,6 @@ fn no_such_position(definition: &Definition, words: NonNull<Word>) -> Result<()>
 
 fn ruleset(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
     Ok(definition.ruleset(call.engine, &typed(definition, words), call.asker)?.0.into())
-}
-
-fn value_of_position(call: Call, definition: &Definition, words: NonNull<Word>) -> Result<i64> {
-    let arguments = typed(definition, words);
-    let (id, key) = (definition.ruleset(call.engine, &arguments, call.asker)?, definition.key(&arguments)?);
-    value_in(call.engine, id, &key)
-}
-
-#[inline]
-fn value_of_key(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> Result<i64> {
-    // SAFETY: generated code wrote this many words.
-    let (id, key) =
-        (RulesetId(ruleset as u32), unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) });
-    call.engine
-        .in_table(id, key, false)
-        .map_or_else(|| value_in(call.engine, id, key), |value| Ok(value as i64))
-}
-
-#[inline(never)]
-fn value_in(engine: &mut Engine, id: RulesetId, key: &[u64]) -> Result<i64> {
-    match engine.known_value(id, key) {
-        Some(value) => Ok(value as i64),
-        None => Ok(engine.component_value(&Component::new(engine.ruleset(id), key))? as i64),
-    }
-}
-
-#[inline]
-fn key_loses(call: Call, ruleset: i64, key: NonNull<Word>, len: i64) -> i64 {
-    // SAFETY: generated code wrote this many words.
-    let key = unsafe { std::slice::from_raw_parts(key.as_ptr(), len as usize) };
-    let id = RulesetId(ruleset as u32);
-    let lost = call.engine.in_table(id, key, true).map(|won| won == 0);
-    lost.or_else(|| call.engine.known_to_lose(id, key)).map_or(-1, i64::from)
 }
 
 fn push_position(

@@ -12,15 +12,19 @@ use smallvec::SmallVec;
 use super::natives::Listener;
 use super::samples::Model;
 use super::{Definition, Entry, Splitter, narrow};
+use crate::analysis::Rule;
 use crate::engine::heap::Recorder;
 use crate::engine::{
-    ClaimKind, Claimed, Component, Digest, Ending, Engine, Fingerprint, Focus, Options, Rules, Sampler,
-    Split, Table, Twin, Visit,
+    Accumulator, ClaimKind, Claimed, Component, Digest, Ending, Engine, Fill, Fingerprint, Focus, Options,
+    Rules, RulesetId, Sampler, Split, Stop, Twin, Visit,
 };
+use crate::error::Error;
 use crate::error::Result;
 use crate::limits;
 use crate::runtime::{Value, Word, object};
 use crate::types::Type;
+
+const MOST_CONSTANT_WORK: u64 = 1 << 28;
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
@@ -57,6 +61,17 @@ impl CompiledRules {
             });
         }
         Ok(arguments)
+    }
+
+    /// The arguments, with an odd word, which is never released, for each that is not a constant.
+    #[inline]
+    fn constant_words(&self) -> SmallVec<[Word; 12]> {
+        let mut constants = self.constants.iter().map(|constant| constant.view().word());
+        self.definition
+            .constant
+            .iter()
+            .map(|&is_constant| if is_constant { constants.next().unwrap_or(1) } else { 1 })
+            .collect()
     }
 
     /// The same whatever limit has run out, since neither an order nor a name may depend on that.
@@ -223,6 +238,9 @@ impl Rules for CompiledRules {
     }
 
     fn exists(&self, engine: &mut Engine, position: &Component) -> Result<bool> {
+        if self.definition.game.condition.is_none() {
+            return Ok(true);
+        }
         // SAFETY: this entry has no target.
         Ok(unsafe { self.run_quickest(engine, Entry::Condition, position, &mut (), |()| ()) }? != 0)
     }
@@ -277,24 +295,47 @@ impl Rules for CompiledRules {
         unsafe { self.run(engine, Entry::Moves, position, &mut listener, 0) }.map(drop)
     }
 
-    fn fill(&self, engine: &mut Engine, first: &Component, count: u64, table: &mut Table) -> Result<()> {
-        let inside = |(last, extent): (&u64, &u64)| last + count <= *extent;
-        assert!(
-            count == 0
-                || table.cells.index(&first.key).is_some()
-                    && first.key.last().zip(table.cells.extents().last()).is_some_and(inside)
-        );
-        // SAFETY: the entry is the one for this table's width, and the cells are in the table.
-        unsafe {
-            self.run(
-                engine,
-                Entry::Fill { width: table.cells.width, in_order: table.in_order },
-                first,
-                table,
-                count,
-            )
+    fn fill(
+        &self,
+        engine: &mut Engine,
+        ruleset: RulesetId,
+        accumulator: Accumulator,
+        fill: &mut Fill,
+        count: u64,
+    ) -> Result<Stop> {
+        let mut words = self.constant_words();
+        words.extend([ruleset.0.into(), std::ptr::from_mut(fill) as Word, count]);
+        // SAFETY: the entry reads only the constants, and the engine has checked that the cells are in the table.
+        let stop = unsafe { self.definition.call(engine, Entry::Fill(accumulator), &words) }?;
+        Ok([Stop::Done, Stop::Overflow, Stop::Again, Stop::Stuck][stop as usize])
+    }
+
+    fn normal_form(&self, engine: &mut Engine, ruleset: RulesetId) -> Result<Result<Rc<Rule>>> {
+        let form = match self.definition.normal_form()? {
+            Ok(form) => form,
+            Err(obstacle) => return Ok(Err(obstacle.clone())),
+        };
+        let bound = limits::within(MOST_CONSTANT_WORK, || {
+            // Most rules leave nothing open but their own ruleset, and then nothing need be compiled.
+            if form.is_closed {
+                return Ok(form.rule.bound(&[ruleset.0.into()], Vec::new()));
+            }
+            // SAFETY: the entry reads only the constants, and gives a new reference to their tuple.
+            let constants = unsafe {
+                Value::from_word(
+                    self.definition.call(engine, Entry::Constants, &self.constant_words())?,
+                    form.constants,
+                )
+            };
+            form.bound(constants.view().fields())
+        });
+        // The rule might never have worked out the constant that fails.
+        match bound {
+            Err(error) if !error.is_local() => Err(error),
+            bound => Ok(bound.and_then(|rule| {
+                rule.map(Rc::new).ok_or_else(|| Error::limit("its constants take too long to work out"))
+            })),
         }
-        .map(drop)
     }
 
     fn sampled_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {

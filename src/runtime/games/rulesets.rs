@@ -26,6 +26,7 @@ const SMALL_PROCESS: u64 = limits::warm_up(64 << 20);
 /// The least work between two collections, and what each ruleset that they visit adds to it.
 const INTERVAL: u64 = limits::warm_up(1 << 18);
 const WORK_PER_VISIT: u64 = 64;
+const WORK_PER_RULESET: u64 = 256;
 /// A game remembers up to this many of the rulesets that it has freed.
 const MOST_REMEMBERED: usize = 1 << 18;
 
@@ -109,6 +110,7 @@ impl Definition {
         let mut contents = Key::new();
         constants.iter().try_for_each(|&constant| self.host.keys.pack(constant, &mut contents))?;
         let found = self.rulesets.borrow().by_contents.get(&contents).map(|entry| entry.id);
+        limits::spend(if found.is_none() { WORK_PER_RULESET } else { 0 })?;
         if found.is_none() && asker == Asker::Script {
             self.host.collector.borrow_mut().collect_if_due(engine)?;
         }

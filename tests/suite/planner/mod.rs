@@ -112,12 +112,12 @@ fn within(work: u64, script: &mut Script, code: &str) -> Option<Result<String, S
 
 #[test]
 fn one_axis() {
-    compare_kind("one axis", 30, &[Method::Table, Method::OutcomeTable, Method::Claim]);
+    compare_kind("one axis", 30, &[Method::Table, Method::OutcomeStrips, Method::Claim]);
 }
 
 #[test]
 fn amounts() {
-    compare_kind("amounts", 20, &[Method::Table, Method::OutcomeTable]);
+    compare_kind("amounts", 20, &[Method::Table, Method::OutcomeStrips]);
 }
 
 #[test]

@@ -1,56 +1,98 @@
 //! All that the cache knows of dense tables: how one is cut into runs, and how a run is put into one.
 
-use super::runs::{Run, key_at};
-use crate::engine::Key;
-use crate::engine::memo::{Goal, Memo};
-use crate::error::{Error, Result};
+use super::runs::Run;
+use crate::engine::memo::{Goal, Knowledge, Memo};
+use crate::engine::table::{Layout, RowBits, Table};
+use crate::error::Result;
 use crate::limits;
 
 /// A new cell has its whole run saved again.
-const LONGEST_RUN: u64 = 1 << 12;
-/// Runs go along the last axis, unless it is shorter than this and their keys would outweigh them.
-const SHORTEST_ROW: u64 = 32;
+const LONGEST_RUN: usize = 1 << 12;
+/// Runs go along the rows, unless those are shorter than this and their keys would outweigh them.
+const SHORTEST_ROW: usize = 32;
+/// Outcomes that are kept only as bits are found again sooner than a byte for each could be read, past this many.
+const MOST_BITS_SAVED: u64 = 1 << 28;
+
+type Visit<'a> = &'a mut dyn FnMut(Run) -> Result<()>;
 
 impl Memo {
     /// Visits runs that hold every filled cell. As far as possible, cells that have not changed must give the
     /// same runs as they did before, however the table has grown.
-    pub(super) fn runs_of(&self, goal: Goal, visit: &mut dyn FnMut(Run) -> Result<()>) -> Result<()> {
-        let Some(cells) = self.table(goal).map(|table| &table.cells).filter(|cells| cells.count() > 0) else {
-            return Ok(());
-        };
-        let (width, extents, bytes) =
-            (cells.width.bytes(), cells.extents(), cells.as_chunks::<1>().as_flattened());
-        let last = extents.len() - 1;
-        let axis = (0..=last).max_by_key(|&axis| extents[axis].min(SHORTEST_ROW)).unwrap_or(last);
-        visit(Run::along(axis, extents.iter().map(|extent| extent - 1).collect(), width, &[]))?;
-        let (stride, mut starts) =
-            (extents[axis + 1..].iter().product::<u64>() as usize, Key::from_slice(extents));
-        starts[axis] = extents[axis].div_ceil(LONGEST_RUN);
-        let mut gathered = Vec::new();
-        for number in 0..starts.iter().product() {
-            let mut first = key_at(number, &starts);
-            first[axis] *= LONGEST_RUN;
-            let count = LONGEST_RUN.min(extents[axis] - first[axis]) as usize;
-            let mut run = &bytes[cells.index(&first).expect("it is in the box") * width..];
-            if stride > 1 {
-                gathered.clear();
-                gathered.extend(run.chunks(stride * width).take(count).flat_map(|cell| &cell[..width]));
-                run = &gathered;
-            }
-            if let Some(end) = run[..count * width].iter().rposition(|&byte| byte != 0) {
-                visit(Run::along(axis, first, width, &run[..(end + 1).next_multiple_of(width)]))?;
+    pub(super) fn runs_of(&self, goal: Goal, visit: Visit) -> Result<()> {
+        if let Some(table) = self.table(goal).filter(|table| table.filled > 0) {
+            visit(extent(&table.layout))?;
+            visit_table(table, visit)?;
+        }
+        let is_written_out = |layout: &Layout| self.table(goal).is_some_and(|table| table.layout == *layout);
+        if let Some(lost) = self.lost.as_ref().filter(|lost| !is_written_out(&lost.layout))
+            && goal == Goal::Outcome
+            && lost.layout.cells() <= MOST_BITS_SAVED
+        {
+            visit(extent(&lost.layout))?;
+            let (mut bits, mut codes) = (RowBits::default(), vec![0; lost.layout.lanes()]);
+            for row in 0..lost.rows() {
+                codes.fill(0);
+                lost.load(row, &mut bits);
+                bits.write_codes(0, &mut codes);
+                visit_line(&lost.layout, (row * codes.len(), 1), 1, &codes, visit)?;
             }
         }
         Ok(())
     }
 
+    /// What no table can be made to hold is kept by its key.
     pub(super) fn load_run(&mut self, goal: Goal, run: &Run) -> Result<()> {
-        for key in [&run.last(), &run.first] {
-            if !self.cover(goal, key, 0)? && !self.cover(goal, key, limits::memory_left() / 2)? {
-                return Err(Error::limit("a saved table does not fit in memory"));
-            }
+        let ends = [&run.first[..], &run.last()];
+        if self.cover(goal, &ends, 0)? || self.cover(goal, &ends, limits::memory_left() / 2)? {
+            let table = self.table_mut(goal).as_mut().expect("it has been covered");
+            return run.for_each(|key, entry| table.set(key, entry).map(drop));
         }
-        let table = self.table_mut(goal).as_mut().expect("it has been covered");
-        run.for_each(|key, entry| table.set(key, entry).map(drop))
+        run.for_each(|key, entry| self.set(key, Knowledge::of(goal, entry)))
     }
+}
+
+/// A run without cells, from which the reader learns how large a table to make.
+fn extent(layout: &Layout) -> Run<'static> {
+    let corner: Vec<i64> = layout.region.0.iter().map(|side| side.greatest).collect();
+    Run::along(0, layout.key(&corner), 1, &[])
+}
+
+fn visit_table(table: &Table, visit: Visit) -> Result<()> {
+    let (Table { layout, width, .. }, bytes, mut gathered) = (table, table.bytes(), Vec::new());
+    let sizes: Vec<usize> = layout.coordinates.iter().map(|(_, span)| span.size() as usize).collect();
+    let along = (0..sizes.len()).max_by_key(|&index| sizes[index].min(SHORTEST_ROW)).unwrap_or(0);
+    let (len, stride) = (sizes[along], sizes[along + 1..].iter().product::<usize>());
+    for line in 0..layout.cells() as usize / len {
+        let first = line / stride * stride * len + line % stride;
+        let mut cells = &bytes[first * width..];
+        if stride > 1 {
+            gathered.clear();
+            gathered.extend(cells.chunks(stride * width).take(len).flat_map(|cell| &cell[..*width]));
+            cells = &gathered;
+        }
+        visit_line(layout, (first, stride), *width, &cells[..len * width], visit)?;
+    }
+    Ok(())
+}
+
+/// For the cells from `first` on that are `stride` apart, along one coordinate.
+fn visit_line(
+    layout: &Layout,
+    (first, stride): (usize, usize),
+    width: usize,
+    cells: &[u8],
+    visit: Visit,
+) -> Result<()> {
+    let key = |index: usize| {
+        let cell = first + index * stride;
+        layout.key(&layout.point_at(cell / layout.lanes(), cell % layout.lanes()))
+    };
+    for (index, run) in cells.chunks(LONGEST_RUN * width).enumerate() {
+        let Some(start) = run.iter().position(|&byte| byte != 0).map(|byte| byte / width) else { continue };
+        let end = run.iter().rposition(|&byte| byte != 0).map_or(0, |byte| byte / width + 1);
+        let [first, next] = [start, (start + 1).min(end - 1)].map(|cell| key(index * LONGEST_RUN + cell));
+        let steps = next.iter().zip(&first).map(|(next, first)| next.wrapping_sub(*first)).collect();
+        visit(Run { first, steps, width, cells: &run[start * width..end * width] })?;
+    }
+    Ok(())
 }

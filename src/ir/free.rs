@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::ir::{Expr, ExprKind, LabelId, LocalId, Variable};
+use super::{Expr, ExprKind, LabelId, LocalId, Variable};
 
 #[derive(Default)]
 pub struct Free {
