@@ -130,6 +130,11 @@ impl Rule {
         self.sample_from(chosen, 0, at, 1.0, &mut { MOST_TURNS }, visit)
     }
 
+    /// The moves that do not stop with an error.
+    pub fn options(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().filter(|written| written.parts.is_some())
+    }
+
     /// Visits each option of a move in order, until `is_last`. Every turn is taken from those that are `left`, and it
     /// stops when none are. Returns whether it got to the end.
     pub fn walk(

@@ -16,8 +16,8 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::prefetch::prefetch;
 
-const MOST_POSITIONS: usize = 30_000_000;
-const MOST_MOVES: usize = 1 << 30;
+/// Vertices and edges are numbered in 32 bits, and one position may add 2^26 of each.
+const MOST_NUMBERS: usize = 4_200_000_000;
 const MOST_LOOSE: usize = 256;
 /// How many vertices ahead to fetch from memory.
 pub(super) const AHEAD: usize = 8;
@@ -34,6 +34,15 @@ pub enum View {
     Wholes(Convention),
 }
 
+impl View {
+    pub fn index(self) -> usize {
+        match self {
+            View::Components => 0,
+            View::Wholes(convention) => 1 + convention as usize,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// A position that may be on a cycle.
@@ -44,6 +53,8 @@ pub enum Kind {
     Sum,
     /// A position whose value is known, and whose moves are left out.
     Leaf,
+    /// A position whose moves have not been listed yet.
+    Waiting,
 }
 
 pub struct Graph {
@@ -118,7 +129,10 @@ impl Graph {
     }
 
     /// Adds a position and all that it leads to. After an error, the graph is of no further use.
-    pub fn explore(&mut self, engine: &mut Engine, root: &Component) -> Result<()> {
+    ///
+    /// Once it has added `patience` vertices, it stops if those force the outcome of the root, and returns false. It is
+    /// then good only for the parity of the [`remoteness`](Graph::remoteness) of its vertices, where that is finite.
+    pub fn explore(&mut self, engine: &mut Engine, root: &Component, mut patience: usize) -> Result<bool> {
         let first = self.kinds.len();
         engine.with_buffer(|engine, queue| {
             let mut batch = Batch { queue, next: first, waiting: Vec::new(), loose: Vec::new() };
@@ -126,12 +140,19 @@ impl Graph {
             engine.with_buffer(|engine, options| {
                 let mut wave = Vec::new();
                 while !batch.waiting.is_empty() {
+                    self.kinds.resize(batch.next, Kind::Waiting);
+                    self.spans.resize(batch.next, 0..0);
+                    if batch.next - first >= patience {
+                        if self.forces(first as u32)? {
+                            return Ok(false);
+                        }
+                        patience = 4 * (batch.next - first);
+                    }
                     wave.clear();
                     std::mem::swap(&mut wave, &mut batch.waiting);
                     // Rules often index a list by their parameter, and reading it in order spares the cache.
                     wave.sort_unstable_by_key(|waiting| waiting.order);
-                    self.kinds.resize(batch.next, Kind::Leaf);
-                    self.spans.resize(batch.next, 0..0);
+
                     for (index, &Waiting { vertex, offset, .. }) in wave.iter().enumerate() {
                         if let Some(later) = wave.get(index + AHEAD) {
                             prefetch(&batch.queue.words()[later.offset]);
@@ -148,7 +169,7 @@ impl Graph {
                     }
                     self.tie(engine, &mut batch)?;
                 }
-                self.check_cycles(engine, first, batch.queue)
+                self.check_cycles(engine, first, batch.queue).map(|()| true)
             })
         })
     }
@@ -318,14 +339,12 @@ fn check_moves_are_lone(engine: &mut Engine, position: &Component) -> Result<()>
 
 #[inline]
 fn check_size(positions: usize, moves: usize, root: &Component) -> Result<()> {
-    if positions <= MOST_POSITIONS && moves <= MOST_MOVES {
+    if positions.max(moves) <= MOST_NUMBERS {
         return Ok(());
     }
-    let too_many = if moves > MOST_MOVES {
-        format!("{MOST_MOVES} moves")
-    } else {
-        format!("{MOST_POSITIONS} positions")
-    };
-    Err(Error::limit(format!("play from {} reaches more than {too_many}", root.brief()))
-        .hint("a loopy game must reach finitely many positions: check that its rule has a bound"))
+    Err(Error::limit(format!(
+        "play from {} reaches more than {MOST_NUMBERS} positions or moves",
+        root.brief()
+    ))
+    .hint("check that its rule has a bound"))
 }

@@ -15,6 +15,7 @@ use super::fold::Labels;
 use super::planner::Question;
 use super::{Asked, ClaimKind, Component, Convention, Engine, Method, Outcome, Pace, Sum};
 use crate::error::{Error, Result};
+use crate::limits;
 
 /// A Grundy value as Smith generalised it to loopy games.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,13 +61,29 @@ impl fmt::Display for GeneralValue {
     }
 }
 
-/// For each view, a stack of graphs: a rule that asks a question while its own graph grows uses the next.
+/// A graph may be endless. One for an outcome is solved in part when it has this many vertices, or the second
+/// number once that has worked.
+const PATIENCE: [usize; 2] = [limits::warm_up(1 << 21) as usize, limits::warm_up(1 << 12) as usize];
+
+/// The graphs of each view.
 #[derive(Default)]
-pub(super) struct Graphs([Vec<Graph>; 3]);
+pub(super) struct Graphs([Kept; 3]);
+
+#[derive(Default)]
+struct Kept {
+    /// A rule that asks a question while its own graph grows uses the next.
+    stack: Vec<Graph>,
+    /// The last graph that was left unfinished, and the patience for the next.
+    partial: Option<(Graph, usize)>,
+}
 
 impl Graphs {
     pub fn numbers(&self) -> impl Iterator<Item = &Labels> {
-        self.0.iter().flatten().map(|graph| &graph.numbers)
+        let graphs = self
+            .0
+            .iter()
+            .flat_map(|kept| kept.stack.iter().chain(kept.partial.iter().map(|partial| &partial.0)));
+        graphs.map(|graph| &graph.numbers)
     }
 }
 
@@ -78,7 +95,8 @@ impl Engine {
             && lone.outline().claims.is_empty()
             && lone.outline().simplify.is_none()
         {
-            return self.lone_distance(lone).map(Outcome::after);
+            self.note(lone, Method::Retrograde);
+            return self.forced_outcome(View::Components, lone);
         }
         let parts = self.queried_parts(sum)?;
         let claim =
@@ -89,25 +107,56 @@ impl Engine {
         {
             return Ok(Outcome::Loss);
         }
-        self.loopy_distance(convention, &parts).map(Outcome::after)
+        match self.vertex_of(convention, &parts)? {
+            Some((view, position)) => self.forced_outcome(view, &position),
+            None => Ok(self.parts_value(&parts)?.0.outcome()),
+        }
     }
 
+    /// The one position whose outcome is that of a sum. Under normal play, several components have none.
+    fn vertex_of(
+        &mut self,
+        convention: Convention,
+        parts: &[(Component, u64)],
+    ) -> Result<Option<(View, Component)>> {
+        let vertex = match (parts, convention) {
+            ([(lone, 1)], Convention::Normal) => (View::Components, lone.clone()),
+            (_, Convention::Normal) => return Ok(None),
+            (_, Convention::Misere) => (View::Wholes(convention), self.joined(parts, Engine::whole)?),
+        };
+        self.note_all(parts, Method::Retrograde);
+        Ok(Some(vertex))
+    }
+
+    /// It needs only enough of the graph to force the outcome.
     #[inline]
-    fn lone_distance(&mut self, lone: &Component) -> Result<u32> {
-        self.note(lone, Method::Retrograde);
-        self.analyse(View::Components, lone, Graph::remoteness)
+    fn forced_outcome(&mut self, view: View, position: &Component) -> Result<Outcome> {
+        loop {
+            let kept = &mut self.theory.graphs.0[view.index()];
+            if let Some(graph) = kept.stack.last_mut()
+                && let Some(vertex) = graph.find(position)
+            {
+                return graph.remoteness(vertex).map(Outcome::after);
+            }
+            let mut patience = PATIENCE[0];
+            if let Some((graph, next)) = &mut kept.partial {
+                patience = match graph.find(position).map(|vertex| graph.remoteness[vertex as usize]) {
+                    Some(ENDLESS) => 2 * graph.kinds.len(),
+                    Some(length) => return Ok(Outcome::after(length)),
+                    None => *next,
+                };
+                // Patience grows, so that a finite graph is finished in the end.
+                *next += next.div_ceil(128);
+            }
+            self.explore(view, position, patience)?;
+        }
     }
 
     /// Even for a loss and odd for a win. For one position, it falls with the winner's quickest play.
     fn loopy_distance(&mut self, convention: Convention, parts: &[(Component, u64)]) -> Result<u32> {
-        match (parts, convention) {
-            ([(lone, 1)], Convention::Normal) => self.lone_distance(lone),
-            (_, Convention::Normal) => Ok(self.parts_value(parts)?.0.outcome().least_length()),
-            (_, Convention::Misere) => {
-                self.note_all(parts, Method::Retrograde);
-                let whole = self.joined(parts, Engine::whole)?;
-                self.analyse(View::Wholes(convention), &whole, Graph::remoteness)
-            }
+        match self.vertex_of(convention, parts)? {
+            Some((view, position)) => self.analyse(view, &position, Graph::remoteness),
+            None => Ok(self.parts_value(parts)?.0.outcome().least_length()),
         }
     }
 
@@ -180,27 +229,29 @@ impl Engine {
         position: &Component,
         analysis: impl FnOnce(&mut Graph, u32) -> Result<T>,
     ) -> Result<T> {
-        let stack = match view {
-            View::Components => 0,
-            View::Wholes(convention) => 1 + convention as usize,
-        };
         loop {
-            let graphs = &mut self.theory.graphs.0[stack];
-            if let Some(graph) = graphs.last_mut()
+            if let Some(graph) = self.theory.graphs.0[view.index()].stack.last_mut()
                 && let Some(vertex) = graph.find(position)
             {
                 return analysis(graph, vertex);
             }
-            let mut graph = graphs.pop().unwrap_or_else(|| Graph::new(view));
-            self.asking(position, Question::Graph(stack), |engine| graph.explore(engine, position)).map_err(
-                |error| {
-                    error.with_progress(|| {
-                        format!("play from {} had reached {} positions", position.brief(), graph.kinds.len())
-                    })
-                },
-            )?;
-            self.theory.graphs.0[stack].push(graph);
+            self.explore(view, position, usize::MAX)?;
         }
+    }
+
+    fn explore(&mut self, view: View, root: &Component, patience: usize) -> Result<()> {
+        let mut graph = self.theory.graphs.0[view.index()].stack.pop().unwrap_or_else(|| Graph::new(view));
+        let explored =
+            self.asking(root, Question::Graph(view.index()), |engine| graph.explore(engine, root, patience));
+        let progress = || format!("play from {} had reached {} positions", root.brief(), graph.kinds.len());
+        let kept = &mut self.theory.graphs.0[view.index()];
+        match explored.map_err(|error| error.with_progress(progress))? {
+            true => kept.stack.push(graph),
+            false => {
+                kept.partial = Some((graph, kept.partial.as_ref().map_or(PATIENCE[1], |(_, next)| *next)))
+            }
+        }
+        Ok(())
     }
 }
 

@@ -124,6 +124,16 @@ impl Graph {
         Ok(self.remoteness[vertex as usize])
     }
 
+    /// Whether a vertex is won or lost, whatever the waiting ones turn out to be. If so, it keeps the lengths that show it.
+    pub fn forces(&mut self, vertex: u32) -> Result<bool> {
+        let lengths: Vec<u32> = self.lengths(Pace::Remoteness, &[], |_, _| true)?.collect();
+        let is_forced = lengths[vertex as usize] != ENDLESS;
+        if is_forced {
+            self.remoteness = lengths;
+        }
+        Ok(is_forced)
+    }
+
     pub fn suspense(&mut self, vertex: u32) -> Result<u32> {
         if self.suspense.len() <= vertex as usize {
             self.remoteness(self.kinds.len() as u32 - 1)?;
@@ -151,7 +161,7 @@ impl Graph {
             for vertex in vertices.clone() {
                 self.prefetch_options(vertex as usize + AHEAD);
                 limits::spend(8 + self.options(vertex).len() as u64)?;
-                if let Kind::Leaf | Kind::Sum = self.kinds[vertex as usize] {
+                if let Kind::Leaf | Kind::Sum | Kind::Waiting = self.kinds[vertex as usize] {
                     match self
                         .leaves
                         .get(&vertex)

@@ -63,15 +63,20 @@ impl Values {
         }
     }
 
-    /// The least length that has the outcome of a vertex.
+    /// The least length that has the outcome of a vertex. One that has not been solved counts as a draw.
     pub fn length(&self, vertex: u32) -> u32 {
-        self.get(vertex).outcome().least_length()
+        if (vertex as usize) < self.values.len() {
+            self.get(vertex).outcome().least_length()
+        } else {
+            ENDLESS
+        }
     }
 
     /// For a vertex on no cycle.
     fn solve_vertex(&mut self, graph: &Graph, vertex: u32) -> Result<()> {
         let options = graph.options(vertex).iter();
         self.values[vertex as usize] = match graph.kinds[vertex as usize] {
+            Kind::Waiting => unreachable!("only a whole graph has values"),
             Kind::Leaf => graph.leaves[&vertex],
             Kind::Sum => {
                 let delays = options.clone().map(|&part| self.delays[part as usize]);

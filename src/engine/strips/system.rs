@@ -82,6 +82,28 @@ impl System {
         }
     }
 
+    /// Visits each member's rule at each of these points where it has a position.
+    fn at_each(&self, points: impl Iterator<Item = Point>, mut visit: impl FnMut(&Rule, &mut Evaluator)) {
+        for point in points {
+            for Member { rule, .. } in &self.members {
+                let mut at = Evaluator::default();
+                point.iter().enumerate().for_each(|(axis, &number)| at.set(axis, number));
+                if at.value(&rule.terms, rule.exists) != 0 {
+                    visit(rule, &mut at);
+                }
+            }
+        }
+    }
+
+    /// About how many turns the rules have at these points, with one more for each position.
+    pub fn turns_at(&self, points: impl Iterator<Item = Point>) -> f64 {
+        let mut turns = 0.0;
+        self.at_each(points, |rule, at| {
+            turns += 1.0 + rule.options().map(|written| rule.sample(written, at, &mut |_, _| {})).sum::<f64>()
+        });
+        turns
+    }
+
     /// Whether the rules, run at each of these points, take at most this many turns in all. A rule stops at an option
     /// that `is_enough`.
     pub fn takes_at_most(
@@ -90,15 +112,10 @@ impl System {
         points: impl Iterator<Item = Point>,
         is_enough: &dyn Fn(RulesetId, &[i64]) -> bool,
     ) -> bool {
-        for (point, Member { rule, .. }) in
-            points.flat_map(|point| self.members.iter().map(move |member| (point.clone(), member)))
-        {
-            let mut at = Evaluator::default();
-            point.iter().enumerate().for_each(|(axis, &number)| at.set(axis, number));
-            let exists = at.value(&rule.terms, rule.exists) != 0;
-            _ = rule.moves.iter().filter(|written| exists && written.parts.is_some()).all(|written| {
+        self.at_each(points, |rule, at| {
+            _ = rule.options().all(|written| {
                 turns = turns.saturating_sub(1);
-                rule.walk(written, 0, &mut at, &mut turns, &mut |at| {
+                rule.walk(written, 0, at, &mut turns, &mut |at| {
                     let Some([Part::Position { ruleset, axes }]) = written.parts.as_deref() else {
                         return false;
                     };
@@ -106,7 +123,7 @@ impl System {
                     is_enough(RulesetId(at.value(&rule.terms, *ruleset) as u32), &option)
                 })
             });
-        }
+        });
         turns > 0
     }
 

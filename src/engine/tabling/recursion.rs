@@ -176,12 +176,13 @@ impl Engine {
             match (found, self.recursion.deepest.take()) {
                 (Ok(label), _) if waiting.len() == 1 => return Ok(label),
                 (Ok(_), _) => drop(waiting.pop()),
-                // Play that is longer than its table has cells has gone round a cycle.
-                (Err(error), Some(deepest))
-                    if error.is_local()
-                        && (waiting.len() as u64 / 2) * u64::from(DEEPEST)
-                            <= self.cells_of(&deepest, quantity) =>
-                {
+                // Play that is longer than its table has cells has gone round a cycle. And it may never end, which the
+                // search would find out sooner, by filling the memory.
+                (Err(error), Some(deepest)) if error.is_local() => {
+                    let moves = waiting.len() as u64 * u64::from(DEEPEST);
+                    if moves / 2 > self.cells_of(&deepest, quantity) || !fits_memory(16 * moves) {
+                        return Err(error);
+                    }
                     waiting.push(deepest)
                 }
                 (Err(error), _) => return Err(error),
@@ -202,6 +203,7 @@ impl Engine {
         }
         let position = Component::new(self.ruleset(ruleset), key);
         limits::check_depth()?;
+        limits::spend(64)?;
         let tabling = self.tabling(ruleset, quantity);
         if !tabling.descent.is_active {
             self.recursion.filling.map_or(Ok(()), |filling| self.pulse_at(filling, None))?;

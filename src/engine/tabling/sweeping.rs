@@ -169,18 +169,22 @@ impl Sweeping {
             && layout.region.0[layout.axes.len() - 1].size() >= 8;
         let per_cell = if is_straight { CYCLES_PER_CELL } else { CYCLES_PER_CALL };
         let fixed = per_cell * (report.known + report.unknown) * COMPARED_CELLS / *cursor.max(&1) as u64;
-        let (mut rng, lanes) = (fastrand::Rng::with_seed(1), layout.lanes());
-        // Later cells tend to have more moves, which favours strips. But only those passed show where a rule would stop.
-        let end = if quantity.is_outcome() { cursor + 1 } else { layout.cells() as usize };
-        let cells = (0..COMPARED_CELLS).map(|_| rng.usize(..end));
-        let points = cells
-            .map(|cell| layout.point_at(cell / lanes, cell % lanes))
-            .filter(|point| layout.region.contains(point));
+        let points = |end: usize| {
+            let (mut rng, lanes) = (fastrand::Rng::with_seed(1), layout.lanes());
+            let cells = (0..COMPARED_CELLS).map(move |_| rng.usize(..end));
+            cells
+                .map(move |cell| layout.point_at(cell / lanes, cell % lanes))
+                .filter(|point| layout.region.contains(point))
+        };
+        // Later cells tend to have more moves. A rule that stops early feels that less.
+        let [passed, all] =
+            [cursor + 1, layout.cells() as usize].map(|end| 1.0 + self.system.turns_at(points(end)));
+        let growth = (all / passed).max(1.0).powf(if quantity.is_outcome() { 0.5 } else { 1.0 });
         let is_lost = |ruleset, option: &[i64]| {
             quantity.is_outcome() && engine.known_label(ruleset, &layout.key(option), quantity) == Some(0)
         };
-        let turns = cycles.saturating_sub(fixed) / CYCLES_PER_TURN;
-        match self.system.takes_at_most(turns.min(1 << 16), points, &is_lost) {
+        let turns = ((cycles as f64 / growth) as u64).saturating_sub(fixed) / CYCLES_PER_TURN;
+        match self.system.takes_at_most(turns.min(1 << 16), points(cursor + 1), &is_lost) {
             true => Err(Error::limit("a row costs more than its positions do one by one")),
             false => Ok(()),
         }
