@@ -60,10 +60,7 @@ impl<'a> Reader<'a> {
     }
 
     fn values(&mut self, exprs: &'a [Expr]) -> Read<Vec<Symbol<'a>>> {
-        let is_offering = std::mem::take(&mut self.is_offering);
-        let values = exprs.iter().map(|expr| self.value(expr)).collect();
-        self.is_offering = is_offering;
-        values
+        exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
     fn nimber(&mut self, size: &'a Expr) -> Read<Symbol<'a>> {
@@ -254,6 +251,10 @@ impl<'a> Reader<'a> {
             ("abs", &mut [Symbol::Scalar(n)]) => {
                 let negated = self.terms.sum(0, [(n, -1)]);
                 self.terms.binary(Binary::Max, n, negated)
+            }
+            // A constant list is better built once.
+            ("primes", &mut [Symbol::Scalar(limit)]) if self.terms.variables(limit) != 0 => {
+                return Ok(Symbol::Primes(limit));
             }
             ("is_prime", &mut [Symbol::Scalar(n)]) => self.terms.unary(Unary::IsPrime, n),
             ("isqrt", &mut [Symbol::Scalar(n)]) => self.of_at_least(0, Unary::SquareRoot, n),

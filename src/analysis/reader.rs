@@ -1,10 +1,12 @@
 //! Reads a rule's statements once, for any position, and collects its moves with the conditions that lead to them.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 
 use super::values::{Symbol, is_storable};
 use super::{DEEPEST_LOOPS, FIRST_LOOP, Loop, Move, Node, Part, Rule, Term, Terms, Unary};
-use crate::ir::{Expr, ExprKind, Free, GameId, LabelId, LocalId, Program, Scope, Variable};
+use crate::ir::{BinaryOp, Expr, ExprKind, Free, GameId, LabelId, LocalId, Program, Scope, Variable};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -55,11 +57,13 @@ struct Exits<'a> {
 
 /// A local, with the condition and the number of loops under which it was bound.
 #[derive(Clone)]
-struct Bound<'a> {
+pub struct Bound<'a> {
     symbol: Symbol<'a>,
     path: Term,
     loops: usize,
 }
+
+pub type Locals<'a> = HashMap<LocalId, Bound<'a>>;
 
 pub(super) type Consumer<'c, 'a> = &'c mut dyn FnMut(&mut Reader<'a>, Symbol<'a>) -> Read<()>;
 
@@ -74,7 +78,7 @@ pub(super) struct Reader<'a> {
     /// It reads questions, of which only the game and the axes matter.
     pub is_guide: bool,
     loops: Vec<Loop>,
-    locals: HashMap<LocalId, Bound<'a>>,
+    locals: Locals<'a>,
     exits: Vec<Exits<'a>>,
     moves: Vec<Move>,
     intermediates: Vec<(Vec<Loop>, Term)>,
@@ -266,6 +270,16 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, expr: &'a Expr, consumer: Option<Consumer<'_, 'a>>) -> Read<Symbol<'a>> {
         let before = (self.path, self.loops.len(), self.exits.len(), self.moves.len());
         let (outer, may_be_fixed) = (std::mem::replace(&mut self.span, expr.span), consumer.is_none());
+        // Any other expression may drop a Game that it has built, and then no table would see whether that exists.
+        let passes_on = matches!(
+            expr.kind,
+            ExprKind::Position(..)
+                | ExprKind::Block(_)
+                | ExprKind::If(..)
+                | ExprKind::Binary(BinaryOp::Add, ..)
+        );
+        let is_offering = self.is_offering;
+        self.is_offering &= passes_on && expr.ty == Type::GAME;
         let mut read = if self.terms.count() > MOST_TERMS {
             Err(self.obstacle())
         } else {
@@ -285,7 +299,7 @@ impl<'a> Reader<'a> {
                 read = self.stored(word, expr.ty);
             }
         }
-        self.span = outer;
+        (self.span, self.is_offering) = (outer, is_offering);
         read
     }
 
@@ -463,14 +477,17 @@ impl<'a> Reader<'a> {
         let is_steady = free.locals.iter().all(|&local| !self.source.scope.local(local).mutable);
         // A constant list is built once by the script's code, which is quicker than reading it again.
         let may_stream = is_steady && free.is_self_contained() && !self.is_fixed(body);
-        items.map(Symbol::Items).or(may_stream.then_some(Symbol::Stream(body))).ok_or(self.obstacle())
+        items
+            .map(Symbol::Items)
+            .or_else(|| may_stream.then(|| Symbol::Stream(body, Rc::new(self.locals.clone()))))
+            .ok_or(self.obstacle())
     }
 
     /// Reads `body` for any item of a list. With `unrolls`, a short range is read once for each.
     pub fn each(&mut self, list: Symbol<'a>, unrolls: bool, body: Consumer<'_, 'a>) -> Read<()> {
         let zero = self.terms.number(0);
         let (first, last) = match list {
-            Symbol::Stream(stream) => return self.read(stream, Some(body)).map(drop),
+            Symbol::Stream(stream, locals) => return self.stream(stream, Rc::unwrap_or_clone(locals), body),
             Symbol::Items(items) => {
                 return items.into_iter().try_for_each(|(when, item)| self.turn(when, item, body));
             }
@@ -478,6 +495,7 @@ impl<'a> Reader<'a> {
                 (first, self.terms.add(first, steps))
             }
             Symbol::Range(_, _, steps) => (zero, steps),
+            Symbol::Primes(limit) => (self.terms.number(2), limit),
             Symbol::Members(mask) => {
                 let length = self.terms.unary(Unary::BitLength, mask);
                 (zero, self.terms.offset(length, -1))
@@ -490,6 +508,7 @@ impl<'a> Reader<'a> {
         let mut turn = |this: &mut Self, counter: Term| {
             let (when, item) = match list {
                 Symbol::Members(mask) => (this.has_member(mask, counter), Symbol::Scalar(counter)),
+                Symbol::Primes(_) => (this.terms.unary(Unary::IsPrime, counter), Symbol::Scalar(counter)),
                 _ => {
                     let index = this.terms.subtract(counter, first);
                     (this.terms.number(1), this.item(list.clone(), index)?)
@@ -514,6 +533,20 @@ impl<'a> Reader<'a> {
                 Ok(())
             }
         }
+    }
+
+    /// The stream and the body each have their own locals, since the body may loop over the same stream.
+    fn stream(&mut self, stream: &'a Expr, mut other: Locals<'a>, body: Consumer<'_, 'a>) -> Read<()> {
+        std::mem::swap(&mut self.locals, &mut other);
+        let mut consumer = |this: &mut Self, item| {
+            std::mem::swap(&mut this.locals, &mut other);
+            let read = body(this, item);
+            std::mem::swap(&mut this.locals, &mut other);
+            read
+        };
+        let read = self.read(stream, Some(&mut consumer));
+        self.locals = other;
+        read.map(drop)
     }
 
     fn turn(&mut self, when: Term, item: Symbol<'a>, body: Consumer<'_, 'a>) -> Read<()> {

@@ -1,6 +1,8 @@
 //! What an expression stands for while a rule is being read.
 
-use super::reader::{Read, Reader};
+use std::rc::Rc;
+
+use super::reader::{Locals, Read, Reader};
 use super::{Binary, Part, Term, Unary};
 use crate::ir::Expr;
 use crate::types::{Type, TypeKind};
@@ -24,8 +26,10 @@ pub enum Symbol<'a> {
     Range(Term, Term, Term),
     /// The members of a mask.
     Members(Term),
-    /// The body of a comprehension, to be read again wherever it is looped over.
-    Stream(&'a Expr),
+    /// The primes up to a limit.
+    Primes(Term),
+    /// The body of a comprehension, to be read again wherever it is looped over, with the locals as they were.
+    Stream(&'a Expr, Rc<Locals<'a>>),
     /// A Game: for each of some conditions that exclude each other, its parts.
     Cases(Vec<(Term, Vec<Part>)>),
 }

@@ -366,7 +366,8 @@ impl<T: Tally> Member<T> {
             }
         }
         let nearby = self.nearby.in_rows.len() + self.nearby.others.len() + 4 * self.carries.len();
-        *work += (8 + self.due.len() / 8 + 3 * CHUNK * nearby) as u64;
+        *work += (8 + self.due.len() / 8 + 32 * self.ready.len() + CHUNK * (20 * nearby.min(1) + 6 * nearby))
+            as u64;
         nearby > 0
     }
 

@@ -146,7 +146,8 @@ fn unary(out: &mut [i32], op: Unary, a: &[i32], data: &[i64]) -> u64 {
     );
     match op {
         Unary::IsPrime | Unary::TrailingZeros => 200,
-        Unary::SquareRoot | Unary::Word => 20,
+        Unary::Word => 40,
+        Unary::SquareRoot => 20,
         _ => 1,
     }
 }

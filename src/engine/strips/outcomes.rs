@@ -30,6 +30,8 @@ pub struct Outcomes {
     /// Each member's part of the row at hand.
     rows: Vec<RowBits>,
     row: Option<usize>,
+    /// Every cell of the row is known in this many of its first words.
+    whole_words: usize,
     carried: Carried,
     scratch: Vec<u64>,
     near: Vec<Near>,
@@ -74,6 +76,8 @@ struct Known<'a> {
     stored: &'a [LostRows],
     rows: &'a [RowBits],
     strip: Strip,
+    /// Some lane of the row before the strip is not known.
+    has_gaps: bool,
 }
 
 impl Known<'_> {
@@ -106,6 +110,8 @@ struct Marker<'a> {
     plan: &'a MemberPlan,
     tracer: &'a mut Tracer,
     scratch: &'a mut [u64],
+    /// A carry needs every lane's option. Those that are scattered within the strip are listed here, one by one.
+    lone: Option<Vec<Run>>,
     work: u64,
 }
 
@@ -198,7 +204,9 @@ impl Marker<'_> {
                 let ready = if is_earlier { 0..(back as usize).min(len) } else { 0..len };
                 let (lost, unknown, end) = known.row(member, row as usize);
                 self.mark_shifted(run, ready.clone(), &mut planes[WON], lost, lane.into());
-                self.mark_shifted(run, ready.clone(), &mut planes[UNSURE], unknown, lane.into());
+                if !is_earlier || known.has_gaps {
+                    self.mark_shifted(run, ready.clone(), &mut planes[UNSURE], unknown, lane.into());
+                }
                 self.mark_all(
                     run,
                     (end as i64 - i64::from(lane)).max(0) as usize..ready.end,
@@ -220,13 +228,29 @@ impl Marker<'_> {
                 let (cells, own_cells) =
                     (self.tracer.numbers(place), known.strip.cells(&known.stored[0].layout));
                 let [low, high] = self.tracer.ends(place, all.clone());
-                if i64::from(low) < own_cells.end as i64 && i64::from(high) >= own_cells.start as i64 {
+                if self.lone.is_none()
+                    && i64::from(low) < own_cells.end as i64
+                    && i64::from(high) >= own_cells.start as i64
+                {
                     return run.lanes();
                 }
                 for word in all.start / 64..all.end.div_ceil(64) {
                     for bit in ones(self.tracer.word(run, word) & !planes[WON][word]) {
+                        let (lane, cell) = (64 * word + bit, cells[64 * word + bit]);
+                        let back = (own_cells.start + lane) as i64 - i64::from(cell);
+                        if let Some(lone) =
+                            self.lone.as_mut().filter(|_| back <= lane as i64 && (back, own) > (0, member))
+                        {
+                            let source = Source::At {
+                                member,
+                                row: own_row as i32,
+                                lane: (start + lane) as i32 - back as i32,
+                            };
+                            lone.push(run.at_lane(lane, source));
+                            continue;
+                        }
                         known
-                            .plane_of_cell(member, cells[64 * word + bit])
+                            .plane_of_cell(member, cell)
                             .into_iter()
                             .for_each(|plane| planes[plane][word] |= 1 << bit);
                         self.work += 4;
@@ -273,7 +297,17 @@ impl Outcomes {
         });
         let rows = plan.members.iter().map(|_| RowBits::default()).collect();
         let (plan, members, carried) = (Arc::clone(plan), members.collect(), Carried::default());
-        Outcomes { plan, is_misere, members, rows, row: None, carried, scratch: Vec::new(), near: Vec::new() }
+        Outcomes {
+            plan,
+            is_misere,
+            members,
+            rows,
+            row: None,
+            whole_words: 0,
+            carried,
+            scratch: Vec::new(),
+            near: Vec::new(),
+        }
     }
 
     /// Each member's part of the row that was last filled.
@@ -292,8 +326,10 @@ impl Outcomes {
         if self.row != Some(strip.row) {
             self.flush(stored)?;
             stored.iter().zip(&mut self.rows).for_each(|(stored, bits)| stored.load(strip.row, bits));
-            self.row = Some(strip.row);
+            (self.row, self.whole_words) = (Some(strip.row), 0);
         }
+        let is_whole = |word: &usize| self.rows.iter().all(|row| row.unknown[1 + word] == 0);
+        self.whole_words += (self.whole_words..strip.start / 64).take_while(is_whole).count();
         self.carried.begin(strip.cells(&self.plan.layout));
         self.scratch.resize(strip.len.div_ceil(64), 0);
         (0..self.members.len()).try_for_each(|index| self.trace(index, strip, stored, report))?;
@@ -331,8 +367,11 @@ impl Outcomes {
         let (layout, plan, is_misere) = (&self.plan.layout, &self.plan.members[index], self.is_misere);
         let Member { tracer, failed, sinks, applies, left, waiting, shifted, close, scattered } =
             &mut self.members[index];
-        let (places, words, known) =
-            (layout.places(strip.row), strip.len.div_ceil(64), Known { stored, rows: &self.rows, strip });
+        let (places, words, known) = (
+            layout.places(strip.row),
+            strip.len.div_ceil(64),
+            Known { stored, rows: &self.rows, strip, has_gaps: self.whole_words < strip.start / 64 },
+        );
         tracer.begin(strip, &places);
         waiting.clear();
         scattered.clear();
@@ -348,8 +387,10 @@ impl Outcomes {
                          planes: &mut Planes,
                          failed: &mut [u64]| {
             tracer.trace(plan, step, lanes.clone(), &mut |tracer, runs| {
-                let (mut marker, before) =
-                    (Marker { plan, tracer, scratch, work: 0 }, waiting.len() + scattered.len());
+                let (mut marker, before) = (
+                    Marker { plan, tracer, scratch, lone: (sink > 0).then(Vec::new), work: 0 },
+                    waiting.len() + scattered.len(),
+                );
                 with_bit_instructions(
                     #[inline(always)]
                     || {
@@ -381,16 +422,14 @@ impl Outcomes {
                             (run.first, run.end) = (rest.start as u32, rest.end as u32);
                             match run.sources() {
                                 _ if rest.is_empty() => {}
-                                // A carry needs every lane, but a scattered option is read only for those not yet won.
-                                [Source::Scattered { .. }] if sink > 0 => {
-                                    marker.mark_all(run, rest, &mut planes[UNSURE])
-                                }
+
                                 [Source::Scattered { .. }] => scattered.push(*run),
                                 _ => waiting.push(Waiting { run: *run, sink, tests: 0 }),
                             }
                         }
                     },
                 );
+                waiting.extend(marker.lone.into_iter().flatten().map(|run| Waiting { run, sink, tests: 0 }));
                 limits::spend(marker.work)?;
                 let is_settled = sink == 0
                     && (0..words)
@@ -499,7 +538,11 @@ impl Outcomes {
             for index in 0..self.members.len() {
                 if has_scattered {
                     self.rows.iter_mut().for_each(|row| row.unknown[place] &= !(passed & !next));
-                    self.members[index].read_scattered(Known { stored, rows: &self.rows, strip }, word, next);
+                    self.members[index].read_scattered(
+                        Known { stored, rows: &self.rows, strip, has_gaps: true },
+                        word,
+                        next,
+                    );
                 }
                 let (member, row) = (&self.members[index], &mut self.rows[index]);
                 let [won, unsure, moved] = &member.sinks[0];

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::codes::Starts;
 use super::labels::{Filler, LARGEST_IN_PLANES, filler};
@@ -158,9 +160,7 @@ impl Sweep {
         }
         let has_marks = !is_length && self.capacity > LARGEST_IN_PLANES;
         let (least_turns, carried_bytes, strip) = match self.quantity {
-            Quantity::Outcome(_) => {
-                (16, 1, if self.layout.coordinates.len() == 1 { 1 << 12 } else { LONGEST_STRIP })
-            }
+            Quantity::Outcome(_) => (16, 1, LONGEST_STRIP),
             _ if has_marks => (48, self.capacity as u64 / 8, (MARK_BYTES / self.capacity).clamp(32, 1 << 10)),
             _ if is_length => (160, 8, 1 << 10),
             _ => (
@@ -200,6 +200,15 @@ impl Sweep {
         Ok(Crew { plan, width, strip, outcomes, fillers: Vec::new() })
     }
 
+    /// Options that lie within a strip are slow. So in a single row, strips grow with the cells that are behind them.
+    fn longest_strip(&self, crew: &Crew, cursor: usize) -> usize {
+        if self.layout.coordinates.len() > 1 {
+            crew.strip
+        } else {
+            crew.strip.min((cursor / 16).next_power_of_two().max(64))
+        }
+    }
+
     fn hire(&self, crew: &mut Crew, threads: usize) {
         let lanes = crew.strip.min(self.layout.lanes());
         let wanted = crew.fillers.len()..threads;
@@ -219,7 +228,8 @@ impl Sweep {
         // Outcomes count as passed only once their row has been stored.
         let mut cursor = self.cursor;
         while (cursor as u64) < self.layout.cells() && !has_enough(cursor) {
-            let (strip, mut report) = (strip_at(cursor..usize::MAX, lanes, crew.strip), Report::default());
+            let (strip, mut report) =
+                (strip_at(cursor..usize::MAX, lanes, self.longest_strip(crew, cursor)), Report::default());
             match &mut crew.outcomes {
                 _ if self.finished[0].get(strip.row) == Some(&true) => {}
                 Some(outcomes) => {
@@ -257,7 +267,7 @@ impl Sweep {
         let (cells, lanes, starts) = (self.layout.cells() as usize, self.layout.lanes(), starts(stores));
         // A stretch is a step of the outermost coordinate, in several strips, so that the next can trail it.
         let (stretch, strip) = match self.layout.coordinates.len() {
-            1 => (crew.strip, crew.strip),
+            1 => (self.longest_strip(crew, self.cursor), self.longest_strip(crew, self.cursor)),
             2 => (lanes, crew.strip.min(lanes.div_ceil(3).next_multiple_of(16).max(128))),
             _ => (cells / self.layout.coordinates[0].1.size() as usize, crew.strip),
         };
@@ -288,10 +298,15 @@ impl Sweep {
             (report, result)
         };
         let (lead, helpers) = crew.fillers.split_first_mut().expect("there is a thread");
+        let helped = AtomicU64::new(0);
         let results = std::thread::scope(|scope| {
             // Without a thread there is only less help.
-            let spawn =
-                |filler| std::thread::Builder::new().spawn_scoped(scope, || run(filler, &|_| false)).ok();
+            let help = |filler| {
+                let result = run(filler, &|_| false);
+                helped.fetch_add(limits::spent(), Relaxed);
+                result
+            };
+            let spawn = |filler| std::thread::Builder::new().spawn_scoped(scope, move || help(filler)).ok();
             let helpers: Vec<_> = helpers.iter_mut().filter_map(spawn).collect();
             let own = run(lead, has_enough);
             let joined = helpers
@@ -299,7 +314,7 @@ impl Sweep {
                 .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             [own].into_iter().chain(joined).collect::<Vec<_>>()
         });
-        self.cursor = relay.settled(cells);
+        (self.cursor, self.work) = (relay.settled(cells), self.work + helped.into_inner());
         for (report, _) in &results {
             self.report.add(*report);
             count_filled(stores, report.known);

@@ -95,23 +95,24 @@ impl System {
         }
     }
 
-    /// About how many turns the rules have at these points, with one more for each position.
-    pub fn turns_at(&self, points: impl Iterator<Item = Point>) -> f64 {
-        let mut turns = 0.0;
+    /// The positions at these points, and about how many turns their rules have.
+    pub fn turns_at(&self, points: impl Iterator<Item = Point>) -> [f64; 2] {
+        let (mut positions, mut turns) = (0.0, 0.0);
         self.at_each(points, |rule, at| {
-            turns += 1.0 + rule.options().map(|written| rule.sample(written, at, &mut |_, _| {})).sum::<f64>()
+            positions += 1.0;
+            turns += rule.options().map(|written| rule.sample(written, at, &mut |_, _| {})).sum::<f64>();
         });
-        turns
+        [positions, turns]
     }
 
-    /// Whether the rules, run at each of these points, take at most this many turns in all. A rule stops at an option
-    /// that `is_enough`.
-    pub fn takes_at_most(
+    /// The turns that the rules take at these points, up to the `most`. A rule stops at an option that `is_enough`.
+    pub fn turns_taken(
         &self,
-        mut turns: u64,
+        most: u64,
         points: impl Iterator<Item = Point>,
         is_enough: &dyn Fn(RulesetId, &[i64]) -> bool,
-    ) -> bool {
+    ) -> u64 {
+        let mut turns = most;
         self.at_each(points, |rule, at| {
             _ = rule.options().all(|written| {
                 turns = turns.saturating_sub(1);
@@ -124,7 +125,7 @@ impl System {
                 })
             });
         });
-        turns > 0
+        most - turns
     }
 
     pub fn survey(&self, region: &Region) -> Survey {

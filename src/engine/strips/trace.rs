@@ -71,12 +71,17 @@ impl Run {
 
     #[inline(always)]
     pub fn lanes(&self) -> Range<usize> {
-        self.first as usize..self.end as usize
+        self.first as usize..self.end.max(self.first) as usize
     }
 
     #[inline(always)]
     pub fn narrowed(&self, lanes: Range<usize>) -> Run {
         Run { first: lanes.start as u32, end: lanes.end as u32, ..*self }
+    }
+
+    /// One lane of a run of one part, which takes it for sure.
+    pub fn at_lane(&self, lane: usize, source: Source) -> Run {
+        Run { masks: [0, 0], sources: [source; MOST_PARTS], ..self.narrowed(lane..lane + 1) }
     }
 
     #[inline(always)]

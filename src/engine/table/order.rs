@@ -7,6 +7,9 @@ use super::{Axis, Coordinate, Layout, Point, Region};
 /// Options this near along a row have to be read one cell at a time.
 const NEAR: i64 = 16;
 
+const MOST_MOVES_SKEWED: f64 = 40.0;
+const LEAST_CYCLES_SKEWED: f64 = if cfg!(debug_assertions) { 1e4 } else { 4e6 };
+
 /// A move between two positions of the same axes.
 pub struct Edge {
     /// The option, less the position.
@@ -34,15 +37,31 @@ pub fn probes(region: &Region, count: usize) -> impl Iterator<Item = Point> {
 
 impl Usage<'_> {
     pub fn layout(&self, axes: &[Axis], region: Region) -> Layout {
-        let ordered = (0..axes.len()).rev().map(|lane| self.order(&region, lane));
-        let best = ordered.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a table has an axis");
+        let cheaper = |a: (Vec<Coordinate>, f64), b: (Vec<Coordinate>, f64)| if b.1 < a.1 { b } else { a };
+        let lanes = (0..axes.len()).rev();
+        let mut best = lanes
+            .clone()
+            .map(|lane| self.order(&region, None, lane))
+            .reduce(cheaper)
+            .expect("a table has an axis");
+        // A diagonal order may also keep options out of the row, which pays if a position has few.
+        if self.all() < MOST_MOVES_SKEWED
+            && self.cost_in_row * best.1 * region.size() as f64 >= LEAST_CYCLES_SKEWED
+        {
+            for form in
+                skews(&Vec::from_iter(0..axes.len()), axes.len()).iter().filter(|form| form.is_skewed())
+            {
+                let lanes = lanes.clone().filter(|&lane| lane != form.axis && form.weights[lane] != 0);
+                best = lanes.map(|lane| self.order(&region, Some(form), lane)).fold(best, cheaper);
+            }
+        }
         Layout::new(axes, region, best.0)
     }
 
     /// The best order whose rows lie along the last axis, and are not skewed.
     pub fn straight_layout(edges: &[Edge], axes: &[Axis], region: Region) -> Layout {
         let usage = Usage { edges, scattered: &vec![0.0; axes.len()], scanned: None, cost_in_row: 0.0 };
-        let (order, _) = usage.order(&region, axes.len() - 1);
+        let (order, _) = usage.order(&region, None, axes.len() - 1);
         if order[0].is_skewed() { Layout::natural(axes, region) } else { Layout::new(axes, region, order) }
     }
 
@@ -53,11 +72,16 @@ impl Usage<'_> {
         self.edges.iter().any(|edge| changes(edge) > Some(0))
     }
 
+    /// The moves of an average position.
+    fn all(&self) -> f64 {
+        self.edges.iter().map(|edge| edge.weight).sum()
+    }
+
     /// The best order that has this axis innermost, with about the cycles that it costs a cell.
-    fn order(&self, region: &Region, lane: usize) -> (Vec<Coordinate>, f64) {
+    fn order(&self, region: &Region, outermost: Option<&Coordinate>, lane: usize) -> (Vec<Coordinate>, f64) {
         let count = region.0.len();
         let (mut order, mut left, mut cost) = (Vec::<Coordinate>::new(), Vec::from_iter(self.edges), 0.0);
-        let all = self.edges.iter().map(|edge| edge.weight).sum::<f64>();
+        let all = self.all();
         for place in 0..count {
             let is_free = |axis: &usize| {
                 (*axis == lane) == (place + 1 == count) && order.iter().all(|form| form.axis != *axis)
@@ -72,12 +96,21 @@ impl Usage<'_> {
                 let late = left.iter().filter(|edge| form.of(&edge.change) > 0).count();
                 (late, form.is_skewed(), left.iter().all(|edge| form.of(&edge.change) == 0))
             };
-            let form = straight.chain(skewed).min_by_key(rank).expect("an axis is free");
-            cost += 1e6 * rank(&form).0 as f64 + if form.is_skewed() { 10.0 + all } else { 0.0 };
+            let form = outermost
+                .filter(|_| place == 0)
+                .cloned()
+                .or_else(|| straight.chain(skewed).min_by_key(rank))
+                .expect("an axis is free");
+            let skew = 8.0 / self.cost_in_row.max(0.1)
+                + all / 2.0
+                + 4.0 * (self.scattered[form.axis] + self.scattered[lane]);
+            cost += 1e6 * rank(&form).0 as f64 + if form.is_skewed() { skew } else { 0.0 };
             if place + 1 == count {
                 let in_row =
                     |edge: &&Edge| edge.weight * if edge.change[lane].abs() < NEAR { 3.0 } else { 0.1 };
-                cost += self.cost_in_row * left.iter().map(in_row).sum::<f64>();
+                let is_serial = left.iter().any(|edge| edge.change[lane].abs() < NEAR);
+                cost += self.cost_in_row
+                    * (left.iter().map(in_row).sum::<f64>() + if is_serial { 25.0 } else { 0.0 });
             }
             left.retain(|edge| form.of(&edge.change) == 0);
             order.push(form);

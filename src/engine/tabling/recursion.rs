@@ -30,6 +30,7 @@ const PROBES: usize = 12;
 const WORK_PER_PROBE: u64 = 1 << 18;
 /// A cell is begun again when its table has been widened, and once more if that has spoilt its marks.
 const MOST_ATTEMPTS: usize = 32;
+const FURTHEST_REMOVE: u32 = 1;
 
 /// What the rule is given, to fill some cells along the last axis.
 #[repr(C)]
@@ -73,6 +74,8 @@ pub struct Recursion {
     /// Memory that rules further up the stack may still use.
     pinned: Vec<Cells>,
     drivers: u32,
+    /// 0 for what play needs, and one more than an ascent's own [remove](Descent::remove) for what that asks.
+    remove: u32,
     /// The ruleset whose rule is running, which gets the credit for its work.
     filling: Option<RulesetId>,
 }
@@ -86,6 +89,9 @@ pub(super) struct Descent {
     /// Filling from the bottom up: the region, the cells passed, and those less the cost of the ones that failed.
     ascent: Option<(Layout, usize)>,
     credit: i64,
+    /// The remove of the position for which the ascent took its region. Without a bound on it, two games could each
+    /// make the other's table grow, for ever.
+    remove: u32,
 }
 
 fn stuck() -> Error {
@@ -303,7 +309,8 @@ impl Engine {
     }
 
     fn should_ascend(&mut self, position: &Component, quantity: Quantity) -> bool {
-        let (outline, cells) = (position.outline(), self.cells_of(position, quantity));
+        let (outline, cells, remove) =
+            (position.outline(), self.cells_of(position, quantity), self.recursion.remove);
         let tabling = self.tabling(position.ruleset.id, quantity);
         let expected = tabling
             .offered
@@ -316,7 +323,7 @@ impl Engine {
         outline.claims.is_empty()
             && tabling.descent.credit >= -(LONGEST_RUN as i64)
             && expected.saturating_mul(SPARSEST[usize::from(quantity.is_outcome())]) >= cells
-            && passed != Some(true)
+            && passed.map_or(remove <= FURTHEST_REMOVE, |passed| !passed)
     }
 
     fn order_of_ascent(&mut self, top: &Component, region: Region) -> Result<Layout> {
@@ -354,9 +361,13 @@ impl Engine {
             return Ok(());
         };
         let region = table.layout.region.clone();
-        let layout = match &self.tabling(ruleset, quantity).descent.ascent {
-            Some((old, _)) if old.cells() >= LEAST_CELLS_ORDERED => old.over(region),
-            _ => self.order_of_ascent(top, region)?,
+        let (outer, descent) = (self.recursion.remove, &self.tabling(ruleset, quantity).descent);
+        let (layout, remove) = match &descent.ascent {
+            Some((old, _)) if old.region.contains(&top.point()) && region.includes(&old.region) => {
+                (old.clone(), descent.remove)
+            }
+            Some((old, _)) if old.cells() >= LEAST_CELLS_ORDERED => (old.over(region), outer),
+            _ => (self.order_of_ascent(top, region)?, outer),
         };
         let step = layout.lane_step()[layout.axes.len() - 1];
         let Some(needed) = layout.cell(top.point()) else { return Ok(()) };
@@ -371,6 +382,7 @@ impl Engine {
         let (end, started) = ((needed + 1).max(cursor + ahead).min(layout.cells() as usize), limits::spent());
         // Options that are reached on the way must not start another ascent.
         tabling.descent.ascent = Some((layout.clone(), usize::MAX));
+        (tabling.descent.remove, self.recursion.remove) = (remove, outer.max(remove + 1));
         let (mut result, mut longest) = (Ok(()), 16);
         while cursor < end
             && result.is_ok()
@@ -403,7 +415,8 @@ impl Engine {
                 .filter(|error| !error.is_local())
                 .map_or_else(|| self.pulse_at(ruleset, Some(cursor as f64 / end as f64)), Err);
         }
-        self.tabling(ruleset, quantity).descent.ascent = Some((layout, cursor));
+        (self.tabling(ruleset, quantity).descent.ascent, self.recursion.remove) =
+            (Some((layout, cursor)), outer);
         result
     }
 }

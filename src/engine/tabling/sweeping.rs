@@ -18,6 +18,7 @@ const MOST_OUTCOME_BYTES: u64 = if cfg!(debug_assertions) { 1 << 13 } else { 1 <
 const LONG_ROW: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 9 };
 /// A sweep may widen its region until it has this many times the cells that could be afforded.
 const MOST_GROWTH: u64 = 16;
+const HULL_PER_CELL: u64 = 6;
 /// The work between two pauses, at which progress is shown and results are saved.
 const LONGEST_ROUND: u64 = 1 << 28;
 const SHORTEST_ROUND: u64 = limits::warm_up(1 << 17);
@@ -32,9 +33,10 @@ const MOST_SCATTERED: f64 = 0.3;
 const FEW_RULESETS: usize = 64;
 const LEAST_CELLS: u64 = 1 << 11;
 /// About the cycles that the rule's own machine code takes for a cell in a run, for one out of order, and for each turn.
-const CYCLES_PER_CELL: u64 = 24;
-const CYCLES_PER_CALL: u64 = 400;
-const CYCLES_PER_TURN: u64 = 5;
+const CYCLES_PER_CELL: f64 = 16.0;
+const CYCLES_PER_CALL: f64 = 400.0;
+const CYCLES_PER_TURN: f64 = 4.0;
+const MARGIN: f64 = 1.5;
 /// A sweep is compared with that once it has done this much work, at this many cells.
 const WORK_BEFORE_COMPARING: u64 = 1 << 22;
 const COMPARED_CELLS: u64 = 96;
@@ -44,6 +46,8 @@ pub(super) struct Sweeping {
     sweep: Option<Sweep>,
     /// The cells that the sweep's region may grow to.
     most_cells: u64,
+    /// The cells of all the regions that it has had.
+    bought: u64,
     has_bytes: bool,
     /// Some options come later in the order than their positions.
     needs_passes: bool,
@@ -51,8 +55,8 @@ pub(super) struct Sweeping {
     left: u64,
     /// Neither a pass nor a larger region would find more.
     is_spent: bool,
-    /// The work that the sweep had done when it was last compared with the rule's machine code.
-    compared: u64,
+    /// The sweep's work and cursor when it was last compared with the rule's machine code.
+    compared: (u64, usize),
 }
 
 /// How many cells strips fill in a few times what the search spends on a position with this many moves.
@@ -83,11 +87,12 @@ impl Engine {
                     system,
                     sweep: None,
                     most_cells: 0,
+                    bought: 0,
                     has_bytes: true,
                     needs_passes: false,
                     left: 0,
                     is_spent: false,
-                    compared: 0,
+                    compared: (0, 0),
                 })
             }),
         };
@@ -97,7 +102,7 @@ impl Engine {
         if let Some(error) = swept.as_ref().err().filter(|error| error.is_too_large()) {
             // The rule's machine code is quickest on bytes that lie in the natural order.
             let memo = self.memo_mut(ruleset, quantity);
-            if sweeping.as_ref().is_ok_and(|sweeping| sweeping.compared > 0) {
+            if sweeping.as_ref().is_ok_and(|sweeping| sweeping.compared.0 > 0) {
                 (memo.lost, *memo.table_mut(Goal::of(quantity))) = (None, None);
             }
             (sweeping, swept) = (
@@ -129,9 +134,10 @@ impl Sweeping {
         let announced = engine.tabling(position.ruleset.id, quantity).announced.is_some();
         while let Some(sweep) = &mut self.sweep {
             let cell = sweep.layout.cell(point.iter().copied()).expect("the region holds the point");
-            if cell >= sweep.cursor && sweep.work >= WORK_BEFORE_COMPARING.max(2 * self.compared) {
-                self.compared = sweep.work;
-                self.compare(engine, quantity)?;
+            if cell >= sweep.cursor && sweep.work >= WORK_BEFORE_COMPARING.max(2 * self.compared.0) {
+                let (work, cursor) = std::mem::replace(&mut self.compared, (sweep.work, sweep.cursor));
+                let (work, cells) = (sweep.work.saturating_sub(work), cursor..sweep.cursor);
+                self.compare(engine, quantity, work, cells)?;
             } else if cell >= sweep.cursor {
                 let most = (2 * sweep.work).clamp(WORK_BEFORE_COMPARING, LONGEST_ROUND);
                 // It goes further than it must, so that a script which asks in order seldom has to stop.
@@ -161,30 +167,33 @@ impl Sweeping {
 
     /// Fails if the rule's own machine code would have filled the same cells much sooner. It may, since it stops at the
     /// first winning move, and pays nothing for rows that are short or mostly empty.
-    fn compare(&self, engine: &Engine, quantity: Quantity) -> Result<()> {
-        let Some(Sweep { layout, cursor, work, report, .. }) = &self.sweep else { return Ok(()) };
-        let cycles = (work / 2).saturating_mul(COMPARED_CELLS) / *cursor.max(&1) as u64;
+    fn compare(&self, engine: &Engine, quantity: Quantity, work: u64, cells: Range<usize>) -> Result<()> {
+        let Some(Sweep { layout, .. }) = self.sweep.as_ref().filter(|_| !cells.is_empty()) else {
+            return Ok(());
+        };
+        let cycles = work as f64 * COMPARED_CELLS as f64 / cells.len() as f64;
         let is_straight = !self.needs_passes
             && !layout.coordinates[0].0.is_skewed()
             && layout.region.0[layout.axes.len() - 1].size() >= 8;
         let per_cell = if is_straight { CYCLES_PER_CELL } else { CYCLES_PER_CALL };
-        let fixed = per_cell * (report.known + report.unknown) * COMPARED_CELLS / *cursor.max(&1) as u64;
-        let points = |end: usize| {
+        let points = |cells: Range<usize>| {
             let (mut rng, lanes) = (fastrand::Rng::with_seed(1), layout.lanes());
-            let cells = (0..COMPARED_CELLS).map(move |_| rng.usize(..end));
+            let cells = (0..COMPARED_CELLS).map(move |_| rng.usize(cells.clone()));
             cells
                 .map(move |cell| layout.point_at(cell / lanes, cell % lanes))
                 .filter(|point| layout.region.contains(point))
         };
-        // Later cells tend to have more moves. A rule that stops early feels that less.
-        let [passed, all] =
-            [cursor + 1, layout.cells() as usize].map(|end| 1.0 + self.system.turns_at(points(end)));
-        let growth = (all / passed).max(1.0).powf(if quantity.is_outcome() { 0.5 } else { 1.0 });
+        let [_, turns] = self.system.turns_at(points(cells.clone()));
+        let [positions, later_turns] = self.system.turns_at(points(cells.start..layout.cells() as usize));
         let is_lost = |ruleset, option: &[i64]| {
             quantity.is_outcome() && engine.known_label(ruleset, &layout.key(option), quantity) == Some(0)
         };
-        let turns = ((cycles as f64 / growth) as u64).saturating_sub(fixed) / CYCLES_PER_TURN;
-        match self.system.takes_at_most(turns.min(1 << 16), points(cursor + 1), &is_lost) {
+        let most = ((cycles / CYCLES_PER_TURN) as u64).min(1 << 16);
+        let taken = self.system.turns_taken(most, points(cells), &is_lost);
+        // Later cells tend to have more moves. A rule feels that less, the sooner it stops.
+        let share = ((taken as f64 + 1.0) / (turns + 1.0)).min(1.0);
+        let later = taken as f64 + share * share * (later_turns - turns).max(0.0);
+        match taken < most && MARGIN * (per_cell * positions + CYCLES_PER_TURN * later) < cycles {
             true => Err(Error::limit("a row costs more than its positions do one by one")),
             false => Ok(()),
         }
@@ -201,7 +210,21 @@ impl Sweeping {
         let (wanted, old) = (Region::of(point), self.sweep.as_ref().map(|sweep| &sweep.layout.region));
         // A survey takes some microseconds, so it is spared where no degree could make a table pay.
         let generous = tabling.allowance(cells_per_position(1e9, quantity));
-        let Some(region) = tabling.region(position, &wanted, old, |region| region.size() <= generous) else {
+        let hull = tabling
+            .hull
+            .as_ref()
+            .map(|hull| hull.grounded(position.outline().axes.as_deref().unwrap_or_default()));
+        // Each larger table is filled anew. So what those have cost counts towards one that holds all that play is on its way to.
+        let bonus = |region: &Region| {
+            if hull.as_ref().is_some_and(|hull| region.includes(hull)) {
+                HULL_PER_CELL * self.bought
+            } else {
+                0
+            }
+        };
+        let Some(region) = tabling
+            .region(position, &wanted, old, |region| region.size() <= generous.saturating_add(bonus(region)))
+        else {
             return Ok(false);
         };
         let Survey { degree, scattered, .. } = self.system.survey(&region);
@@ -209,8 +232,10 @@ impl Sweeping {
             return Err(Error::limit("the options of neighbouring positions do not lie side by side"));
         }
         let allowance = tabling.allowance(cells_per_position(degree, quantity));
-        let region = tabling.region(position, &wanted, old, |region| region.size() <= allowance);
-        self.most_cells = allowance.saturating_mul(MOST_GROWTH);
+        let region = tabling.region(position, &wanted, old, |region| {
+            region.size() <= allowance.saturating_add(bonus(region))
+        });
+        self.most_cells = allowance.max(region.as_ref().map_or(0, Region::size)).saturating_mul(MOST_GROWTH);
         Ok(region.is_some_and(|region| self.lay_out(engine, position, quantity, region)))
     }
 
@@ -270,6 +295,12 @@ impl Sweeping {
             scanned.is_some_and(|(axis, _)| layout.lies_along(axis)) && layout.lanes() >= LONG_ROW;
         self.has_bytes =
             !quantity.is_outcome() || cells <= MOST_OUTCOME_BYTES >> if is_scanned { 5 } else { 0 };
+        self.bought += layout.region.size();
+        self.compared = self
+            .sweep
+            .as_ref()
+            .filter(|sweep| layout.extends(&sweep.layout) && sweep.report.unknown == 0)
+            .map_or((0, 0), |_| self.compared);
         (self.needs_passes, self.left, self.is_spent) = (usage.has_late_options(&layout), u64::MAX, false);
         match &mut self.sweep {
             Some(sweep) => sweep.lay_out(layout),

@@ -24,7 +24,9 @@ use crate::limits;
 use crate::runtime::{Value, Word, object};
 use crate::types::Type;
 
-const MOST_CONSTANT_WORK: u64 = 1 << 28;
+/// A rule may guard a constant that never ends. So they get this much work, and one part in so many of the run's.
+const CONSTANT_WORK: u64 = 1 << 22;
+const CONSTANT_SHARE: u64 = 32;
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
@@ -315,7 +317,7 @@ impl Rules for CompiledRules {
             Ok(form) => form,
             Err(obstacle) => return Ok(Err(obstacle.clone())),
         };
-        let bound = limits::within(MOST_CONSTANT_WORK, || {
+        let bound = limits::within(CONSTANT_WORK + limits::spent() / CONSTANT_SHARE, || {
             // Most rules leave nothing open but their own ruleset, and then nothing need be compiled.
             if form.is_closed {
                 return Ok(form.rule.bound(&[ruleset.0.into()], Vec::new()));
