@@ -115,6 +115,11 @@ impl Session {
         self.compiler.forget_kept_values();
     }
 
+    /// The normal form of the rule of each ruleset so far, or else why it has none.
+    pub fn normal_forms(&mut self) -> Result<String> {
+        self.engine.normal_forms()
+    }
+
     pub fn methods_used(&self) -> Vec<crate::engine::Method> {
         self.engine.methods().collect()
     }

@@ -1,5 +1,7 @@
 //! Rewrites loops that only count as loops over a range, which is the one form that later stages look for:
 //! `var k = a; while k <= b { ...; k += 1 }`, and `for k in a..c { if k > b { break }; ... }`.
+//!
+//! The end of the range may overflow where the test would not. So the result is only for analyses, which then give up.
 
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, Free, LocalId, Range, Scope, UnaryOp, Variable};
 use crate::types::Type;

@@ -280,7 +280,7 @@ impl<'a> Reader<'a> {
         );
         let is_offering = self.is_offering;
         self.is_offering &= passes_on && expr.ty == Type::GAME;
-        let mut read = if self.terms.count() > MOST_TERMS {
+        let mut read = if self.terms.count() > MOST_TERMS || self.terms.is_spoilt {
             Err(self.obstacle())
         } else {
             self.statement(expr, consumer)

@@ -110,7 +110,7 @@ impl Rule {
     /// Whether the script's arithmetic stays within an Int, while the axes stay within their intervals.
     pub fn never_overflows(&self, intervals: &mut Intervals) -> bool {
         let by_loops = self.intermediates.chunk_by(|a, b| a.0 == b.0);
-        !self.terms.has_overflowed
+        !self.terms.is_spoilt
             && by_loops.into_iter().all(|alike| {
                 intervals.enter(&self.terms, &alike[0].0);
                 alike.iter().all(|&(_, term)| intervals.of(&self.terms, term).is_bounded())

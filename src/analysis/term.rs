@@ -5,6 +5,13 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+/// Terms share their parts, so one may be vast when it is written out. None may have more nodes than this.
+const LARGEST_TERM: u32 = 1 << 13;
+/// A bound is split at each `min`, which doubles it, only if it has at most this many nodes.
+const LARGEST_SPLIT: u32 = 48;
+/// Terms may be looked up this many times in all.
+const MOST_STEPS: u32 = 1 << 21;
+
 /// An index into [`Terms`]. A condition is a term that is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -106,13 +113,14 @@ impl Binary {
 /// Makes terms, each once. A term comes after its operands.
 #[derive(Clone, Default)]
 pub struct Terms {
-    /// Each with the set of variables that it mentions.
-    nodes: Vec<(Node, u64)>,
+    /// Each with the set of variables that it mentions, and the nodes that it has when it is written out.
+    nodes: Vec<(Node, u64, u32)>,
+    steps: u32,
     numbers: HashMap<Node, Term>,
     /// What [`Unary::Word`] reads, once the ruleset is known.
     pub data: std::sync::Arc<[i64]>,
-    /// Arithmetic on constants has overflowed, so the terms are not to be used.
-    pub has_overflowed: bool,
+    /// Arithmetic on constants has overflowed, or a limit has been passed, so the terms are not to be used.
+    pub is_spoilt: bool,
 }
 
 impl Terms {
@@ -169,13 +177,24 @@ impl Terms {
     }
 
     pub fn intern(&mut self, node: Node) -> Term {
+        self.steps = self.steps.saturating_add(1);
+        self.is_spoilt |= self.steps > MOST_STEPS;
         if let Some(&term) = self.numbers.get(&node) {
             return term;
         }
         let term = Term(self.nodes.len() as u32);
         let own = if let Node::Variable(variable) = node { 1 << variable } else { 0 };
-        self.nodes.push((node.clone(), own));
-        self.nodes[term.index()].1 = self.operands(term).iter().fold(own, |all, &a| all | self.variables(a));
+        self.nodes.push((node.clone(), own, 1));
+        for operand in self.operands(term) {
+            let (_, variables, size) = self.nodes[operand.index()];
+            let new = &mut self.nodes[term.index()];
+            (new.1, new.2) = (new.1 | variables, new.2.saturating_add(size));
+        }
+        if self.nodes[term.index()].2 > LARGEST_TERM {
+            self.is_spoilt = true;
+            self.nodes.pop();
+            return self.number(0);
+        }
         self.numbers.insert(node, term);
         term
     }
@@ -196,8 +215,7 @@ impl Terms {
             wide.extend(summands.iter().map(|&(term, own)| (term, i128::from(own) * i128::from(times))));
         }
         wide.sort_unstable();
-        let mut narrow =
-            |wide: i128| i64::try_from(wide).inspect_err(|_| self.has_overflowed = true).unwrap_or(0);
+        let mut narrow = |wide: i128| i64::try_from(wide).inspect_err(|_| self.is_spoilt = true).unwrap_or(0);
         let merged = wide.chunk_by(|a, b| a.0 == b.0).map(|equal| {
             (equal[0].0, narrow(equal.iter().fold(0, |total: i128, like| total.saturating_add(like.1))))
         });
@@ -228,6 +246,7 @@ impl Terms {
 
     pub fn not(&mut self, condition: Term) -> Term {
         match *self.node(condition) {
+            _ if self.is_spoilt => condition,
             Node::Unary(Unary::IsNatural, gap) => {
                 let opposite = self.sum(-1, [(gap, -1)]);
                 self.unary(Unary::IsNatural, opposite)
@@ -285,7 +304,8 @@ impl Terms {
 
     /// Turns a bound such as `k <= min(a, b / 2)` into linear ones.
     fn is_natural(&mut self, gap: Term) -> Term {
-        for (summand, sign) in self.as_sum(gap).1 {
+        let may_split = !self.is_spoilt && self.nodes[gap.index()].2 <= LARGEST_SPLIT;
+        for (summand, sign) in self.as_sum(gap).1.into_iter().filter(|_| may_split) {
             let &Node::Binary(op, a, b) = self.node(summand) else { continue };
             let rest = self.sum(0, [(gap, 1), (summand, -sign)]);
             match (op, sign, self.as_number(b)) {
@@ -312,7 +332,7 @@ impl Terms {
         match (op, self.as_number(a), self.as_number(b)) {
             (_, Some(a), Some(b)) => {
                 let result = op.apply(a, b);
-                self.has_overflowed |= result.is_none();
+                self.is_spoilt |= result.is_none();
                 self.number(result.unwrap_or(0))
             }
             (Binary::Multiply, _, Some(times)) => self.sum(0, [(a, times)]),

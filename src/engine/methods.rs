@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::heap::HeapWork;
 use super::{Component, Convention, Engine, Ruleset, Sum};
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +123,15 @@ impl Engine {
 
     pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {
         parts.iter().for_each(|(part, _)| self.note(part, method));
+    }
+
+    pub fn normal_forms(&mut self) -> Result<String> {
+        let rulesets: Vec<_> = self.states.iter().map(|state| Rc::clone(&state.ruleset)).collect();
+        let show = |ruleset: &Rc<Ruleset>| {
+            let form = ruleset.rules.normal_form(self, ruleset.id)?;
+            Ok(form.map_or_else(|obstacle| format!("{obstacle}\n"), |rule| rule.to_string()))
+        };
+        rulesets.iter().map(show).collect()
     }
 
     /// Every method that has run on any ruleset.

@@ -46,7 +46,8 @@ impl Unit<'_> {
         if entry == Entry::Constants {
             return self.constants_routine(id);
         }
-        let mut this = Lowering::new(self, Scope::default());
+        let is_for_analysis = matches!(entry, Entry::Shape(_));
+        let mut this = Lowering { is_for_analysis, ..Lowering::new(self, Scope::default()) };
         room.into_iter().for_each(|room| this.start_narrowing(room));
         this.at_large_set = this.bail(game.span).filter(|_| has_sets(game, &constant));
         let is_narrow = |index: usize| {

@@ -16,7 +16,9 @@ impl Lowering<'_> {
     pub(super) fn inline_calls(&mut self, expr: &mut Expr) {
         self.inline_within(expr, &mut Vec::new(), &mut 0);
         self.propagate(expr);
-        analysis::count_loops(expr, &mut self.scope);
+        if self.is_for_analysis {
+            analysis::count_loops(expr, &mut self.scope);
+        }
         analysis::sink_sums(expr);
         self.propagate(expr);
     }

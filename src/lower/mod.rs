@@ -68,6 +68,8 @@ struct Lowering<'a> {
     narrowing: Option<narrow::Narrowing>,
     /// What to do at a Set that is not small, if the routine need not deal with one.
     at_large_set: Option<Expr>,
+    /// The code describes a rule, and an error in it is never reported.
+    is_for_analysis: bool,
 }
 
 impl Unit<'_> {
@@ -100,7 +102,11 @@ fn parameters(body: &Body) -> Vec<LocalId> {
 
 impl<'a> Lowering<'a> {
     fn new(unit: Unit<'a>, scope: Scope) -> Lowering<'a> {
-        Lowering { unit, scope, narrowing: None, at_large_set: None }
+        Lowering { unit, scope, narrowing: None, at_large_set: None, is_for_analysis: false }
+    }
+
+    fn for_analysis(unit: Unit<'a>) -> Lowering<'a> {
+        Lowering { is_for_analysis: true, ..Lowering::new(unit, Scope::default()) }
     }
 
     /// Starts on `body`, with small functions written out in it.

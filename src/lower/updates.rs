@@ -118,7 +118,7 @@ fn holds_target(read: &Expr, Assign { variable, path, .. }: &Assign) -> bool {
         && builtin.name() == "get"
     {
         let is_empty = matches!(&operands[2].kind, ExprKind::List(items) if items.is_empty());
-        return is_empty && is_target(&operands[0], *variable, outer) && is_same(&operands[1], key);
+        return is_empty && is_target(&operands[0], *variable, outer) && operands[1].is_same(key);
     }
     is_target(read, *variable, path)
 }
@@ -128,23 +128,10 @@ fn is_target(read: &Expr, variable: Variable, path: &[Step]) -> bool {
         (&ExprKind::Local(local), []) => variable == Variable::Local(local),
         (&ExprKind::Global(global), []) => variable == Variable::Global(global),
         (ExprKind::Index(whole, index), [outer @ .., Step::Index(other)]) => {
-            is_same(index, other) && is_target(whole, variable, outer)
+            index.is_same(other) && is_target(whole, variable, outer)
         }
         (ExprKind::Field(whole, field), [outer @ .., Step::Field(other)]) => {
             field == other && is_target(whole, variable, outer)
-        }
-        _ => false,
-    }
-}
-
-/// Whether two simple expressions are written alike, and so have one value.
-fn is_same(a: &Expr, b: &Expr) -> bool {
-    match (&a.kind, &b.kind) {
-        (ExprKind::Scalar(a), ExprKind::Scalar(b)) => a == b,
-        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
-        (ExprKind::Global(a), ExprKind::Global(b)) => a == b,
-        (ExprKind::Binary(op, left, right), ExprKind::Binary(other, a, b)) if left.ty == Type::INT => {
-            op == other && is_same(left, a) && is_same(right, b)
         }
         _ => false,
     }

@@ -20,6 +20,7 @@ mod library;
 mod machines;
 mod memo;
 mod model;
+mod normal_form;
 mod outright;
 mod pictures;
 mod planner;

@@ -243,7 +243,9 @@ impl Memo {
                 stored |= table.set(key, entry)? && (goal == Goal::Value || knowledge == Knowledge(1));
             }
         }
-        if let Some(journal) = self.journal.as_mut().filter(|_| !stored) {
+        // Another thread may have found it first, and put it in its own journal.
+        let is_news = || self.shared.is_none() || self.store.get(key) != knowledge;
+        if let Some(journal) = self.journal.as_mut().filter(|_| !stored && is_news()) {
             journal.note(key, knowledge);
         }
         match &self.shared {

@@ -263,7 +263,7 @@ impl<'a> Planner<'a> {
             });
         }
         steps.sort_by_key(|step| !matches!(step.effect, Effect::Failure));
-        (!self.terms.has_overflowed).then_some(MemberPlan {
+        (!self.terms.is_spoilt).then_some(MemberPlan {
             terms: self.terms,
             steps,
             carries,

@@ -17,7 +17,7 @@ use super::{Lowering, Unit};
 use crate::engine::heap::Recorder;
 use crate::error::{Error, Result};
 use crate::ir::Free;
-use crate::ir::{Expr, ExprKind, GameId, LabelId, LocalId, Scope, Variable};
+use crate::ir::{Expr, ExprKind, GameId, LabelId, LocalId, Variable};
 use crate::runtime::Native;
 use crate::runtime::games::recording;
 use crate::source::Span;
@@ -38,7 +38,7 @@ impl Unit<'_> {
             let axes =
                 varying.iter().enumerate().filter(|&(_, &index)| game.parameters[index].ty == Type::INT);
             for (axis, &heap) in axes.rev() {
-                let mut lowering = Lowering::new(self, Scope::default());
+                let mut lowering = Lowering::for_analysis(self);
                 let mut local = |ty| Expr::local(lowering.scope.add_local("", ty, false), ty, game.span);
                 let (recorder, arguments) =
                     (local(Type::INT), game.parameters.iter().map(|it| local(it.ty)).collect());

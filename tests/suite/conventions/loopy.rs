@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use grundy::engine::GeneralValue;
 
 use super::*;
+use crate::support::Script;
 
 /// More than any value in these games.
 const LARGE_HEAP: usize = 8;
@@ -101,5 +102,38 @@ fn the_winning_move_ends_the_game_whatever_was_asked_before() {
             game.successors(&after)
         });
         assert!(rounds.ends(), "{convention:?} {start:?} in {game:?}");
+    }
+}
+
+/// Each game adds a number or divides by one, so play reaches every number. The model stops at a bound, past which
+/// nothing is known.
+#[test]
+fn outcomes_that_a_finite_part_of_an_endless_game_forces() {
+    const BOUND: usize = 3000;
+    let mut rng = Rng::with_seed(8);
+    for is_misere in [false, true, false] {
+        let (step, top) = (rng.usize(1..=2), rng.usize(3..9));
+        let options = |n: usize| {
+            let divided = (2..=top).filter(move |d| n.is_multiple_of(*d)).map(move |d| n / d);
+            divided.chain([n + step]).filter(move |_| n > top)
+        };
+        let mut is_won = vec![None; BOUND + 3];
+        for n in (0..20).flat_map(|_| (1..=BOUND).chain((1..=BOUND).rev())) {
+            is_won[n] = match n {
+                _ if n <= top => Some(is_misere),
+                _ if options(n).any(|option| is_won[option] == Some(false)) => Some(true),
+                _ => options(n).all(|option| is_won[option] == Some(true)).then_some(false),
+            };
+        }
+        let mut script = Script::new(Settings::default(), "");
+        let moves = format!("move Say(n / d) for d in 2..{top} if n % d == 0; move Say(n + {step})");
+        script.run(&format!("loopy game Say(n) {{ if n > {top} {{ {moves} }} }}")).unwrap();
+        let mut forced: Vec<_> = (1..BOUND).filter_map(|n| Some((n, is_won[n]?))).take(60).collect();
+        assert!(forced.len() > top + 5);
+        rng.shuffle(&mut forced);
+        for (n, is_won) in forced {
+            let game = if is_misere { format!("misere(Say({n}))") } else { format!("Say({n})") };
+            assert_eq!(script.run(&format!("wins({game})")), Ok(format!("{is_won}\n")), "{moves}: {game}");
+        }
     }
 }

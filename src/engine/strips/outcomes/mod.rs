@@ -3,16 +3,21 @@
 //! A run marks as won the lanes whose options are lost, and reads only the stretch of a row in which any are. Within
 //! the strip itself, each lost cell marks forward the cells that can move to it.
 
+mod forward;
+mod known;
+
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::plan::{Carry, Effect, MemberPlan, Plan, Step};
-use super::trace::{Run, Source, Taken, Tracer, within};
-use super::{Carried, Halt, Report, Strip};
-use crate::arithmetic::ones;
+use crate::engine::strips::plan::{Carry, Effect, Plan, Step};
+use crate::engine::strips::trace::{Source, Taken, Tracer, within};
+use crate::engine::strips::{Carried, Halt, Report, Strip};
 use crate::engine::table::{Bits, LostRows, RowBits};
 use crate::limits;
 use crate::simd::with_bit_instructions;
+
+use forward::{Member, Near, Waiting};
+use known::{Known, Marker, shift_into};
 
 /// The planes of a set of lanes: those with a lost option, with one that is not known, and with any.
 const WON: usize = 0;
@@ -35,250 +40,6 @@ pub struct Outcomes {
     carried: Carried,
     scratch: Vec<u64>,
     near: Vec<Near>,
-}
-
-struct Member {
-    tracer: Tracer,
-    failed: Vec<u64>,
-    /// For the strip's lanes: the member's own planes, and then those of each carry.
-    sinks: Vec<Planes>,
-    /// For each carry, where it applies, and the planes that it left in the last few rows.
-    applies: Vec<Vec<u64>>,
-    left: Vec<Vec<Planes>>,
-    /// In the order of their sources. Those from `shifted` on read some way back, and before `close` less than a word.
-    waiting: Vec<Waiting>,
-    shifted: usize,
-    close: usize,
-    /// Runs whose options lie anywhere, some of them in the strip.
-    scattered: Vec<Run>,
-}
-
-/// A run whose options lie earlier in the strip.
-struct Waiting {
-    run: Run,
-    sink: usize,
-    tests: usize,
-}
-
-/// What a cell marks within its own word.
-struct Near {
-    from: u8,
-    /// The lanes that are marked, and the lane that marks them or else how far back it is from each.
-    lanes: u64,
-    source: Result<u32, u32>,
-    member: usize,
-    sink: usize,
-}
-
-/// The rows that runs read.
-#[derive(Clone, Copy)]
-struct Known<'a> {
-    stored: &'a [LostRows],
-    rows: &'a [RowBits],
-    strip: Strip,
-    /// Some lane of the row before the strip is not known.
-    has_gaps: bool,
-}
-
-impl Known<'_> {
-    #[inline(always)]
-    fn row(&self, member: u8, row: usize) -> (Bits<'_>, Bits<'_>, usize) {
-        let RowBits { lost, unknown } = &self.rows[usize::from(member)];
-        match row == self.strip.row {
-            true => (Bits { first: 0, padded: lost }, Bits { first: 0, padded: unknown }, u32::MAX as usize),
-            false => self.stored[usize::from(member)].row(row),
-        }
-    }
-
-    /// The plane that an option here marks, if any.
-    #[inline(always)]
-    fn plane(&self, member: u8, row: usize, lane: usize) -> Option<usize> {
-        let (lost, unknown, end) = self.row(member, row);
-        if lane >= end || unknown.has(lane) { Some(UNSURE) } else { lost.has(lane).then_some(WON) }
-    }
-
-    #[inline(always)]
-    fn plane_of_cell(&self, member: u8, cell: i32) -> Option<usize> {
-        let (cell, lanes) = (cell as u32, self.stored[0].layout.lanes() as u32);
-        let (row, lane) = if cell < lanes { (0, cell) } else { (cell / lanes, cell % lanes) };
-        self.plane(member, row as usize, lane as usize)
-    }
-}
-
-/// Marks runs in one member's planes.
-struct Marker<'a> {
-    plan: &'a MemberPlan,
-    tracer: &'a mut Tracer,
-    scratch: &'a mut [u64],
-    /// A carry needs every lane's option. Those that are scattered within the strip are listed here, one by one.
-    lone: Option<Vec<Run>>,
-    work: u64,
-}
-
-impl Marker<'_> {
-    /// Marks those of these lanes that take the run, and whose bits are set in the words that `bits` writes.
-    #[inline(always)]
-    fn mark(
-        &mut self,
-        run: &mut Run,
-        lanes: Range<usize>,
-        plane: &mut [u64],
-        bits: impl FnOnce(usize, &mut [u64]),
-    ) {
-        let lanes = lanes.start.max(run.first as usize)..lanes.end.min(run.end as usize);
-        if lanes.is_empty() {
-            return;
-        }
-        let words = lanes.start / 64..lanes.end.div_ceil(64);
-        let (new, plane) = (&mut self.scratch[words.clone()], &mut plane[words.clone()]);
-        self.work += 8 + new.len() as u64 / 4;
-        bits(words.start, new);
-        new[0] &= within(lanes.clone(), words.start);
-        new[words.len() - 1] &= within(lanes, words.end - 1);
-        if run.awaits_filter() {
-            let mut count = 0;
-            for (new, old) in new.iter().zip(&*plane) {
-                count += (new & !old).count_ones();
-            }
-            if count == 0 {
-                return;
-            }
-            if self.tracer.has_cheap_filters() || count as usize * LANES_PER_TEST > run.lanes().len() {
-                self.tracer.apply_filter(self.plan, run);
-                for (new, word) in new.iter_mut().zip(words.clone()) {
-                    *new &= within(run.lanes(), word);
-                }
-            } else {
-                for ((new, old), word) in new.iter_mut().zip(&*plane).zip(words.clone()) {
-                    *new = self.tracer.passing(self.plan, run, word, *new & !old);
-                }
-            }
-        }
-        if run.is_masked() {
-            let [first, second] = self.tracer.masks(run);
-            for ((new, first), second) in new.iter_mut().zip(&first[words.clone()]).zip(&second[words]) {
-                *new &= first & second;
-            }
-        }
-        for (old, new) in plane.iter_mut().zip(&*new) {
-            *old |= new;
-        }
-    }
-
-    #[inline(always)]
-    fn mark_all(&mut self, run: &mut Run, lanes: Range<usize>, plane: &mut [u64]) {
-        self.mark(run, lanes, plane, |_, words| words.fill(u64::MAX));
-    }
-
-    /// Marks the lanes for which the bit `offset` further on is set.
-    #[inline(always)]
-    fn mark_shifted(
-        &mut self,
-        run: &mut Run,
-        lanes: Range<usize>,
-        plane: &mut [u64],
-        bits: Bits,
-        offset: i64,
-    ) {
-        let (first, end) = (
-            (bits.lanes().start as i64 - offset).max(0) as usize,
-            (bits.lanes().end as i64 - offset).max(0) as usize,
-        );
-        self.mark(
-            run,
-            lanes.start.max(first)..lanes.end.min(end),
-            plane,
-            #[inline(always)]
-            |word, words| shift_into(words, bits, 64 * word as i64 + offset),
-        );
-    }
-
-    /// Marks what the known options of a run say. Returns its lanes whose options lie earlier in the strip.
-    #[inline(always)]
-    fn mark_known(&mut self, known: Known, own: u8, run: &mut Run, planes: &mut Planes) -> Range<usize> {
-        let (Strip { row: own_row, start, len }, all) = (known.strip, run.lanes());
-        match run.sources()[0] {
-            Source::Along { member, row, lane } => {
-                let back = start as i64 - i64::from(lane);
-                let is_earlier = row as usize == own_row && (back, own) > (0, member);
-                let ready = if is_earlier { 0..(back as usize).min(len) } else { 0..len };
-                let (lost, unknown, end) = known.row(member, row as usize);
-                self.mark_shifted(run, ready.clone(), &mut planes[WON], lost, lane.into());
-                if !is_earlier || known.has_gaps {
-                    self.mark_shifted(run, ready.clone(), &mut planes[UNSURE], unknown, lane.into());
-                }
-                self.mark_all(
-                    run,
-                    (end as i64 - i64::from(lane)).max(0) as usize..ready.end,
-                    &mut planes[UNSURE],
-                );
-                ready.end.max(run.first as usize)..run.end as usize
-            }
-            Source::At { member, row, lane } => {
-                let is_inside = row as usize == own_row && lane as usize >= start;
-                let ready =
-                    if is_inside { 0..lane as usize - start + usize::from(member >= own) } else { 0..len };
-                if let Some(plane) = known.plane(member, row as usize, lane as usize) {
-                    self.mark_all(run, ready.clone(), &mut planes[plane]);
-                }
-                ready.end.max(run.first as usize)..run.end as usize
-            }
-            Source::Scattered { member, place } => {
-                self.tracer.apply_filter(self.plan, run);
-                let (cells, own_cells) =
-                    (self.tracer.numbers(place), known.strip.cells(&known.stored[0].layout));
-                let [low, high] = self.tracer.ends(place, all.clone());
-                if self.lone.is_none()
-                    && i64::from(low) < own_cells.end as i64
-                    && i64::from(high) >= own_cells.start as i64
-                {
-                    return run.lanes();
-                }
-                for word in all.start / 64..all.end.div_ceil(64) {
-                    for bit in ones(self.tracer.word(run, word) & !planes[WON][word]) {
-                        let (lane, cell) = (64 * word + bit, cells[64 * word + bit]);
-                        let back = (own_cells.start + lane) as i64 - i64::from(cell);
-                        if let Some(lone) =
-                            self.lone.as_mut().filter(|_| back <= lane as i64 && (back, own) > (0, member))
-                        {
-                            let source = Source::At {
-                                member,
-                                row: own_row as i32,
-                                lane: (start + lane) as i32 - back as i32,
-                            };
-                            lone.push(run.at_lane(lane, source));
-                            continue;
-                        }
-                        known
-                            .plane_of_cell(member, cell)
-                            .into_iter()
-                            .for_each(|plane| planes[plane][word] |= 1 << bit);
-                        self.work += 4;
-                    }
-                }
-                0..0
-            }
-            Source::Codes { .. } => unreachable!("only a table of values reads heaps of Nim"),
-        }
-    }
-}
-
-/// Fills `words` with the bits from `lane` on. Each word must meet those that are kept.
-#[inline(always)]
-fn shift_into(words: &mut [u64], bits: Bits, lane: i64) {
-    let (first, places) = ((lane.div_euclid(64) + 1 - bits.first as i64) as usize, lane.rem_euclid(64));
-    for ((word, low), high) in words.iter_mut().zip(&bits.padded[first..]).zip(&bits.padded[first + 1..]) {
-        *word = low >> places | high << 1 << (63 - places);
-    }
-}
-
-/// Each bit is copied to every `distance`th place above it.
-#[inline(always)]
-fn spread(mut bits: u64, mut distance: usize) -> u64 {
-    while distance < 64 {
-        (bits, distance) = (bits | bits << distance, 2 * distance);
-    }
-    bits
 }
 
 impl Outcomes {
@@ -483,7 +244,7 @@ impl Outcomes {
         for step in &plan.steps {
             trace(tracer, step, lanes.clone(), 0, &mut sinks[0], failed)?;
             if let Effect::Failure = step.effect {
-                lanes = super::unfailed(failed, lanes);
+                lanes = crate::engine::strips::unfailed(failed, lanes);
             }
         }
         waiting.sort_unstable_by_key(|waiting| waiting.source(strip).1);
@@ -581,141 +342,6 @@ impl Outcomes {
                 for (member, plan) in self.members.iter_mut().zip(&self.plan.members).filter(|_| bits != 0) {
                     work += member.mark_later(plan, strip, (index as u8, word), plane, bits);
                 }
-            }
-        }
-        work
-    }
-}
-
-impl Waiting {
-    /// The member whose cells it reads. Then the lane of the strip that it reads, or else how far back it reads.
-    #[inline(always)]
-    fn source(&self, strip: Strip) -> (u8, Result<u32, u32>) {
-        match self.run.sources()[0] {
-            Source::Along { member, lane, .. } => (member, Err((strip.start as i32 - lane) as u32)),
-            Source::At { member, lane, .. } => (member, Ok(lane as u32 - strip.start as u32)),
-            Source::Scattered { .. } | Source::Codes { .. } => unreachable!("these do not mark forward"),
-        }
-    }
-}
-
-impl Member {
-    #[inline(always)]
-    fn add(&mut self, plan: &MemberPlan, sink: usize, plane: usize, word: usize, mut bits: u64) {
-        if let Some(number) = sink.checked_sub(1) {
-            bits =
-                if plan.carries[number].is_in_row { spread(bits, plan.carries[number].cells) } else { bits };
-            self.sinks[sink][plane][word] |= bits;
-            bits &= self.applies[number][word];
-        }
-        self.sinks[0][plane][word] |= bits;
-    }
-
-    /// The waiting runs that are close enough to mark within a word, and those that read this word at one lane.
-    #[inline(always)]
-    fn marking_in(&self, strip: Strip, word: usize) -> [Range<usize>; 2] {
-        let before = |source: Result<u32, u32>| {
-            self.waiting.partition_point(|waiting| waiting.source(strip).1 < source)
-        };
-        let first = 64 * word as u32;
-        [
-            self.shifted..self.close,
-            if self.shifted == 0 { 0..0 } else { before(Ok(first))..before(Ok(first + 64)) },
-        ]
-    }
-
-    /// Takes on what is carried along the row, and lists what the word's cells mark within it.
-    #[inline(always)]
-    fn begin_word(
-        &mut self,
-        plan: &MemberPlan,
-        strip: Strip,
-        member: usize,
-        word: usize,
-        near: &mut Vec<Near>,
-    ) {
-        for (sink, carry) in (1..).zip(&plan.carries).filter(|(_, carry)| carry.is_in_row) {
-            for plane in [WON, UNSURE, MOVED] {
-                let handed =
-                    word.checked_sub(1).map_or(0, |last| self.sinks[sink][plane][last] >> (64 - carry.cells));
-                self.add(plan, sink, plane, word, self.sinks[sink][plane][word] | handed);
-            }
-        }
-        let is_settled = !self.sinks[0][WON][word] & within(0..strip.len, word) == 0;
-        for indices in self.marking_in(strip, word) {
-            for waiting in self.waiting[indices].iter_mut().filter(|waiting| !is_settled || waiting.sink > 0)
-            {
-                let (from, source) = waiting.source(strip);
-                self.tracer.apply_filter(plan, &mut waiting.run);
-                let lanes = self.tracer.word(&waiting.run, word);
-                if lanes != 0 {
-                    near.push(Near {
-                        from,
-                        lanes,
-                        source: source.map(|lane| lane % 64),
-                        member,
-                        sink: waiting.sink,
-                    });
-                }
-            }
-        }
-    }
-
-    /// Reads the scattered options of some lanes of a word, for as long as they are not won.
-    #[inline(always)]
-    fn read_scattered(&mut self, known: Known, word: usize, lanes: u64) {
-        for run in &self.scattered {
-            let Source::Scattered { member, place } = run.sources()[0] else { continue };
-            for bit in
-                ones(self.tracer.word(run, word) & lanes & !self.sinks[0][WON][word] & !self.failed[word])
-            {
-                if let Some(plane) = known.plane_of_cell(member, self.tracer.numbers(place)[64 * word + bit])
-                {
-                    self.sinks[0][plane][word] |= 1 << bit;
-                }
-            }
-        }
-    }
-
-    /// Marks the later words of the strip from these bits of one member's word. Returns its work.
-    #[inline(always)]
-    fn mark_later(
-        &mut self,
-        plan: &MemberPlan,
-        strip: Strip,
-        (from, word): (u8, usize),
-        plane: usize,
-        bits: u64,
-    ) -> u64 {
-        let (words, [_, fixed], mut work) = (strip.len.div_ceil(64), self.marking_in(strip, word), 0);
-        for index in fixed.chain(self.shifted..self.waiting.len()) {
-            let (first, marks) = match self.waiting[index].source(strip) {
-                (member, _) if member != from => continue,
-                (_, Err(back)) if word + back as usize / 64 >= words => break,
-                (_, Err(back)) => (word + back as usize / 64, Some(u128::from(bits) << (back % 64))),
-                (_, Ok(lane)) if bits >> (lane % 64) & 1 == 1 => (word, None),
-                _ => continue,
-            };
-            for later in first.max(word + 1)..marks.map_or(words, |_| words.min(first + 2)) {
-                let Waiting { run, sink, tests } = &mut self.waiting[index];
-                let (sink, marks) =
-                    (*sink, marks.map_or(u64::MAX, |marks| (marks >> (64 * (later - first))) as u64));
-                let mut new = marks & !self.sinks[sink][plane][later];
-                work += 4;
-                if new == 0 {
-                    continue;
-                }
-                new &= within(run.lanes(), later);
-                if new != 0 && run.awaits_filter() {
-                    *tests += new.count_ones() as usize;
-                    if self.tracer.has_cheap_filters() || *tests * LANES_PER_TEST > strip.len {
-                        self.tracer.apply_filter(plan, run);
-                    } else {
-                        new = self.tracer.passing(plan, run, later, new);
-                    }
-                }
-                new &= self.tracer.word(run, later);
-                self.add(plan, sink, plane, later, new);
             }
         }
         work
