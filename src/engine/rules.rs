@@ -202,7 +202,7 @@ pub struct Outline {
     pub axes: Option<Vec<Axis>>,
     /// What a script has last said that it will ask.
     pub announced: RefCell<Option<Rc<Announcement>>>,
-    /// No move leaves more than one component.
+    /// No move leaves more than one component, here or in any game that play reaches.
     pub moves_singly: bool,
     /// The words of a key that [`Rules::record`] can take as the size of a heap, or else why there is none.
     pub heap_axes: Result<Vec<usize>>,

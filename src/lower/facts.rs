@@ -87,7 +87,7 @@ impl Unit<'_> {
             },
             defers_condition: game.condition.is_some() && game.simplify.is_none() && simplifies_options,
             axes: self.axes(id),
-            moves_singly: !moves.splits && !simplified.splits,
+            moves_singly: !reachable(program, id).into_iter().chain([id]).any(|game| self.splits(game)),
             heap_axes: self.heap_axes(id),
             is_nim: self.is_nim(id),
             asks,
@@ -122,6 +122,12 @@ impl Unit<'_> {
             }
         }
         (1..=MAX_AXES).contains(&axes.len()).then_some(axes)
+    }
+
+    fn splits(self, id: GameId) -> bool {
+        let game = self.program.game(id);
+        self.targets(&without_notes(&game.rules)).splits
+            || game.simplify.as_ref().is_some_and(|(_, body)| self.targets(body).splits)
     }
 
     pub(super) fn may_win_outright(self, id: GameId) -> bool {

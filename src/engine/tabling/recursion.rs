@@ -19,11 +19,11 @@ const CELLS_PER_POSITION: f64 = 64.0;
 const DEEPEST: u32 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 13 };
 /// Play that has reached one cell in this many is taken to need them all. An outcome needs few of its options.
 const SPARSEST: [u64; 2] = [32, 6];
-/// The work after which speculation is given up, since a rule may never end at a position that play does not reach.
-const LEAST_PATIENCE: u64 = 1 << 29;
-/// The cells that the rule fills in one call, and about the work after which it should return so that results are saved.
+/// A rule may be slow, or never end, at a position that play does not reach. So a run of cells that are not known to
+/// be needed is cut after this much work and so much for each. Slower cells gain little from being filled in order.
+const PATIENCE: u64 = 1 << 23;
+const WORK_PER_CELL: u64 = 1 << 14;
 const LONGEST_RUN: usize = 1 << 12;
-const WORK_PER_RUN: u64 = 1 << 26;
 /// The order of a table with this many cells is chosen from the options of a few, each of which may take this work.
 const LEAST_CELLS_ORDERED: u64 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 15 };
 const PROBES: usize = 12;
@@ -86,7 +86,7 @@ pub(super) struct Descent {
     pub is_active: bool,
     /// How many positions to turn away, after one that failed deep down.
     rest: u64,
-    /// Filling from the bottom up: the region, the cells passed, and those less the cost of the ones that failed.
+    /// Filling from the bottom up: the region, the cells passed, and what those have gained less the cost of slow ones.
     ascent: Option<(Layout, usize)>,
     credit: i64,
     /// The remove of the position for which the ascent took its region. Without a bound on it, two games could each
@@ -216,6 +216,7 @@ impl Engine {
             return self.label(&position, quantity);
         }
         tabling.offered += 1;
+        tabling.descent.credit += i64::from(tabling.descent.credit < 0);
         let is_review = tabling.offered.is_multiple_of(1 << 10);
         if !position.outline().claims.is_empty()
             && let Some(label) = self.claimed_label(&position, quantity)?
@@ -228,9 +229,7 @@ impl Engine {
             self.recursion.deepest = Some(position);
             return Err(stuck());
         }
-        if is_review {
-            self.pulse(&position)?;
-        }
+        self.pulse(&position)?;
         let point = position.point();
         if !self.tabulates(&position, quantity) || !self.cover(&position, quantity, &point, true)? {
             return Err(stuck());
@@ -379,7 +378,7 @@ impl Engine {
             .filter(|(old, _)| layout.extends(old))
             .map_or(0, |(_, passed)| passed);
         let ahead = if tabling.announced.is_some() { cursor + LONGEST_RUN / 16 } else { cursor / 8 };
-        let (end, started) = ((needed + 1).max(cursor + ahead).min(layout.cells() as usize), limits::spent());
+        let end = (needed + 1).max(cursor + ahead).min(layout.cells() as usize);
         // Options that are reached on the way must not start another ascent.
         tabling.descent.ascent = Some((layout.clone(), usize::MAX));
         (tabling.descent.remove, self.recursion.remove) = (remove, outer.max(remove + 1));
@@ -392,7 +391,7 @@ impl Engine {
                 (layout.point_at(cursor / layout.lanes(), cursor % layout.lanes()), layout.lanes());
             let mut cells = 0..(lanes - cursor % lanes).min(end - cursor).min(longest) as u64;
             let (subject, before) = (Component::new(&top.ruleset, &layout.key(&first)), limits::spent());
-            let run = limits::within(LEAST_PATIENCE + 4 * (before - started), || {
+            let run = limits::within(PATIENCE + WORK_PER_CELL * cells.end, || {
                 match self.run_rule(&subject, quantity, (&first, step), &mut cells) {
                     Err(error) if error.is_local() => {
                         let deepest = self.recursion.deepest.take().ok_or(error)?;
@@ -401,13 +400,10 @@ impl Engine {
                     run => run.map(drop),
                 }
             });
-            longest = if limits::spent() - before > WORK_PER_RUN {
-                longest.div_ceil(4)
-            } else {
-                LONGEST_RUN.min(4 * longest)
-            };
+            longest = LONGEST_RUN.min(4 * longest);
             let has_failed = !matches!(run, Ok(Some(())));
-            let cost = if has_failed { 64 + (limits::spent() - before) as i64 / 64 } else { 0 };
+            let excess = (limits::spent() - before).saturating_sub(WORK_PER_CELL * cells.start);
+            let cost = 64 * i64::from(has_failed) + (excess / 1024) as i64;
             self.tabling(ruleset, quantity).descent.credit += 8 * cells.start as i64 - cost;
             cursor += cells.start as usize + usize::from(has_failed);
             result = run

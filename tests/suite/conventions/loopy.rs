@@ -110,8 +110,8 @@ fn the_winning_move_ends_the_game_whatever_was_asked_before() {
 #[test]
 fn outcomes_that_a_finite_part_of_an_endless_game_forces() {
     const BOUND: usize = 3000;
-    let mut rng = Rng::with_seed(8);
-    for is_misere in [false, true, false] {
+    let (mut rng, mut asked) = (Rng::with_seed(8), 0);
+    for is_misere in [false, true, false, true] {
         let (step, top) = (rng.usize(1..=2), rng.usize(3..9));
         let options = |n: usize| {
             let divided = (2..=top).filter(move |d| n.is_multiple_of(*d)).map(move |d| n / d);
@@ -129,11 +129,12 @@ fn outcomes_that_a_finite_part_of_an_endless_game_forces() {
         let moves = format!("move Say(n / d) for d in 2..{top} if n % d == 0; move Say(n + {step})");
         script.run(&format!("loopy game Say(n) {{ if n > {top} {{ {moves} }} }}")).unwrap();
         let mut forced: Vec<_> = (1..BOUND).filter_map(|n| Some((n, is_won[n]?))).take(60).collect();
-        assert!(forced.len() > top + 5);
+        asked += forced.iter().filter(|(n, _)| *n > top).count();
         rng.shuffle(&mut forced);
         for (n, is_won) in forced {
             let game = if is_misere { format!("misere(Say({n}))") } else { format!("Say({n})") };
             assert_eq!(script.run(&format!("wins({game})")), Ok(format!("{is_won}\n")), "{moves}: {game}");
         }
     }
+    assert!(asked > 40, "{asked}");
 }
