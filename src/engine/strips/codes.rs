@@ -56,8 +56,8 @@ pub struct Near {
 impl Near {
     #[inline(always)]
     pub fn code<C: Cell>(&self, index: usize, has_sums: bool) -> u32 {
-        // SAFETY: `Codes::near` made these for the lanes of a chunk that the run's range meets.
         let read = |(start, step): (usize, usize)| {
+            // SAFETY: `Codes::near` made these for the lanes of a chunk that the run's range meets.
             unsafe { ((start + step * (index % CHUNK)) as *const C).read() }.into()
         };
         if has_sums { code_of_sum(read(self.parts[0]), read(self.parts[1])) } else { read(self.parts[0]) }
