@@ -243,7 +243,7 @@ fn address_space_left() -> u64 {
     machine::address_space_left().saturating_sub(SPARE_ADDRESS_SPACE)
 }
 
-fn memory_limit() -> u64 {
+pub fn memory_limit() -> u64 {
     WATCH
         .with_borrow(|watch| watch.as_ref().and_then(|watch| watch.limits.memory))
         .unwrap_or_else(machine::default_memory)

@@ -118,6 +118,11 @@ impl Graph {
             .inspect(|span| prefetch(self.edges.as_ptr().wrapping_add(span.start as usize)));
     }
 
+    /// Its vertices, and one more for as many edges as take the same memory.
+    pub fn size(&self) -> usize {
+        self.kinds.len() + self.edges.len() / 16
+    }
+
     /// The vertices from `first` on.
     pub fn since(&self, first: usize) -> Range<u32> {
         first as u32..self.kinds.len() as u32
@@ -130,10 +135,10 @@ impl Graph {
 
     /// Adds a position and all that it leads to. After an error, the graph is of no further use.
     ///
-    /// Once it has added `patience` vertices, it stops if those force the outcome of the root, and returns false. It is
+    /// Once its [size](Graph::size) has grown by `patience`, it stops if it forces the outcome of the root, and returns false. It is
     /// then good only for the parity of the [`remoteness`](Graph::remoteness) of its vertices, where that is finite.
     pub fn explore(&mut self, engine: &mut Engine, root: &Component, mut patience: usize) -> Result<bool> {
-        let first = self.kinds.len();
+        let (first, size) = (self.kinds.len(), self.size());
         engine.with_buffer(|engine, queue| {
             let mut batch = Batch { queue, next: first, waiting: Vec::new(), loose: Vec::new() };
             self.number(engine, &mut batch, root.as_part())?;
@@ -142,11 +147,11 @@ impl Graph {
                 while !batch.waiting.is_empty() {
                     self.kinds.resize(batch.next, Kind::Waiting);
                     self.spans.resize(batch.next, 0..0);
-                    if batch.next - first >= patience {
+                    if self.size() - size >= patience {
                         if self.forces(first as u32)? {
-                            return Ok(false);
+                            return self.check_cycles(engine, first, batch.queue).map(|()| false);
                         }
-                        patience = 4 * (batch.next - first);
+                        patience = 3 * (self.size() - size);
                     }
                     wave.clear();
                     std::mem::swap(&mut wave, &mut batch.waiting);

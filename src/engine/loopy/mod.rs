@@ -61,9 +61,11 @@ impl fmt::Display for GeneralValue {
     }
 }
 
-/// A graph may be endless. One for an outcome is solved in part when it has this many vertices, or the second
+/// A graph may be endless. One for an outcome is solved in part when it has this size, or the second
 /// number once that has worked.
 const PATIENCE: [usize; 2] = [limits::warm_up(1 << 21) as usize, limits::warm_up(1 << 12) as usize];
+
+const BYTES_PER_PATIENCE: u64 = 1 << 10;
 
 /// The graphs of each view.
 #[derive(Default)]
@@ -138,10 +140,10 @@ impl Engine {
             {
                 return graph.remoteness(vertex).map(Outcome::after);
             }
-            let mut patience = PATIENCE[0];
+            let mut patience = PATIENCE[0].min((limits::memory_limit() / BYTES_PER_PATIENCE) as usize);
             if let Some((graph, next)) = &mut kept.partial {
                 patience = match graph.find(position).map(|vertex| graph.remoteness[vertex as usize]) {
-                    Some(ENDLESS) => 2 * graph.kinds.len(),
+                    Some(ENDLESS) => 2 * graph.size(),
                     Some(length) => return Ok(Outcome::after(length)),
                     None => *next,
                 };

@@ -149,6 +149,12 @@ impl Graph {
         Ok(self.suspense[vertex as usize])
     }
 
+    /// The value of a leaf, or of a sum of leaves.
+    fn value_of_leaves(&self, vertex: u32) -> Option<u64> {
+        let parts = if self.kinds[vertex as usize] == Kind::Sum { self.options(vertex) } else { &[vertex] };
+        parts.iter().try_fold(0, |value, part| Some(value ^ self.leaves.get(part)?))
+    }
+
     /// The lengths of the vertices after those that are `known`, when only the `allowed` moves are made.
     fn lengths<F: Fn(u32, u32) -> bool>(
         &self,
@@ -163,9 +169,8 @@ impl Graph {
                 limits::spend(8 + self.options(vertex).len() as u64)?;
                 if let Kind::Leaf | Kind::Sum | Kind::Waiting = self.kinds[vertex as usize] {
                     match self
-                        .leaves
-                        .get(&vertex)
-                        .map_or_else(|| self.values.length(vertex), |&value| value.min(1) as u32)
+                        .value_of_leaves(vertex)
+                        .map_or_else(|| self.values.length(vertex), |value| value.min(1) as u32)
                     {
                         0 => {}
                         1 => analysis.add_exit(vertex - first, 0),

@@ -24,6 +24,9 @@ const SPARSEST: [u64; 2] = [32, 6];
 const PATIENCE: u64 = 1 << 23;
 const WORK_PER_CELL: u64 = 1 << 14;
 const LONGEST_RUN: usize = 1 << 12;
+/// Slow cells lose a unit of credit for this much work, and the work on cells that are needed gains one for this much.
+const WORK_PER_LOSS: u64 = 1024;
+const WORK_PER_GAIN: u64 = 128;
 /// The order of a table with this many cells is chosen from the options of a few, each of which may take this work.
 const LEAST_CELLS_ORDERED: u64 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 15 };
 const PROBES: usize = 12;
@@ -68,8 +71,8 @@ pub enum Stop {
 #[derive(Default)]
 pub struct Recursion {
     depth: u32,
-    /// The position at which it was unwound.
-    deepest: Option<Component>,
+    /// The position at which it was unwound, and its depth.
+    deepest: Option<(Component, u32)>,
     marks: Cells,
     /// Memory that rules further up the stack may still use.
     pinned: Vec<Cells>,
@@ -89,6 +92,8 @@ pub(super) struct Descent {
     /// Filling from the bottom up: the region, the cells passed, and what those have gained less the cost of slow ones.
     ascent: Option<(Layout, usize)>,
     credit: i64,
+    /// The work that had been spent when the credit was last brought up to date.
+    settled: u64,
     /// The remove of the position for which the ascent took its region. Without a bound on it, two games could each
     /// make the other's table grow, for ever.
     remove: u32,
@@ -171,12 +176,14 @@ impl Engine {
 
     /// Fills a position's cell, however deep its options lie.
     fn descend(&mut self, root: &Component, quantity: Quantity, may_ascend: bool) -> Result<u64> {
-        let mut waiting = vec![root.clone()];
+        // Each with the number of moves that lead to it.
+        let mut waiting = vec![(root.clone(), 0)];
         loop {
             if may_ascend && self.should_ascend(root, quantity) {
                 self.ascend(root, quantity)?;
             }
-            let top = &waiting[waiting.len() - 1];
+            let (top, moves) = &waiting[waiting.len() - 1];
+            self.tabling(root.ruleset.id, quantity).descent.settled = limits::spent();
             self.pulse(top)?;
             let found = self.option_label(top.ruleset.id, &top.key, quantity);
             match (found, self.recursion.deepest.take()) {
@@ -184,12 +191,12 @@ impl Engine {
                 (Ok(_), _) => drop(waiting.pop()),
                 // Play that is longer than its table has cells has gone round a cycle. And it may never end, which the
                 // search would find out sooner, by filling the memory.
-                (Err(error), Some(deepest)) if error.is_local() => {
-                    let moves = waiting.len() as u64 * u64::from(DEEPEST);
+                (Err(error), Some((deepest, depth))) if error.is_local() => {
+                    let moves = moves + 1 + u64::from(depth);
                     if moves / 2 > self.cells_of(&deepest, quantity) || !fits_memory(16 * moves) {
                         return Err(error);
                     }
-                    waiting.push(deepest)
+                    waiting.push((deepest, moves))
                 }
                 (Err(error), _) => return Err(error),
             }
@@ -210,14 +217,14 @@ impl Engine {
         let position = Component::new(self.ruleset(ruleset), key);
         limits::check_depth()?;
         limits::spend(64)?;
-        let tabling = self.tabling(ruleset, quantity);
+        let (is_needed, tabling) = (self.recursion.remove == 0, self.tabling(ruleset, quantity));
         if !tabling.descent.is_active {
             self.recursion.filling.map_or(Ok(()), |filling| self.pulse_at(filling, None))?;
             return self.label(&position, quantity);
         }
         tabling.offered += 1;
-        tabling.descent.credit += i64::from(tabling.descent.credit < 0);
-        let is_review = tabling.offered.is_multiple_of(1 << 10);
+        let is_review =
+            is_needed && tabling.descent.regains_credit() || tabling.offered.is_multiple_of(1 << 10);
         if !position.outline().claims.is_empty()
             && let Some(label) = self.claimed_label(&position, quantity)?
         {
@@ -226,7 +233,7 @@ impl Engine {
         if self.recursion.depth >= DEEPEST
             || is_review && self.recursion.depth > 0 && self.should_ascend(&position, quantity)
         {
-            self.recursion.deepest = Some(position);
+            self.recursion.deepest = Some((position, self.recursion.depth));
             return Err(stuck());
         }
         self.pulse(&position)?;
@@ -394,7 +401,7 @@ impl Engine {
             let run = limits::within(PATIENCE + WORK_PER_CELL * cells.end, || {
                 match self.run_rule(&subject, quantity, (&first, step), &mut cells) {
                     Err(error) if error.is_local() => {
-                        let deepest = self.recursion.deepest.take().ok_or(error)?;
+                        let (deepest, _) = self.recursion.deepest.take().ok_or(error)?;
                         self.descend(&deepest, quantity, false).map(drop)
                     }
                     run => run.map(drop),
@@ -403,7 +410,7 @@ impl Engine {
             longest = LONGEST_RUN.min(4 * longest);
             let has_failed = !matches!(run, Ok(Some(())));
             let excess = (limits::spent() - before).saturating_sub(WORK_PER_CELL * cells.start);
-            let cost = 64 * i64::from(has_failed) + (excess / 1024) as i64;
+            let cost = 64 * i64::from(has_failed) + (excess / WORK_PER_LOSS) as i64;
             self.tabling(ruleset, quantity).descent.credit += 8 * cells.start as i64 - cost;
             cursor += cells.start as usize + usize::from(has_failed);
             result = run
@@ -414,6 +421,16 @@ impl Engine {
         (self.tabling(ruleset, quantity).descent.ascent, self.recursion.remove) =
             (Some((layout, cursor)), outer);
         result
+    }
+}
+
+impl Descent {
+    /// Pays off a debt with the work since the last call. Returns whether that has cleared it.
+    fn regains_credit(&mut self) -> bool {
+        let work = limits::spent().saturating_sub(std::mem::replace(&mut self.settled, limits::spent()));
+        let is_in_debt = self.credit < 0;
+        self.credit += if is_in_debt { (work / WORK_PER_GAIN) as i64 } else { 0 };
+        is_in_debt && self.credit >= 0
     }
 }
 

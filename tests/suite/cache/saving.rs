@@ -52,11 +52,11 @@ fn many_parts_are_merged_and_nothing_is_lost() {
     let sizes = (1..=20).map(|step| 100 * step);
     let most = sizes.map(|size| (ask(&home, &format!("Pair({size}, 0)")), parts(&home).len()).1).max();
     assert!(most > Some(2) && most < Some(10), "{most:?}");
-    let before = parts(&home);
+    let before = bytes(&parts(&home));
     let all = Run::of(cached(&home, "sum(n * value(Pair(n, 0)) for n in 0..2000)"));
     assert_eq!(all.answer(), "1000000");
     // It may have merged them, but it has found nothing new.
-    assert!(bytes(&parts(&home)) <= bytes(&before));
+    assert!(bytes(&parts(&home)) <= before);
 }
 
 #[test]

@@ -150,10 +150,13 @@ fn assert_used(used: &[Method], methods: &[Method]) {
     assert!(unused.is_empty(), "no script used {unused:?}");
 }
 
-/// Each of `methods` must be used.
+/// Each of `methods` must be used, for which it may take further rounds.
 fn compare(count: u64, is_opaque: bool, methods: &[Method], draw: impl Fn(&mut Rng) -> (Kind, Vec<i64>)) {
     let mut used = Vec::new();
-    for mut round in rounds(count) {
+    for (index, mut round) in rounds(100 * count).enumerate() {
+        if index >= rounds(count).count() && methods.iter().all(|method| used.contains(method)) {
+            break;
+        }
         let (kind, sizes) = draw(&mut round.rng);
         let kind = Kind {
             games: [1, 1, 2, 3][round.rng.usize(..4)],
@@ -228,7 +231,7 @@ fn the_plain_search() {
 /// known beforehand, and everything is asked afterwards.
 fn cut_everywhere(method: Method, question: Question, is_opaque: bool, sizes: &[i64]) {
     let mut tested = 0;
-    for mut round in rounds(40) {
+    for mut round in rounds(2000) {
         let kind = Kind {
             axes: sizes.len(),
             games: round.rng.usize(1..=2),
@@ -271,7 +274,9 @@ fn cut_everywhere(method: Method, question: Question, is_opaque: bool, sizes: &[
 
 #[test]
 fn tables_of_values_survive_every_cut() {
-    cut_everywhere(Method::Carried, Question::Value, false, &[6, 40]);
+    // An optimised build carries only longer loops.
+    let sizes = if cfg!(debug_assertions) { [6, 40] } else { [2, 400] };
+    cut_everywhere(Method::Carried, Question::Value, false, &sizes);
     cut_everywhere(Method::Strips, Question::Remoteness, false, &[9, 9]);
 }
 
