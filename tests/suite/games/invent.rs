@@ -115,7 +115,7 @@ impl Inventor<'_> {
         let looped =
             |from: Number, last: Number, parts| Move { loops: vec![(from, last)], parts, ..Move::default() };
         let single = |guard: Number, parts| Move { guards: vec![guard], parts, ..Move::default() };
-        Some(match self.rng.u8(..21) {
+        Some(match self.rng.u8(..24) {
             0 | 1 => {
                 let (step, other) = (self.small(1..=4), self.small(0..=3));
                 let mut made = single(
@@ -194,6 +194,13 @@ impl Inventor<'_> {
                 wins_at_once,
                 ..single(op("==", &op("%", &x, &n(23)), &self.small(1..=9)), Vec::new())
             },
+            // Amounts that come in no order.
+            21..=23 => {
+                let amount = op("+", &op("%", &op("*", &k, &self.small(30..=99)), &n(401)), &n(1));
+                let mut made = looped(n(1), x.clone(), vec![self.to(&[(first, less(&x, &amount))])]);
+                made.guards.push(op("<=", &amount, &x));
+                made
+            }
             _ => return None,
         })
     }

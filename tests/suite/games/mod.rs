@@ -122,6 +122,16 @@ impl Trial {
         Ask(code, points.into_iter().map(weighed).sum())
     }
 
+    /// A question as a function, so that it is compiled only once.
+    fn compiled(&mut self, index: usize, question: Question, rng: &mut Rng) -> Ask {
+        let Ask(code, expected) = self.ask(Some(question), rng);
+        let function =
+            format!("fn ask{index}(n) -> Int = if n > 0 {{ ask{index}(n - 1) }} else {{ {code} }}");
+        self.script.run(&function).unwrap();
+        self.text += &format!("{function}\n");
+        Ask(format!("ask{index}(0)"), expected)
+    }
+
     fn check(&mut self, Ask(code, expected): &Ask, round: &Round) {
         self.text += &format!("print({code})\n");
         let saved = round.save(&self.text);
@@ -240,16 +250,7 @@ fn cut_everywhere(method: Method, question: Question, is_opaque: bool, sizes: &[
         };
         let mut trial =
             Trial::new(kind, sizes.to_vec(), is_opaque, Settings { plain: false, threads: 1 }, &mut round);
-        // As functions, so that they are compiled only once.
-        let asks = [0, 1].map(|index| {
-            let Ask(code, expected) = trial.ask(Some(question), &mut round.rng);
-            trial
-                .script
-                .run(&format!("fn ask{index}(n) -> Int = if n > 0 {{ ask{index}(n - 1) }} else {{ {code} }}"))
-                .unwrap();
-            trial.text += &format!("# ask{index} is {code}\n");
-            Ask(format!("ask{index}(0)"), expected)
-        });
+        let asks = [0, 1].map(|index| trial.compiled(index, question, &mut round.rng));
         trial.check(&asks[0], &round);
         if !trial.script.session.methods_used().contains(&method) {
             continue;
@@ -296,4 +297,19 @@ fn searches_survive_every_cut() {
     cut_everywhere(Method::PrunedOutcome, Question::Wins, true, &[3, 3]);
     cut_everywhere(Method::MisereSearch, Question::Wins, true, &[3, 3]);
     cut_everywhere(Method::HeapTable, Question::Value, false, &[200]);
+}
+
+/// Long loops have too many places to cut at each in turn. So a question is cut again and again, a little further on.
+#[test]
+fn long_loops_survive_many_cuts() {
+    for mut round in rounds(70) {
+        let settings = Settings { plain: false, threads: 1 };
+        let mut trial = Trial::new(PLAIN, vec![700], false, settings, &mut round);
+        let question = [Question::Value, Question::Wins][round.rng.usize(..2)];
+        let ask = trial.compiled(0, question, &mut round.rng);
+        for cuts in 1..400 {
+            trial.cut_short(&ask, round.rng.u64(..300 * cuts));
+        }
+        trial.check(&ask, &round);
+    }
 }

@@ -61,18 +61,17 @@ impl Spelling {
         script += "fn always(n: Int) -> Bool = n > -5 or always(-n)\n";
         let names = &NAMES[..self.axes];
         for (game, moves) in games.iter().enumerate() {
-            let parameter =
-                |(name, signed): (&&str, &Option<_>)| format!("{name}0{}", signed.map_or("", |_| ": Int"));
-            let mut parameters = names.iter().zip(&self.signed).map(parameter).collect::<Vec<_>>().join(", ");
-            let mut body = String::new();
+            let given = |(name, signed): (&&str, &Option<_>)| format!("{name}{}", signed.map_or("", |_| "0"));
+            let given: Vec<String> = names.iter().zip(&self.signed).map(given).collect();
+            let (mut parameters, mut body) = (given.join(", ").replace('0', "0: Int"), String::new());
             if self.is_tuple {
                 parameters = format!("at: ({})", vec!["Int"; self.axes].join(", "));
-                body += &format!("  let ({}0) = at\n", names.join("0, "));
+                body += &format!("  let ({}) = at\n", given.join(", "));
             }
-            for (name, (sign, shift)) in
-                names.iter().zip(self.signed.iter().map(|signed| signed.unwrap_or((1, 0))))
-            {
-                body += &format!("  let {name} = ({name}0 - ({shift})) * ({sign})\n");
+            for (name, signed) in names.iter().zip(&self.signed) {
+                body.extend(
+                    signed.map(|(sign, shift)| format!("  let {name} = ({name}0 - ({shift})) * ({sign})\n")),
+                );
             }
             if let Some(bits) = self.set {
                 (parameters, body) =
