@@ -1,0 +1,28 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+using std::min;
+inline int popcount(int n) { return __builtin_popcount(n); }
+inline int bit_length(int n) { return n ? 32 - __builtin_clz(n) : 0; }
+inline int isqrt(int n) { return std::sqrt(n); }
+const int size = 919;
+int data[size + 10];
+bool First[size + 1][size + 1];
+
+inline bool solveFirst(int a, int b) {
+    
+    for (int k = 1, last = min(a, size - b); k <= last; k++) { if (data[k] < 57) { int v = First[a - k][b + k]; if (!v) return true; } }
+    for (int k = 1, last = min(a / 2, min(b / 2, b / 2)); k <= last; k++) { if (data[k] < 50) { int v = First[a - 2 * k][b - 2 * k]; if (!v) return true; } }
+    for (int k = 1, last = a / 2; k <= last; k++) { int v = First[a - 2 * k][b]; if (!v) return true; }
+    { if (a >= 1 and b >= 2) { int v = First[a - 1][b - 2]; if (!v) return true; } }
+    return false;
+}
+
+int main() {
+    for (long long i = 0; i < size + 10; i++) data[i] = (i * i * 7 + i * 31) % 1009 % 100;
+    long long total = 0;
+    for (int a = 0; a <= size; a++) for (int b = 0; b <= size; b++) {
+        First[a][b] = solveFirst(a, b); total += 1LL * First[a][b] * ((3 * a + 7 * b) & 1023);
+    }
+    printf("%lld\n", total);
+}

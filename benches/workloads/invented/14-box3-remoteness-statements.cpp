@@ -1,0 +1,34 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+using std::min;
+inline int popcount(int n) { return __builtin_popcount(n); }
+inline int bit_length(int n) { return n ? 32 - __builtin_clz(n) : 0; }
+inline int isqrt(int n) { return std::sqrt(n); }
+const int size = 136;
+int data[size + 10];
+int First[size + 1][size + 1][size + 1];
+int Second[size + 1][size + 1][size + 1];
+
+inline int solveFirst(int a, int b, int c) {
+    int even = 1 << 30, odd = -1;
+    for (int k = 1, last = c / 2; k <= last; k++) { int v = Second[a][b][c - 2 * k]; if (v & 1) odd = std::max(odd, v); else even = min(even, v); }
+    for (int k = 0, last = bit_length(a) - 1; k <= last; k++) { int v = First[a - (1 << k)][b][c]; if (v & 1) odd = std::max(odd, v); else even = min(even, v); }
+    return 1 + (even < 1 << 30 ? even : odd);
+}
+
+inline int solveSecond(int a, int b, int c) {
+    int even = 1 << 30, odd = -1;
+    for (int k = 1, last = min(a, min(c / 2, b / 3 + 1)); k <= last; k++) { int v = Second[a - k][b][c - 2 * k]; if (v & 1) odd = std::max(odd, v); else even = min(even, v); }
+    for (int k = 1, last = b / 2; k <= last; k++) { if (popcount(k) % 2 == 1) { int v = First[a][b - 2 * k][c]; if (v & 1) odd = std::max(odd, v); else even = min(even, v); } }
+    { if (b >= 3) { int v = First[a][b - 3][c]; if (v & 1) odd = std::max(odd, v); else even = min(even, v); } }
+    return 1 + (even < 1 << 30 ? even : odd);
+}
+
+int main() {
+    long long total = 0;
+    for (int a = 0; a <= size; a++) for (int b = 0; b <= size; b++) for (int c = 0; c <= size; c++) {
+        First[a][b][c] = solveFirst(a, b, c); Second[a][b][c] = solveSecond(a, b, c); total += 1LL * First[a][b][c] * ((3 * a + 7 * b + 11 * c) & 1023);
+    }
+    printf("%lld\n", total);
+}
