@@ -3,7 +3,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-use grundy::limits;
+use grundy::base::limits;
 
 const LARGE: usize = 4 << 20;
 

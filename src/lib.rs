@@ -8,31 +8,24 @@ pub use api::{
 #[doc(inline)]
 pub use engine::Outcome;
 
-#[doc(hidden)]
-pub mod analysis;
 #[warn(missing_docs)]
 mod api;
-mod arithmetic;
-mod files;
 
 // The rest is public only for the `grundy` command and the tests, and may change in any version.
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod base;
 #[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
+pub mod codegen;
+#[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
-pub mod error;
-#[doc(hidden)]
 pub mod ir;
-#[doc(hidden)]
-pub mod limits;
-#[doc(hidden)]
-pub mod lower;
-#[doc(hidden)]
-pub mod native;
-mod prefetch;
 #[doc(hidden)]
 pub mod repl;
 #[doc(hidden)]
@@ -41,10 +34,5 @@ pub mod report;
 pub mod runtime;
 #[doc(hidden)]
 pub mod session;
-mod simd;
-#[doc(hidden)]
-pub mod source;
 #[doc(hidden)]
 pub mod syntax;
-#[doc(hidden)]
-pub mod types;

@@ -19,7 +19,7 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
     let changed = match rng.u8(..6) {
         0 => graft(rng, text, WORDS),
         1 => {
-            let function = rng.choice(library::all().collect::<Vec<_>>()).unwrap();
+            let function = rng.choice(library::BUILTINS.all().collect::<Vec<_>>()).unwrap();
             graft(rng, text, function.example.map_or(function.name(), |example| example.0))
         }
         _ => graft(rng, text, text),

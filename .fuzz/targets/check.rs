@@ -4,9 +4,10 @@
 
 use grundy::check::{Checker, Origin};
 use grundy::ir::Program;
-use grundy::limits::{self, Limits};
+use grundy::base::{limits};
+use grundy::base::limits::{Limits};
 use grundy::report::diagnostic;
-use grundy::source::{SourceFile, Sources};
+use grundy::base::source::{SourceFile, Sources};
 use grundy::syntax;
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target};
 
@@ -19,7 +20,7 @@ fuzz_target!(|script: &str| -> Corpus {
         return Corpus::Reject;
     }
     let (mut checker, mut sources, mut program) =
-        (Checker::default(), Sources::default(), Program::default());
+        (Checker::default(), Sources::default(), Program::new(grundy::runtime::library::BUILTINS));
     limits::run(&Limits::default(), || {
         for text in script.split(NEXT_INPUT) {
             syntax::is_incomplete(text);

@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use grundy::check::Origin;
 use grundy::engine::Settings;
-use grundy::limits::{self, Limits};
+use grundy::base::{limits};
+use grundy::base::limits::{Limits};
 use grundy::{Output, session_with_listener};
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target};
 

@@ -3,19 +3,20 @@
 //!
 //! The end of the range may overflow where the test would not. So the result is only for analyses, which then give up.
 
+use crate::ir::library::Builtins;
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, Free, LocalId, Range, Scope, UnaryOp, Variable};
-use crate::types::Type;
 
-pub fn count_loops(expr: &mut Expr, scope: &mut Scope) {
+pub fn count_loops(expr: &mut Expr, scope: &mut Scope, builtins: Builtins) {
     expr.rewrite(&mut |expr| match &mut expr.kind {
-        ExprKind::Block(items) => (1..items.len()).for_each(|at| _ = count_while(items, at, scope)),
-        ExprKind::Labelled(..) => _ = bound_by_break(expr),
+        ExprKind::Block(items) => (1..items.len()).for_each(|at| _ = count_while(items, at, scope, builtins)),
+        ExprKind::Labelled(..) => _ = bound_by_break(expr, builtins),
         _ => {}
     });
 }
 
 /// The loop at `items[at]`, if its counter is declared in this block and is not read afterwards.
-fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope) -> Option<()> {
+fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope, builtins: Builtins) -> Option<()> {
     let ExprKind::Labelled(label, inner) = &items[at].kind else { return None };
     let ExprKind::Loop(turn) = &inner.kind else { return None };
     let ExprKind::If(condition, body, otherwise) = &turn.kind else { return None };
@@ -35,7 +36,8 @@ fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope) -> Option<()> {
     {
         return None;
     }
-    let (span, label, end) = (condition.span, *label, last_turn(condition, counter, step > 0, &body)?);
+    let (span, label, end) =
+        (condition.span, *label, last_turn(builtins, condition, counter, step > 0, &body)?);
     let item = scope.add_local(&scope.local(counter).name.clone(), Type::INT, false);
     body.rename_locals(|local| if local == counter { item } else { local });
     let step = (step != 1).then(|| Expr::int(step, span));
@@ -45,7 +47,7 @@ fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope) -> Option<()> {
     items[at] = if is_left { counted.labelled(label) } else { counted };
     scope.locals[counter.index()].mutable =
         items.iter().any(|item| assigns_to(item, Variable::Local(counter)));
-    bound_by_break(&mut items[at]).or(Some(()))
+    bound_by_break(&mut items[at], builtins).or(Some(()))
 }
 
 /// `counter += step`, for a step that is a number other than 0.
@@ -66,7 +68,7 @@ fn increment(statement: &Expr) -> Option<(LocalId, i64)> {
 }
 
 /// A `for` whose turns start with a `break` on its counter stops at the lesser of two ends instead.
-fn bound_by_break(expr: &mut Expr) -> Option<()> {
+fn bound_by_break(expr: &mut Expr, builtins: Builtins) -> Option<()> {
     let ExprKind::Labelled(label, inner) = &mut expr.kind else { return None };
     let ExprKind::For { item, source, body } = &mut inner.kind else { return None };
     let ExprKind::Range(range) = &mut source.kind else { return None };
@@ -78,8 +80,8 @@ fn bound_by_break(expr: &mut Expr) -> Option<()> {
         return None;
     }
     // The test is not made at all if the range is empty, so it must be one that cannot fail.
-    let end = last_turn(&condition.clone().negated(), *item, true, &whole).filter(is_simple)?;
-    range.end = Expr::builtin("min", vec![range.end.take(), end], Type::INT, test.span);
+    let end = last_turn(builtins, &condition.clone().negated(), *item, true, &whole).filter(is_simple)?;
+    range.end = builtins.call("min", vec![range.end.take(), end], Type::INT, test.span);
     *test = Expr::unit(test.span);
     if !Free::of(body).labels.contains(label) {
         *expr = inner.take();
@@ -96,16 +98,23 @@ fn first_statement(expr: &mut Expr) -> &mut Expr {
 }
 
 /// The last value of the counter for which the condition holds, if `body` changes nothing else in it.
-fn last_turn(condition: &Expr, counter: LocalId, ascends: bool, body: &Expr) -> Option<Expr> {
+fn last_turn(
+    builtins: Builtins,
+    condition: &Expr,
+    counter: LocalId,
+    ascends: bool,
+    body: &Expr,
+) -> Option<Expr> {
     let (is_negated, condition) = match &condition.kind {
         ExprKind::Unary(UnaryOp::Not, inner) => (true, &**inner),
         _ => (false, condition),
     };
     let (op, left, right) = match &condition.kind {
         ExprKind::If(first, second, otherwise) if otherwise.as_scalar() == Some(0) && !is_negated => {
-            let [first, second] = [first, second].map(|part| last_turn(part, counter, ascends, body));
+            let [first, second] =
+                [first, second].map(|part| last_turn(builtins, part, counter, ascends, body));
             let ends = vec![first?, second.filter(is_simple)?];
-            return Some(Expr::builtin(if ascends { "min" } else { "max" }, ends, Type::INT, condition.span));
+            return Some(builtins.call(if ascends { "min" } else { "max" }, ends, Type::INT, condition.span));
         }
         ExprKind::Compare(op, left, right) => (*op, left, right),
         _ => return None,

@@ -1,7 +1,7 @@
 //! The values of terms, each worked out again only when one of its variables has changed.
 
 use super::{Node, Term, Terms, Variable};
-use crate::arithmetic::ones;
+use crate::base::arithmetic::ones;
 
 const VARIABLES: usize = 24;
 

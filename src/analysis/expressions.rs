@@ -3,8 +3,8 @@
 use super::reader::{Read, Reader};
 use super::values::{MASK_BITS, Symbol};
 use super::{Binary, Constant, Part, Term, Unary};
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, GameId, Range, UnaryOp};
-use crate::types::Type;
 
 /// A longer literal is kept with the ruleset's data, where a loop can run over it.
 const LONGEST_LITERAL: usize = 32;

@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 
 use super::values::{Symbol, is_storable};
 use super::{DEEPEST_LOOPS, FIRST_LOOP, Loop, Move, Node, Part, Rule, Term, Terms, Unary};
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, Free, GameId, LabelId, LocalId, Program, Scope, Variable};
-use crate::source::Span;
-use crate::types::Type;
 
 /// A loop of more turns than this is not written out.
 pub const LONGEST_UNROLLED: i64 = 64;

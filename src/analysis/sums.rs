@@ -1,8 +1,8 @@
 //! A Game that is built up in a variable, as in `var g = A; ...; g += B; ...; move g`, need never be built: its
 //! parts can be handed on as they come.
 
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, Free, LocalId, Variable};
-use crate::types::Type;
 
 /// Moves the statements that build such a Game into the `move` that offers it.
 pub fn sink_sums(expr: &mut Expr) {

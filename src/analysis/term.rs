@@ -74,7 +74,7 @@ impl Unary {
         match self {
             Unary::IsNatural => (n >= 0).into(),
             Unary::IsZero => (n == 0).into(),
-            Unary::IsPrime => (n > 1 && crate::arithmetic::is_prime_regardless(n as u64)).into(),
+            Unary::IsPrime => (n > 1 && crate::base::arithmetic::is_prime_regardless(n as u64)).into(),
             Unary::Popcount => n.max(0).count_ones().into(),
             Unary::BitLength => (64 - n.max(0).leading_zeros()).into(),
             Unary::TrailingZeros => n.max(1).trailing_zeros().into(),
@@ -101,7 +101,7 @@ impl Binary {
             Binary::Xor => Some(a ^ b),
             Binary::Min => Some(a.min(b)),
             Binary::Max => Some(a.max(b)),
-            Binary::Gcd => crate::arithmetic::gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
+            Binary::Gcd => crate::base::arithmetic::gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::reader::{Locals, Read, Reader};
 use super::{Binary, Part, Term, Unary};
 use crate::ir::Expr;
-use crate::types::{Type, TypeKind};
+use crate::ir::types::{Type, TypeKind};
 
 /// An `if` among the parts of a sum multiplies its cases.
 const MOST_CASES: usize = 32;

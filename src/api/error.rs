@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::error;
+use crate::base::error;
+use crate::base::source::Sources;
 use crate::report::diagnostic;
-use crate::source::Sources;
 
 /// Why a script or a question failed. `Display` draws it as the `grundy` command does.
 #[derive(Clone, Debug, PartialEq, Eq)]

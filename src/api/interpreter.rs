@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use std::rc::Rc;
 
 use super::{Error, Output, Value, session_with_listener};
+use crate::base::limits::Limits;
+use crate::base::source::Sources;
 use crate::check::Origin;
 use crate::engine::Settings;
-use crate::limits::Limits;
 use crate::session::Session;
-use crate::source::Sources;
 
 /// Runs Grundy source, and keeps its declarations, variables and results from one call to the next.
 ///
@@ -50,7 +50,7 @@ impl Interpreter {
         if let Some(Output::Value { value, .. }) = self.run(code)?.pop() {
             return Ok(value);
         }
-        let error = crate::error::Error::new("the code does not end with a value")
+        let error = crate::base::error::Error::new("the code does not end with a value")
             .hint("`Interpreter::run` gives verdicts and printed text");
         Err(Error::new(&error, &self.session.sources()))
     }

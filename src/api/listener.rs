@@ -4,9 +4,9 @@ use std::io::{self, Read, Write};
 use std::rc::Rc;
 
 use super::{Output, Value, Verdict};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
 use crate::engine::Settings;
-use crate::error::Result;
-use crate::limits::Limits;
 use crate::runtime::{Shown, output_failure};
 use crate::session::Session;
 

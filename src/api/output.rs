@@ -1,11 +1,11 @@
 //! What a script gives out, as data that outlives its session.
 
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::engine::Outcome;
-use crate::error::Result;
-use crate::limits;
+use crate::ir::types::{Type, TypeKind};
 use crate::report::verdict::{self, Worth};
 use crate::runtime::{Grid, List, Map, Set, ValueRef, display};
-use crate::types::{Type, TypeKind};
 
 /// One thing that a script gives out.
 #[derive(Clone, Debug, PartialEq, Eq)]

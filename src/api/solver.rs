@@ -8,10 +8,10 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Error;
+use crate::base::limits::Limits;
+use crate::base::source::Sources;
+use crate::base::{error, limits};
 use crate::engine::{self, Component, Engine, Options, Outcome, Outline, Ruleset, Sum};
-use crate::error;
-use crate::limits::{self, Limits};
-use crate::source::Sources;
 
 /// The moves of an impartial game in which play always ends.
 pub trait Rules: 'static {

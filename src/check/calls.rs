@@ -5,12 +5,12 @@ use super::operators::balanced;
 use super::pass::Pass;
 use super::signatures::{Signature, family, is_list, usage};
 use super::{Callee, Declared};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::library::{Builtin, Inline};
+use crate::ir::types::Type;
 use crate::ir::{Expr, ExprKind, GameId};
-use crate::runtime::library::{Builtin, Inline};
-use crate::source::Span;
 use crate::syntax::ast::{self, Name};
-use crate::types::Type;
 
 impl Pass<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
@@ -60,7 +60,7 @@ impl Pass<'_> {
     }
 
     fn library_call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
-        let signatures = self.overloads.named(&name.text);
+        let signatures = self.overloads.named(self.program.builtins, &name.text);
         let Some(first) = signatures.first() else { return Err(self.unknown_callee(name)) };
         let mut checked = Vec::new();
         for (index, argument) in arguments.iter().enumerate() {
@@ -83,7 +83,9 @@ impl Pass<'_> {
         if checked.len() > 2 && pair.is_some_and(is_extreme) {
             let ty = checked[0].ty;
             checked.iter().try_for_each(|argument| self.expect(ty, argument.ty, argument.span))?;
-            return Ok(balanced(checked, &|a, b| Expr::builtin(&name.text, vec![a, b], ty, span)));
+            return Ok(balanced(checked, &|a, b| {
+                self.program.builtins.call(&name.text, vec![a, b], ty, span)
+            }));
         }
         match signatures.iter().find(|signature| signature.parameters.len() == checked.len()) {
             Some(signature) => self.builtin(signature.builtin, checked, span),
@@ -104,7 +106,7 @@ impl Pass<'_> {
 
     pub(super) fn field(&mut self, owner: &ast::Expr, field: &Name, span: Span) -> Result<Expr> {
         let owner = self.value(owner)?;
-        match self.overloads.named(&format!(".{}", field.text)).first() {
+        match self.overloads.named(self.program.builtins, &format!(".{}", field.text)).first() {
             Some(signature) => self.builtin(signature.builtin, vec![owner], span),
             None => Err(self.no_field(owner.ty, &field.text, field.span)),
         }

@@ -4,11 +4,11 @@ use super::declarations::last_statement;
 use super::frame::Loop;
 use super::pass::Pass;
 use super::statements::sequence;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{Expr, ExprKind, LabelId};
-use crate::source::Span;
 use crate::syntax::ast::{self, Block, Clause, PatternKind};
-use crate::types::Type;
 
 impl Pass<'_> {
     pub(super) fn if_value(&mut self, branches: &[(ast::Expr, Block)], otherwise: &Block) -> Result<Expr> {

@@ -7,22 +7,23 @@ use super::names::{Context, View};
 use super::pass::Pass;
 use super::signatures::written_type;
 use super::{Callee, Declared};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::ir::types::Type;
 use crate::ir::{
     Body, Claim, ClaimKind, Effects, Expr, ExprKind, Function, FunctionId, Game, GameId, Parameter,
 };
 use crate::syntax::ast::{self, DeclarationKind};
-use crate::types::Type;
 
 impl Pass<'_> {
     /// Gives a declaration its id and the types of its parameters. Its body is checked later.
     pub(super) fn declare(&mut self, syntax: &Rc<ast::Declaration>, view: View) -> Result<Declared> {
+        let builtins = self.program.builtins;
+        let written = |annotation| written_type(builtins, annotation);
         let parameters = syntax.parameters.iter().map(|parameter| parameter.annotation.as_ref());
-        let parameters = parameters.map(|written| written.map_or(Ok(Type::INT), written_type));
+        let parameters = parameters.map(|annotation| annotation.map_or(Ok(Type::INT), written));
         let id = match &syntax.kind {
             DeclarationKind::Function(function) => {
-                let result =
-                    function.result.as_ref().map_or_else(|| Ok(self.unknowns.fresh()), written_type)?;
+                let result = function.result.as_ref().map_or_else(|| Ok(self.unknowns.fresh()), written)?;
                 self.results.push(result);
                 Callee::Function(FunctionId((self.program.functions.len() + self.results.len() - 1) as u32))
             }

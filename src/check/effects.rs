@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Callee;
 use super::finish::bodies;
 use super::pass::Pass;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::ir::{Effects, Expr, ExprKind, Function, FunctionId};
 
 impl Pass<'_> {

@@ -3,12 +3,13 @@
 use super::needs::Demand;
 use super::operators::balanced;
 use super::pass::Pass;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::ir::library::Builtins;
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, Range, Slice, UnaryOp};
-use crate::limits;
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax};
-use crate::types::Type;
 
 impl Pass<'_> {
     /// An expression of this type.
@@ -39,7 +40,9 @@ impl Pass<'_> {
             Syntax::Bool(truth) => Ok(Expr::bool(*truth, span)),
             Syntax::Char(letter) => Ok(Expr::new(ExprKind::Scalar(*letter as i64), Type::CHAR, span)),
             Syntax::Text(text) => Ok(Expr::text(text, span)),
-            Syntax::Interpolation(pieces) => self.values(pieces).map(interpolate),
+            Syntax::Interpolation(pieces) => {
+                self.values(pieces).map(|pieces| interpolate(self.program.builtins, pieces))
+            }
             Syntax::Name(name) => self.read(name),
             Syntax::Hole => Err(Error::new("`_` has no value").at(span).hint(
                 "a family such as `Osho(2, _)` goes straight into `values`, `period`, `table` and the like",
@@ -172,10 +175,10 @@ fn integer(number: i128, span: Span) -> Result<Expr> {
 }
 
 /// The Str of the pieces, one after another. For a piece that is a Str, `finish` removes the `str`.
-pub fn interpolate(pieces: Vec<Expr>) -> Expr {
+pub fn interpolate(builtins: Builtins, pieces: Vec<Expr>) -> Expr {
     let texts = pieces.into_iter().map(|piece| {
         let span = piece.span;
-        Expr::builtin("str", vec![piece], Type::STR, span)
+        builtins.call("str", vec![piece], Type::STR, span)
     });
     balanced(texts.collect(), &|left, right| left.binary(BinaryOp::Add, right))
 }

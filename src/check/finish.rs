@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 
 use super::pass::Pass;
 use super::signatures::is_list;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{Body, Expr, ExprKind, Game};
-use crate::source::Span;
-use crate::types::Type;
 
 /// Each type that has been met, and what it came to be.
 type Finished = HashMap<Type, Type>;
@@ -58,7 +58,7 @@ impl Pass<'_> {
                 *expr = arguments.remove(0);
             }
             ExprKind::Builtin(builtin, arguments) => {
-                let signatures = self.overloads.named(builtin.name());
+                let signatures = self.overloads.named(self.program.builtins, builtin.name());
                 let types: Vec<_> = arguments.iter().map(|argument| argument.ty).collect();
                 let chosen = self.candidates(&signatures, &types)[0];
                 *builtin = chosen.builtin;

@@ -3,9 +3,9 @@
 use hashbrown::HashMap;
 
 use super::pass::Pass;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::ir::types::Type;
 use crate::ir::{Body, Expr, ExprKind, LabelId, LocalId, Scope};
-use crate::types::Type;
 
 #[derive(Default)]
 pub struct Frame {

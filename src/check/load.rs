@@ -5,10 +5,11 @@ use std::rc::Rc;
 use std::{fs, io};
 
 use super::{Checker, Origin};
-use crate::error::{Error, Result};
-use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::source::{FileId, SourceFile, Sources, Span};
+use crate::syntax;
 use crate::syntax::ast::{Item, Let, StatementKind};
-use crate::{limits, syntax};
 
 pub struct Entry {
     pub item: Item,

@@ -2,9 +2,9 @@
 
 use super::pass::Pass;
 use super::signatures::family;
-use crate::error::{Error, Result};
-use crate::source::Span;
-use crate::types::{Type, TypeKind};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::{Type, TypeKind};
 
 impl Pass<'_> {
     /// Makes `found`, the type of what is at `span`, equal to `expected`.

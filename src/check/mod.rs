@@ -30,11 +30,11 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, Sources, Span};
+use crate::ir::types::Type;
 use crate::ir::{Body, ExprKind, FunctionId, GameId, GlobalId, Program};
-use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast;
-use crate::types::Type;
 pub use load::unreadable;
 use pass::Pass;
 

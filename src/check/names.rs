@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use super::pass::Pass;
 use super::{Declared, Uses, stdlib};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::ir::types::Type;
 use crate::ir::{Expr, ExprKind, GlobalId, Variable};
-use crate::runtime::library;
 use crate::syntax::ast::Name;
-use crate::types::Type;
 
 /// The declaration being checked.
 #[derive(Default)]
@@ -111,7 +110,8 @@ impl Pass<'_> {
     }
 
     fn callable_names(&self) -> impl Iterator<Item = &str> {
-        let functions = library::all().map(|builtin| builtin.name()).filter(|name| !name.starts_with('.'));
+        let functions =
+            self.program.builtins.all().map(|builtin| builtin.name()).filter(|name| !name.starts_with('.'));
         let library = functions.chain(stdlib::games().map(|game| game.name));
         self.new.checker.declarations.keys().map(String::as_str).chain(library.map(|name| -> &str { name }))
     }

@@ -3,11 +3,11 @@
 use hashbrown::HashMap;
 
 use super::pass::Pass;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::{Type, TypeKind};
 use crate::ir::{BinaryOp, Expr, ExprKind};
-use crate::source::Span;
 use crate::syntax::symbol;
-use crate::types::{Type, TypeKind};
 
 pub enum Need {
     /// A demand on one type.

@@ -3,11 +3,11 @@
 use super::needs::Demand;
 use super::pass::Pass;
 use super::statements::sequence;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Variable};
-use crate::source::Span;
 use crate::syntax::ast::{self, Relation};
-use crate::types::Type;
 
 /// The longest run of operators that is nested to the left, as it is written.
 const LONGEST_NESTED_RUN: usize = 32;

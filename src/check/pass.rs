@@ -12,11 +12,11 @@ use super::needs::Pending;
 use super::signatures::Overloads;
 use super::unify::Unknowns;
 use super::{Callee, Checker, Declared, Name, NameKind, Origin, Variable};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, Sources, Span};
+use crate::ir::types::Type;
 use crate::ir::{Body, Expr, Function, FunctionId, Game, GameId, Global, GlobalId, Program};
-use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast::{self, Item, StatementKind};
-use crate::types::Type;
 
 /// What a text adds. The ids continue those of the program.
 #[derive(Default)]

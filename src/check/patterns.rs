@@ -6,11 +6,11 @@ use super::expressions::interpolate;
 use super::pass::Pass;
 use super::signatures::written_type;
 use super::statements::fail;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{Comparison, Expr, ExprKind};
-use crate::source::Span;
 use crate::syntax::ast::{self, Name, Pattern, PatternKind};
-use crate::types::Type;
 
 /// What a pattern's names become.
 #[derive(Clone, Copy)]
@@ -27,7 +27,9 @@ impl Pass<'_> {
         out: &mut Vec<Expr>,
     ) -> Result<()> {
         let value = match &syntax.annotation {
-            Some(annotation) => self.typed(&syntax.value, written_type(annotation)?)?,
+            Some(annotation) => {
+                self.typed(&syntax.value, written_type(self.program.builtins, annotation)?)?
+            }
             None => self.value(&syntax.value)?,
         };
         let binding = if top_level { Binding::Global } else { Binding::Local { mutable: syntax.mutable } };
@@ -99,9 +101,9 @@ impl Pass<'_> {
         let ty = self.unknowns.fresh();
         let list = self.items(source, Type::list(ty))?;
         let list = self.frame.hold(list, out);
-        let length = Expr::builtin("len", vec![list.clone()], Type::INT, span);
+        let length = self.program.builtins.call("len", vec![list.clone()], Type::INT, span);
         let words = Expr::text(format!("this pattern needs a list of length {count}, not "), span);
-        let failure = fail(interpolate(vec![words, length.clone()]), None);
+        let failure = fail(interpolate(self.program.builtins, vec![words, length.clone()]), None);
         out.push(length.compare(Comparison::NotEqual, Expr::int(count as i64, span)).then(failure));
         let item = |index| list.clone().wrap(ty, |list| ExprKind::Index(list, Expr::int(index, span).into()));
         Ok((0..count as i64).map(item).collect())

@@ -8,12 +8,12 @@ use super::names::closest;
 use super::needs::Demand;
 use super::pass::Pass;
 use super::unify::{paired_parts, substitute};
-use crate::error::{Error, Result};
-use crate::runtime::library::{self, Builtin};
-use crate::source::Span;
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::library::{Builtin, Builtins};
+use crate::ir::types::{Type, TypeKind};
 use crate::syntax::ast::{Annotation, Name};
 use crate::syntax::parse_signature;
-use crate::types::{Type, TypeKind};
 
 const NAMED: [(&str, Type); 7] = [
     ("Int", Type::INT),
@@ -38,17 +38,21 @@ pub struct Signature {
 pub struct Overloads(HashMap<String, Rc<[Signature]>>);
 
 impl Overloads {
-    pub fn named(&mut self, name: &str) -> Rc<[Signature]> {
-        self.0.entry_ref(name).or_insert_with(|| library::named(name).map(Signature::of).collect()).clone()
+    pub fn named(&mut self, builtins: Builtins, name: &str) -> Rc<[Signature]> {
+        self.0
+            .entry_ref(name)
+            .or_insert_with(|| builtins.named(name).map(|builtin| Signature::of(builtins, builtin)).collect())
+            .clone()
     }
 }
 
 impl Signature {
-    fn of(builtin: &'static Builtin) -> Signature {
+    fn of(builtins: Builtins, builtin: &'static Builtin) -> Signature {
         let written = parse_signature(builtin.signature);
         let untyped = if written.variadic { Type::of(TypeKind::Unknown(0)) } else { Type::INT };
         let convert = |annotation: &Annotation| {
-            convert(annotation, &|name| Ok(library_type(&name.text))).expect("every name has a meaning")
+            convert(annotation, &|name| Ok(library_type(builtins, &name.text)))
+                .expect("every name has a meaning")
         };
         let parameters = written.parameters.iter().map(|ty| ty.as_ref().map_or(untyped, convert)).collect();
         let result = written.result.as_ref().map_or(Type::UNIT, convert);
@@ -66,15 +70,15 @@ pub fn is_list(ty: Type) -> bool {
 }
 
 /// The type that a user's annotation means.
-pub fn written_type(annotation: &Annotation) -> Result<Type> {
-    convert(annotation, &|name| match records().find(|&record| record == name.text) {
+pub fn written_type(builtins: Builtins, annotation: &Annotation) -> Result<Type> {
+    convert(annotation, &|name| match records(builtins).find(|&record| record == name.text) {
         Some(record) => Ok(Type::record(record)),
-        None => Err(unknown_type(name)),
+        None => Err(unknown_type(builtins, name)),
     })
 }
 
-fn unknown_type(name: &Name) -> Error {
-    let hint = closest(&name.text, NAMED.iter().map(|&(name, _)| name).chain(records()));
+fn unknown_type(builtins: Builtins, name: &Name) -> Error {
+    let hint = closest(&name.text, NAMED.iter().map(|&(name, _)| name).chain(records(builtins)));
     let all = "the types are Int, Bool, Char, Str, Set, Grid, Game, Move, [T], (A, B) and [K: V]";
     Error::new(format!("unknown type `{}`", name.text))
         .at(name.span)
@@ -96,25 +100,25 @@ fn convert(annotation: &Annotation, other: &impl Fn(&Name) -> Result<Type>) -> R
     })
 }
 
-fn library_type(name: &str) -> Type {
+fn library_type(builtins: Builtins, name: &str) -> Type {
     match name.as_bytes() {
         &[letter] => Type::of(TypeKind::Unknown(letter.into())),
         b"Family" => family(1),
         b"Family2" => family(2),
-        _ => Type::record(records().find(|&record| record == name).expect("a record has fields")),
+        _ => Type::record(records(builtins).find(|&record| record == name).expect("a record has fields")),
     }
 }
 
 /// Each field of the library, after the name of its record.
-pub fn fields() -> impl Iterator<Item = (&'static str, &'static str)> {
-    library::all().filter_map(|builtin| {
+pub fn fields(builtins: Builtins) -> impl Iterator<Item = (&'static str, &'static str)> {
+    builtins.all().filter_map(|builtin| {
         let (field, rest) = builtin.signature.strip_prefix('.')?.split_once('(')?;
         Some((rest.split([':', ')']).nth(1)?.trim(), field))
     })
 }
 
-fn records<'a>() -> impl Iterator<Item = &'a str> {
-    fields().map(|(record, _)| -> &str { record })
+fn records<'a>(builtins: Builtins) -> impl Iterator<Item = &'a str> {
+    fields(builtins).map(|(record, _)| -> &str { record })
 }
 
 impl Pass<'_> {
@@ -159,7 +163,7 @@ impl Pass<'_> {
         span: Span,
         forced: bool,
     ) -> Result<bool> {
-        let signatures = self.overloads.named(name);
+        let signatures = self.overloads.named(self.program.builtins, name);
         let types: Vec<Type> = arguments.iter().map(|&(ty, _)| ty).collect();
         let mut same_arity = signatures.iter().filter(|signature| signature.parameters.len() == types.len());
         let chosen = match (&self.candidates(&signatures, &types)[..], same_arity.next(), same_arity.next()) {
@@ -200,12 +204,14 @@ impl Pass<'_> {
     pub(super) fn no_field(&self, owner: Type, field: &str, span: Span) -> Error {
         let error = Error::new(format!("{} has no field `.{field}`", self.describe(owner))).at(span);
         let owner = self.unknowns.shallow(owner);
-        let own: Vec<_> =
-            fields().filter(|&(record, _)| Type::record(record) == owner).map(|(_, own)| own).collect();
+        let own: Vec<_> = fields(self.program.builtins)
+            .filter(|&(record, _)| Type::record(record) == owner)
+            .map(|(_, own)| own)
+            .collect();
         error.hint(match closest(field, own.iter().copied()) {
             Some(hint) => hint,
             None if !own.is_empty() => format!("its fields are .{}", own.join(", .")),
-            None if library::named(field).next().is_some() => {
+            None if self.program.builtins.named(field).next().is_some() => {
                 format!("`{field}` is a function: write `{field}(...)`")
             }
             None if owner == Type::GAME => {
@@ -231,8 +237,14 @@ mod tests {
 
     #[test]
     fn every_library_signature_parses() {
-        for builtin in library::all() {
-            assert_eq!(Signature::of(builtin).parameters.len(), builtin.arity(), "{}", builtin.signature);
+        let builtins = crate::runtime::library::BUILTINS;
+        for builtin in builtins.all() {
+            assert_eq!(
+                Signature::of(builtins, builtin).parameters.len(),
+                builtin.arity(),
+                "{}",
+                builtin.signature
+            );
         }
     }
 }

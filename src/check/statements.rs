@@ -3,11 +3,11 @@
 use super::frame::Frame;
 use super::needs::Demand;
 use super::pass::Pass;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::Type;
 use crate::ir::{Assign, BinaryOp, Expr, ExprKind, Step, Variable};
-use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, StatementKind};
-use crate::types::Type;
 
 impl Pass<'_> {
     /// A block that has no value.

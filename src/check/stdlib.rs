@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use super::names::View;
 use super::pass::Pass;
 use super::{Checker, Declared};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::source::SourceFile;
 use crate::ir::GameId;
-use crate::source::SourceFile;
 use crate::syntax;
 use crate::syntax::ast::{Declaration, Item};
 

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use super::*;
-use crate::error::ErrorKind;
+use crate::base::error::ErrorKind;
+use crate::base::limits;
+use crate::base::limits::Limits;
+use crate::base::source::SourceFile;
 use crate::ir::{Effects, Expr};
-use crate::limits::{self, Limits};
 use crate::report::diagnostic::render;
-use crate::source::SourceFile;
 use crate::syntax::MAX_NESTING;
 
 /// Uses every form of the language.
@@ -30,12 +31,18 @@ let Pair(n, _, _) = Pair(1, -1, set([]))
 assert steps(n) == 1 or false, "no {[n for n in 1..2]}"
 "#;
 
-#[derive(Default)]
 struct Session {
     checker: Checker,
     sources: Sources,
     program: Program,
     origin: Origin,
+}
+
+impl Default for Session {
+    fn default() -> Session {
+        let (checker, sources, origin) = Default::default();
+        Session { checker, sources, program: Program::new(crate::runtime::library::BUILTINS), origin }
+    }
 }
 
 impl Session {
@@ -189,7 +196,7 @@ fn a_failed_text_changes_nothing() {
     let mut session = Session::default();
     session.accept("## One.\n## Two.\nfn f() = 1\nfn g() = f()");
     assert!(session.check("let y = Nim(1); game G(n) { }; fn f(n) = n").is_err());
-    let Program { functions, games, globals } = &session.program;
+    let Program { functions, games, globals, .. } = &session.program;
     assert_eq!((functions.len(), games.len(), globals.len()), (2, 0, 0));
     let names: Vec<_> = session.checker.names().into_iter().map(|name| (name.name, name.doc)).collect();
     assert_eq!(names, [("f".into(), "One.\nTwo.".into()), ("g".into(), String::new())]);

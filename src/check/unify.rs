@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::error::{Error, Result};
-use crate::source::Span;
-use crate::types::{Type, TypeKind};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
+use crate::ir::types::{Type, TypeKind};
 
 /// The most names that a type may take to write. Each `let` of a pair can double it.
 const MAX_TYPE_SIZE: usize = 10_000;

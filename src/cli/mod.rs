@@ -18,10 +18,10 @@ use clap::{CommandFactory, Parser, Subcommand, ValueHint};
 use clap_complete::Shell;
 
 use crate::api;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::Limits;
 use crate::check::Origin;
 use crate::engine::Settings;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::Limits;
 use crate::repl::{Keyboard, Repl};
 use crate::session::Session;
 use status::Sharing;

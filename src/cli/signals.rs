@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use super::{INTERRUPTED, cache, status};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// How long a script has to stop by itself after Ctrl-C. One that waits for input never does.
 const TIME_TO_STOP: Duration = Duration::from_millis(300);

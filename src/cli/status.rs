@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::limits::{self, Progress};
+use crate::base::limits;
+use crate::base::limits::Progress;
 
 /// The line stays away for this long after any input or output.
 const QUIET: Duration = Duration::from_secs(1);

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 
-use super::heap::HeapWork;
-use super::{Component, Convention, Engine, Ruleset, Sum};
-use crate::error::{Error, Result};
+use super::Engine;
+use super::game::{Component, Convention, Ruleset, Sum};
+use super::theory::heap::HeapWork;
+use crate::base::error::{Error, Result};
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +129,8 @@ impl Engine {
     pub fn normal_forms(&mut self) -> Result<String> {
         let rulesets: Vec<_> = self.states.iter().map(|state| Rc::clone(&state.ruleset)).collect();
         let show = |ruleset: &Rc<Ruleset>| {
-            let form = ruleset.rules.normal_form(self, ruleset.id)?;
+            let Some(rules) = ruleset.rules.tabular() else { return Ok(String::new()) };
+            let form = rules.normal_form(self, ruleset.id)?;
             Ok(form.map_or_else(|obstacle| format!("{obstacle}\n"), |rule| rule.to_string()))
         };
         rulesets.iter().map(show).collect()

@@ -1,68 +1,40 @@
 //! The mathematics. It sees a game only through [`Rules`], and knows nothing of syntax or machine code.
 
-mod cache;
+pub mod accelerators;
 mod claims;
-mod compound;
-mod convention;
-mod crew;
-mod cycle;
-
-mod fold;
+pub mod game;
 pub mod guess;
-pub mod heap;
-mod interner;
-mod length;
-mod loopy;
-mod memo;
 mod methods;
-mod misere;
-mod moves;
-mod multiset;
-pub mod options;
-mod outright;
-mod planner;
-mod position;
-mod pruned;
-mod pulse;
-mod quantity;
-mod rules;
-mod search;
+mod solve;
 mod states;
-mod strips;
-mod sum;
-pub mod table;
-mod tabling;
-mod whole;
+pub mod store;
+pub mod theory;
 
 use std::num::NonZero;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-pub use cache::{Archive, Blocks, Digest, Fingerprint, SavedPart};
-use claims::Asked;
-pub use claims::{Answer, Constants, Failures, Sampler, TestedClaim};
-pub use compound::Compound;
-pub use convention::Convention;
-pub use length::Pace;
-pub use loopy::GeneralValue;
-use memo::{Knowledge, Memo};
+pub use claims::{Answer, Failures, TestedClaim};
+use game::Knowledge;
+use game::options::Part;
+pub use game::{
+    Accumulator, Announcement, ClaimKind, Component, Constants, Convention, Copies, Ending, Family, Focus,
+    Key, Measure, Offer, Options, Outcome, Outline, Pace, Quantity, Ranking, Rules, Ruleset, RulesetId,
+    Sampler, Sum, Visit, too_many_components,
+};
 pub use methods::{Method, Work};
-pub use misere::{Genus, Quotient};
-pub use moves::{Focus, Move};
-pub use options::Options;
-use options::Part;
-pub use outright::Ending;
-pub use planner::Outcome;
-pub use position::{Component, Key, Ruleset, RulesetId};
-pub use pruned::Split;
-pub use quantity::{Accumulator, Quantity, Ranking};
-pub use rules::{ClaimKind, Claimed, Family, Measure, Offer, Outline, Rules, Twin, Visit};
-pub use sum::{Copies, Sum, too_many_components};
-pub use table::Table;
-pub use tabling::{Announcement, Fill, Stop};
+pub use solve::caching::Fingerprint;
+pub use solve::moves::Move;
+pub use solve::pruned::Split;
+pub use solve::tabling::{Fill, Stop};
+pub use store::archive::{Archive, Blocks, Part as SavedPart};
+use store::memo::Memo;
+pub use theory::compound::Compound;
+pub use theory::loopy::GeneralValue;
+pub use theory::misere::{Genus, Quotient};
 
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -85,18 +57,18 @@ pub struct Engine {
     pub settings: Settings,
     states: states::States,
     ledger: claims::Ledger,
-    theory: convention::Theory,
+    theory: theory::questions::Theory,
     /// Some ruleset may be won at once.
     knows_outright_wins: bool,
     /// The questions that are being answered, outermost first.
-    open_questions: Vec<(Component, planner::Question)>,
-    recursion: tabling::Recursion,
+    open_questions: Vec<(Component, solve::planner::Question)>,
+    recursion: solve::tabling::Recursion,
     /// Set while several threads work on one question.
-    crew: Option<crew::Crew>,
-    pulse: pulse::Pulse,
-    cache: Option<cache::Cache>,
-    spare_searches: Vec<search::Search>,
-    spare_pruned: Vec<pruned::Pruned>,
+    crew: Option<solve::crew::Crew>,
+    checkpoints: solve::checkpoint::Checkpoints,
+    cache: Option<solve::caching::Cache>,
+    spare_searches: Vec<solve::search::Search>,
+    spare_pruned: Vec<solve::pruned::Pruned>,
     spare_options: Vec<Options>,
 }
 
@@ -104,11 +76,11 @@ pub struct Engine {
 struct State {
     ruleset: Rc<Ruleset>,
     memo: Memo,
-    tablings: [Option<Box<tabling::Tabling>>; Quantity::ALL.len()],
-    heaps: heap::Heaps,
+    tablings: [Option<Box<solve::tabling::Tabling>>; Quantity::ALL.len()],
+    heaps: theory::heap::Heaps,
     record: methods::Record,
-    saved: cache::Saved,
-    ruled_out: pruned::RuledOut,
+    saved: solve::caching::Saved,
+    ruled_out: solve::pruned::RuledOut,
 }
 
 impl State {
@@ -118,10 +90,10 @@ impl State {
             ruleset,
             memo,
             tablings: Default::default(),
-            heaps: heap::Heaps::default(),
+            heaps: theory::heap::Heaps::default(),
             record: methods::Record::default(),
-            saved: cache::Saved::default(),
-            ruled_out: pruned::RuledOut::default(),
+            saved: solve::caching::Saved::default(),
+            ruled_out: solve::pruned::RuledOut::default(),
         }
     }
 }
@@ -132,7 +104,7 @@ impl Engine {
     }
 
     pub fn add_ruleset(&mut self, outline: Rc<Outline>, rules: Box<dyn Rules>) -> Rc<Ruleset> {
-        let (id, gate) = (self.next_ruleset(), claims::Gate::new(&outline));
+        let (id, gate) = (self.next_ruleset(), game::Gate::new(&outline));
         let ruleset = Rc::new(Ruleset { id, outline, rules: rules.into(), gate });
         self.adopt(Rc::clone(&ruleset));
         ruleset
@@ -151,7 +123,7 @@ impl Engine {
 
     /// Drops what has been learnt of the games that pass the test.
     pub fn forget(&mut self, test: impl Fn(&Outline) -> bool) {
-        self.theory = convention::Theory::default();
+        self.theory = theory::questions::Theory::default();
         self.ledger.unaided = None;
         for state in self.states.iter_mut().filter(|state| test(&state.ruleset.outline)) {
             *state = State::new(Rc::clone(&state.ruleset));
@@ -166,7 +138,7 @@ impl Engine {
         })
     }
 
-    fn sum_of(&self, mut parts: options::Parts<'_>) -> Result<Sum> {
+    fn sum_of(&self, mut parts: game::options::Parts<'_>) -> Result<Sum> {
         let mut sum = Sum::default();
         parts.try_for_each(|part| sum.push(self.component(part), part.count)).map(|()| sum)
     }

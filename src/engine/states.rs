@@ -5,8 +5,9 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use super::{Engine, RulesetId, State};
-use crate::error::Result;
+use super::game::RulesetId;
+use super::{Engine, State};
+use crate::base::error::Result;
 
 const FREED: &str = "a ruleset is freed only when nothing will read its id";
 
@@ -78,7 +79,7 @@ impl Engine {
         // The rulesets that a theory made for its sums go first, since they hold positions of the others.
         let made = self.states.iter().filter(|state| state.ruleset.outline.span.is_none());
         for id in made.map(|state| state.ruleset.id).chain(idle.iter().copied()).collect::<Vec<_>>() {
-            if self.theory.positions(id) == 0 && id.index() != self.pulse.ruleset {
+            if self.theory.positions(id) == 0 && id.index() != self.checkpoints.ruleset {
                 self.states.0[id.index()].take_if(|state| Rc::strong_count(&state.ruleset) == 1);
             }
         }

@@ -1,9 +1,8 @@
 //! Short ways to write the commonest expressions. A new node takes the span of its first operand.
 
+use super::types::Type;
 use super::{BinaryOp, Comparison, Expr, ExprKind, LabelId, LocalId, UnaryOp};
-use crate::runtime::library;
-use crate::source::Span;
-use crate::types::Type;
+use crate::base::source::Span;
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Expr {
@@ -37,11 +36,6 @@ impl Expr {
     pub fn block(items: Vec<Expr>, span: Span) -> Expr {
         let ty = items.last().map_or(Type::UNIT, |last| last.ty);
         Expr::new(ExprKind::Block(items), ty, span)
-    }
-
-    /// A call of the library function that has this name and takes this many arguments.
-    pub fn builtin(name: &str, arguments: Vec<Expr>, ty: Type, span: Span) -> Expr {
-        Expr::new(ExprKind::Builtin(library::exactly(name, arguments.len()), arguments), ty, span)
     }
 
     /// Wraps the expression in a node of type `ty`.

@@ -1,10 +1,9 @@
 //! The expressions of the IR. Operands are evaluated left to right, once.
 
+use super::library::{Builtin, Native};
+use super::types::Type;
 use super::{FunctionId, GameId, GlobalId, LabelId, LocalId};
-use crate::runtime::Native;
-use crate::runtime::library::Builtin;
-use crate::source::Span;
-use crate::types::Type;
+use crate::base::source::Span;
 
 #[derive(Clone, Debug)]
 pub struct Expr {

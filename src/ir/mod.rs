@@ -7,17 +7,18 @@ mod build;
 mod digest;
 mod expr;
 mod free;
+pub mod library;
+pub mod types;
 mod walk;
 
 use std::rc::Rc;
 
-pub use digest::{Library, Reach};
+pub use digest::{Digest, Library, Reach};
 pub use expr::*;
 pub use free::Free;
 
-pub use crate::engine::ClaimKind;
-use crate::source::Span;
-use crate::types::Type;
+use crate::base::source::Span;
+use types::Type;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
@@ -46,14 +47,18 @@ ids! {
 
 /// Every declaration that a session has checked. It only grows: to declare a name again adds a new
 /// entry, so that values made earlier keep their old rules.
-#[derive(Debug, Default)]
 pub struct Program {
+    pub builtins: library::Builtins,
     pub functions: Vec<Rc<Function>>,
     pub games: Vec<Rc<Game>>,
     pub globals: Vec<Global>,
 }
 
 impl Program {
+    pub fn new(builtins: library::Builtins) -> Program {
+        Program { builtins, functions: Vec::new(), games: Vec::new(), globals: Vec::new() }
+    }
+
     pub fn function(&self, id: FunctionId) -> &Rc<Function> {
         &self.functions[id.index()]
     }
@@ -201,4 +206,11 @@ impl Scope {
     pub fn local(&self, id: LocalId) -> &Local {
         &self.locals[id.index()]
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClaimKind {
+    Value,
+    Losing,
+    MisereLosing,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::{Repl, help};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub struct Command {
     pub name: &'static str,

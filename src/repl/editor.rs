@@ -19,7 +19,7 @@ use rustyline::{
 use super::commands::{Argument, COMMANDS, Command};
 use super::help::{Topic, TopicKind};
 use super::tokens::{KEYWORDS, Kind, is_game_name, open_brackets, tokens};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::syntax;
 
 const PROMPT: (&str, &str) = (">>> ", "\x1b[1m>>>\x1b[0m ");

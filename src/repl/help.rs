@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use super::commands::COMMANDS;
 use super::tokens::open_brackets;
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, SourceFile};
 use crate::check::{NameKind, stdlib};
-use crate::error::{Error, Result};
-use crate::runtime::library::{self, GROUPS};
+use crate::runtime::library::BUILTINS;
 use crate::session::Session;
-use crate::source::{FileId, SourceFile};
 use crate::syntax::{self, ast::Item};
 
 const REFERENCE: &str = include_str!("../../docs/language.md");
@@ -56,7 +56,7 @@ pub fn topics(session: &Session) -> Vec<Topic> {
     let mut topics: Vec<Topic> = declared.collect();
     let hidden = |topic: &Topic| topics.iter().any(|own| own.name == topic.name && own.kind == topic.kind);
     let library: Vec<Topic> =
-        library_games().chain(library::all().map(Topic::from)).filter(|topic| !hidden(topic)).collect();
+        library_games().chain(BUILTINS.all().map(Topic::from)).filter(|topic| !hidden(topic)).collect();
     topics.extend(library);
     topics
 }
@@ -75,8 +75,8 @@ pub fn library_games() -> impl Iterator<Item = Topic> {
     })
 }
 
-impl From<&library::Builtin> for Topic {
-    fn from(function: &library::Builtin) -> Topic {
+impl From<&crate::ir::library::Builtin> for Topic {
+    fn from(function: &crate::ir::library::Builtin) -> Topic {
         Topic {
             name: function.name().to_owned(),
             kind: TopicKind::Function,
@@ -105,7 +105,7 @@ pub fn overview() -> String {
          An entry goes on while a bracket is open; Alt-Enter starts a line anywhere.\n\n",
     );
     text += &columns(COMMANDS.iter().map(|command| (command.usage(), command.doc.to_owned())));
-    let groups: Vec<String> = GROUPS.iter().map(|group| group.title.to_lowercase()).collect();
+    let groups: Vec<String> = BUILTINS.0.iter().map(|group| group.title.to_lowercase()).collect();
     text + "\n"
         + &wrapped(
             &format!(
@@ -123,7 +123,7 @@ pub fn look_up(topics: &[Topic], words: &str) -> Result<String> {
     let mut pages: Vec<String> = named.map(Topic::page).collect();
     let commands = COMMANDS.iter().filter(|command| command.name == name);
     pages.extend(commands.map(|command| format!("{}\n  {}\n", command.usage(), command.doc)));
-    for group in GROUPS.iter().filter(|group| group.title.eq_ignore_ascii_case(name)) {
+    for group in BUILTINS.0.iter().filter(|group| group.title.eq_ignore_ascii_case(name)) {
         pages.push(summaries(&group.functions.iter().map(Topic::from).collect::<Vec<_>>()));
     }
     pages.extend(reference_sections(name));

@@ -9,7 +9,7 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::editor::unusable;
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub struct Keyboard {
     lines: DefaultEditor,

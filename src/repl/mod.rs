@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 pub use keyboard::Keyboard;
 
+use crate::base::error::{ErrorKind, Result};
 use crate::check::Origin;
-use crate::error::{ErrorKind, Result};
 use crate::session::{self, Session};
 use editor::Editor;
 use transcript::Transcript;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashSet;
 
 use super::tokens::{Kind, Token, is_game_name, tokens};
-use crate::error::{Error, Result};
-use crate::source::FileId;
+use crate::base::error::{Error, Result};
+use crate::base::source::FileId;
 use crate::syntax::{self, ast};
 
 const HEADER: &str = "# Saved from the Grundy REPL.\n";

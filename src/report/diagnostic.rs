@@ -8,8 +8,8 @@ use miette::{
     SourceCode, SourceSpan, SpanContents,
 };
 
-use crate::error::{Error, Label};
-use crate::source::{FileId, Sources};
+use crate::base::error::{Error, Label};
+use crate::base::source::{FileId, Sources};
 
 const MAX_LABELS: usize = 12;
 /// Of a line of source, the most bytes that are shown on each side of a label's start.
@@ -172,7 +172,7 @@ impl std::error::Error for Report {}
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::{SourceFile, Span};
+    use crate::base::source::{SourceFile, Span};
 
     /// Adds a file, and gives the place of `word` in it.
     fn place(sources: &mut Sources, name: &str, text: &str, word: &str) -> Span {

@@ -7,11 +7,11 @@ use std::time::Instant;
 use super::Subject;
 use super::text::{abridged, abridged_to, aligned, counted};
 use super::verdict::{Verdict, Worth};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::limits::attempt;
+use crate::base::source::Sources;
 use crate::engine::{Convention, Engine, Method, Sum, Work};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::limits::attempt;
-use crate::source::Sources;
 
 /// The work that listing the options of one position may take.
 const MEX_BUDGET: u64 = 1 << 24;

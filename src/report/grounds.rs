@@ -6,9 +6,9 @@ use hashbrown::HashSet;
 
 use super::Subject;
 use super::text::{abridged, counted};
-use crate::engine::heap::{Pattern, Proof};
+use crate::base::source::Sources;
+use crate::engine::theory::heap::{Pattern, Proof};
 use crate::engine::{ClaimKind, Convention, Engine, Method, TestedClaim};
-use crate::source::Sources;
 
 /// It prints as one sentence.
 pub enum Ground {

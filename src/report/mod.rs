@@ -15,8 +15,8 @@ use std::fmt;
 
 use verdict::Worth;
 
+use crate::base::error::Result;
 use crate::engine::{Convention, Ending, Engine, GeneralValue, Move, Outcome, Sum};
-use crate::error::Result;
 
 /// A position to report on.
 #[derive(Clone, Copy)]

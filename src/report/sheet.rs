@@ -1,10 +1,10 @@
 //! The values of a family over one range or two, from which tables and plots are made.
 
-use crate::engine::heap::{Period, observe};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits;
+use crate::base::limits::attempt;
+use crate::engine::theory::heap::{Period, observe};
 use crate::engine::{Convention, Ending, Engine, Family, GeneralValue, Sum};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
-use crate::limits::attempt;
 
 /// The heaps and the work in which a proof of a period is looked for.
 const PROOF_HEAPS: u64 = 4096;

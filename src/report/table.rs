@@ -3,9 +3,9 @@
 use std::fmt::Write as _;
 
 use super::sheet::{Axis, Cell, Sheet};
-use crate::engine::heap::Period;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::engine::theory::heap::Period;
 
 /// A table for reading may have this many cells.
 pub const MOST_CELLS_PRINTED: u64 = 100_000;

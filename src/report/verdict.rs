@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 use super::Subject;
 use super::grounds::{self, Ground};
 use super::text::{abridged, aligned, counted};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::source::Sources;
 use crate::engine::{Answer, Component, Convention, Ending, Engine, Move, Outcome, Sum};
-use crate::error::Result;
-use crate::limits;
-use crate::source::Sources;
 
 /// A sum with more different components than this has only its first ones listed.
 const MOST_TERMS_LISTED: usize = 12;

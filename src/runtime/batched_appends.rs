@@ -3,10 +3,11 @@
 //! A batch is a list of Ints, each of which has an item above an index.
 
 use super::list_slabs::Slabs;
-use super::{List, Native, Value, Word, native};
-use crate::error::Result;
-use crate::limits;
-use crate::prefetch::prefetch;
+use super::{List, Value, Word, native};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::base::prefetch::prefetch;
+use crate::ir::library::Native;
 
 /// For an item that is too large for a batch, or an index that is out of range.
 pub const ADD: Native = native!(add(lists, batch, index, item));

@@ -3,10 +3,10 @@
 use std::mem::ManuallyDrop;
 
 use super::object::{self, Contents, Object, Word};
-pub use crate::arithmetic::{low_bits, ones};
-use crate::error::Result;
-pub use crate::simd::with_bit_instructions;
-use crate::types::Type;
+pub use crate::base::arithmetic::{low_bits, ones};
+use crate::base::error::Result;
+pub use crate::base::simd::with_bit_instructions;
+use crate::ir::types::Type;
 
 /// One word with its low bit set, or a reference to an object of words.
 #[repr(transparent)]

@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::object::{Contents, Object};
-use crate::error::Result;
-use crate::types::Type;
+use crate::base::error::Result;
+use crate::ir::types::Type;
 
 /// A Rust type that is a type of the language. Like every value, it is printable and ordered.
 pub trait Opaque: Any + Display + OrderedAny {}

@@ -11,10 +11,10 @@ use super::host::Host;
 use super::list::List;
 use super::object::Word;
 use super::value::{Handle, Value, ValueRef};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
 use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::source::Span;
-use crate::types::Type;
+use crate::ir::types::Type;
 
 /// What Rust hands to generated code, which passes it on to everything that it calls.
 #[repr(C)]
@@ -74,15 +74,6 @@ impl Call<'_> {
     }
 }
 
-/// The address of a function that generated code can call. [`native!`] makes one.
-#[derive(Clone, Copy, Debug)]
-pub struct Native(pub *const ());
-
-// SAFETY: the address of a function means the same on every thread.
-unsafe impl Sync for Native {}
-// SAFETY: as above.
-unsafe impl Send for Native {}
-
 /// `native!(gcd(a, b))` makes `fn gcd(a: i64, b: i64)` callable from generated code, and
 /// `native!(repeat(@call, x, n))` passes a [`Call`] first. The names only count the arguments.
 macro_rules! native {
@@ -103,7 +94,7 @@ macro_rules! native {
             let output = $($path)::+($($call,)? $($argument),*);
             context.answer(site, output)
         }
-        $crate::runtime::Native(entry as *const ())
+        $crate::ir::library::Native(entry as *const ())
     }};
 }
 pub(crate) use native;

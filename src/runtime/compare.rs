@@ -5,8 +5,8 @@
 use std::cmp::Ordering;
 
 use super::{Grid, List, Map, Set, Value, ValueRef};
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 
 /// Derives `==` and `<` from a type's `Ord`.
 macro_rules! order_from_cmp {

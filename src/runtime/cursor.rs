@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::{Boxed, List, Opaque};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A sequence of lists that are made one at a time.
 pub trait Sequence {

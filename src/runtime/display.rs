@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Grid, List, Set, Value, ValueRef};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 use crate::report::text::Pieces;
 pub use crate::report::text::abridged;
-use crate::types::{Type, TypeKind};
 
 /// Appends the value as `print` shows it: a Str or a Char without its quotes.
 pub fn bare(value: ValueRef, out: &mut String) -> Result<()> {

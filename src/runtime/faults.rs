@@ -2,9 +2,10 @@
 
 use std::ptr::NonNull;
 
-use super::{List, Native, native};
-use crate::error::{Error, Result};
-use crate::limits;
+use super::{List, native};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::library::Native;
 
 pub const POLL: Native = native!(limits::poll());
 pub const TOO_DEEP: Native = native!(too_deep());

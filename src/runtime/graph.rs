@@ -4,10 +4,10 @@ use fearless_simd::Simd;
 
 use super::flood::{Bands, Edges, Lanes};
 use super::{List, Set, ValueRef, bits};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::engine::Split;
-use crate::error::Result;
-use crate::limits;
-use crate::types::Type;
+use crate::ir::types::Type;
 
 const SMALL_VERTICES: usize = Set::SMALL_LIMIT as usize;
 

@@ -7,9 +7,9 @@ use foldhash::quality::FixedState;
 use super::list::LONGEST_BUILT_RANGE;
 use super::rows::hash as of_words;
 use super::{Boxed, Grid, List, Map, Set, ValueRef, Word};
-use crate::error::Result;
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 
 /// In a summary that is only a hash. A packed list never has it.
 const HASHED: Word = Word::MAX;

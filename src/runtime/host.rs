@@ -10,10 +10,10 @@ use super::keys::Keys;
 use super::memo::Memos;
 use super::output::Output;
 use super::{ValueRef, display};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::source::{Sources, Span};
 use crate::report::verdict::Verdict;
-use crate::source::{Sources, Span};
 
 pub struct Host {
     pub keys: Keys,

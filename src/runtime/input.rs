@@ -7,9 +7,9 @@ use std::num::IntErrorKind;
 use super::numbers_ahead::NumbersAhead;
 use super::output::Output;
 use super::{List, Value, display};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::Type;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 
 const CHUNK_BYTES: usize = 1 << 16;
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -317,7 +317,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::error::ErrorKind;
+    use crate::base::error::ErrorKind;
     use crate::runtime::Host;
 
     /// Gives at most `step` bytes at a time.

@@ -23,9 +23,9 @@ use smallvec::SmallVec;
 use super::bits::{self, Storage};
 use super::games::{Game, Move};
 use super::{Boxed, Grid, List, Map, Set, Value, ValueRef};
-use crate::error::Result;
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 
 /// Raise this with any change to the words of a value, so that no key in a cache is misread.
 pub const FORMAT: u8 = 1;

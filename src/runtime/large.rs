@@ -12,8 +12,8 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use super::object::{Header, Word, allocated};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// Only the header is left to be written.
 pub fn allocate(front_room: usize, capacity: usize) -> Result<NonNull<Header>> {

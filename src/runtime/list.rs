@@ -3,9 +3,9 @@
 use super::list_slabs::Slabs;
 use super::object::{self, Contents, Object, Word};
 use super::value::{Handle, Value, ValueRef};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 
 /// A range with more items than this is kept as its start, step and length.
 pub(super) const LONGEST_BUILT_RANGE: u64 = 64;

@@ -7,9 +7,9 @@ use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
 use super::object::{Contents, Header, Object, POOLED_CAPACITY, Word, allocated};
-use crate::error::Result;
-use crate::limits;
-use crate::types::Type;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 
 const BYTES: usize = 4 << 20;
 const LAYOUT: Layout = match Layout::from_size_align(BYTES, BYTES) {

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use super::object::{self, Object};
 use super::rows::{LOOKUP_WORK, Rows};
 use super::{Boxed, Opaque, Value, ValueRef, Word, display, hashing};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 
 /// Ordered as the list of its entries.
 pub struct Map {

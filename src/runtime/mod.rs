@@ -36,7 +36,7 @@ mod value;
 
 pub use boxed::{Boxed, Opaque};
 pub(crate) use call::native;
-pub use call::{Argument, Call, Context, Native, Output, Site, boxed};
+pub use call::{Argument, Call, Context, Output, Site, boxed};
 pub use grid::Grid;
 pub use host::{Host, Shown, Viewer};
 pub use keys::Keys;

@@ -8,9 +8,9 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use super::large;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::Type;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 
 pub type Word = u64;
 

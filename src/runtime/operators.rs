@@ -8,10 +8,11 @@ use super::games::Game;
 use super::input::Place;
 use super::map::Entry;
 use super::object::{Contents, Object, POOLED_CAPACITY};
-use super::{Boxed, Call, Grid, List, Map, Native, Progression, Set, Value, ValueRef, Word, native};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::{Type, TypeKind};
+use super::{Boxed, Call, Grid, List, Map, Progression, Set, Value, ValueRef, Word, native};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::library::Native;
+use crate::ir::types::{Type, TypeKind};
 
 /// -1, 0 or 1.
 pub const COMPARE: Native = native!(compare(a, b));

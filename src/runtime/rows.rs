@@ -11,8 +11,8 @@ use hashbrown::HashTable;
 
 use super::Word;
 use super::bounds::{Axes, Bounds, MOST_AXES};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// Up to this many rows are searched one by one.
 const MOST_UNINDEXED: usize = 8;

@@ -7,9 +7,9 @@ use std::cmp::Ordering;
 
 use super::bits::{self, Operation, Storage};
 use super::value::Handle;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::Type;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 
 /// Every member is below this.
 const MEMBER_LIMIT: i64 = 1 << 24;

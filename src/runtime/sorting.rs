@@ -1,7 +1,7 @@
 //! Sorting a few numbers without a branch that depends on them, and many items within the limits.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// The most items, times their weight, that are sorted between two looks at the limits.
 const PIECE: u64 = 1 << 24;

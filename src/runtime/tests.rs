@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::library::{self, Implementation};
+use super::library;
 use super::operators::*;
 use super::*;
+use crate::base::error::Result;
+use crate::base::source::{SourceFile, Span};
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::source::{SourceFile, Span};
-use crate::types::{Type, TypeKind};
+use crate::ir::library::{Implementation, Native};
+use crate::ir::types::{Type, TypeKind};
 
 /// Calls `native` as generated code would. The first argument is changed in place if `place` is given.
 fn call_on(native: Native, place: Option<&mut Value>, arguments: &[&Value], result: Type) -> Result<Value> {
@@ -51,7 +52,12 @@ fn call(native: Native, arguments: &[&Value], result: Type) -> Result<Value> {
 
 /// What a library function gives, or its error, as text.
 fn shown(name: &str, arguments: &[&Value], result: Type) -> String {
-    let Implementation::Native(native) = library::exactly(name, arguments.len()).implementation else {
+    let Implementation::Native(native) = library::BUILTINS
+        .named(name)
+        .find(|builtin| builtin.arity() == arguments.len())
+        .unwrap()
+        .implementation
+    else {
         panic!("{name} is not native")
     };
     call(native, arguments, result)

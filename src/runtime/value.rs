@@ -6,8 +6,8 @@ use std::mem::ManuallyDrop;
 
 use super::boxed::{self, Opaque};
 use super::object::{self, Contents, Object, Word};
-use crate::error::Result;
-use crate::types::Type;
+use crate::base::error::Result;
+use crate::ir::types::Type;
 
 /// A value that owns its reference.
 pub struct Value {

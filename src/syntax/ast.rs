@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::base::source::Span;
 use crate::ir::{BinaryOp, ClaimKind, Comparison, UnaryOp};
-use crate::source::Span;
 
 /// What may stand at the top level.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use super::ast::{
 };
 use super::statements::{check_small_letter, check_variables};
 use super::{Builder, Pair, Parts, Rule, doc_above, inner, next};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::ir::ClaimKind;
 
 impl Builder<'_> {

@@ -2,9 +2,9 @@
 
 use super::ast::{Clause, Expr, ExprKind, Name, Relation};
 use super::{Builder, Pair, Parts, Rule, inner, next};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::source::Span;
 use crate::ir::{BinaryOp, Comparison, UnaryOp};
-use crate::source::Span;
 
 /// From loosest to tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,8 +4,8 @@ use pest::unicode::XID_CONTINUE;
 
 use super::layout::first_token;
 use super::span;
-use crate::error::{Error, Result};
-use crate::source::FileId;
+use crate::base::error::{Error, Result};
+use crate::base::source::FileId;
 
 const SYMBOLS: &[(&str, &str)] = &[
     ("&&", "write `and`"),

@@ -6,8 +6,8 @@
 use pest::unicode::XID_CONTINUE;
 
 use super::{MAX_NESTING, habits, span, too_deep};
-use crate::error::{Error, Result};
-use crate::source::{FileId, Span};
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, Span};
 
 pub fn lay_out(text: &str, file: FileId) -> Result<String> {
     let mut layout = Layout::new(text, file);

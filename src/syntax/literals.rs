@@ -4,7 +4,7 @@ use std::num::IntErrorKind;
 
 use super::ast::{Expr, ExprKind};
 use super::{Builder, Pair, Rule, inner};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 impl Builder<'_> {
     pub(super) fn integer(&self, pair: &Pair) -> Result<u64> {

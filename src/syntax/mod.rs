@@ -14,8 +14,8 @@ use pest::Parser;
 
 pub use expressions::symbol;
 
-use crate::error::{Error, Result};
-use crate::source::{FileId, Span};
+use crate::base::error::{Error, Result};
+use crate::base::source::{FileId, Span};
 
 /// How deeply brackets, blocks, clauses and operators may nest. Every later pass recurses over them.
 pub const MAX_NESTING: usize = 500;

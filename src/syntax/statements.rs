@@ -7,7 +7,7 @@ use super::ast::{
 };
 use super::expressions::arithmetic;
 use super::{Builder, Pair, Parts, Rule, inner, next};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 impl Builder<'_> {
     pub(super) fn block(&mut self, pair: Pair) -> Result<Block> {

@@ -5,8 +5,8 @@ use pest::error::{ErrorVariant, InputLocation};
 
 use super::layout::first_token;
 use super::{Grammar, Rule, habits, span};
-use crate::error::Error;
-use crate::source::FileId;
+use crate::base::error::Error;
+use crate::base::source::FileId;
 
 /// What to call the rules that could have come next. The first that applies says enough.
 const EXPECTED: &[(Rule, &str)] = &[

@@ -2,10 +2,10 @@
 
 use std::io;
 
+use grundy::base::error::{ErrorKind, Result};
+use grundy::base::limits::Limits;
 use grundy::check::Origin;
 use grundy::engine::Settings;
-use grundy::error::{ErrorKind, Result};
-use grundy::limits::Limits;
 use grundy::session::Session;
 
 fn session(stack: Option<usize>) -> Session {

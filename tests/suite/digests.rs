@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use grundy::base::source::SourceFile;
 use grundy::check::{Checker, Origin, stdlib};
-use grundy::engine::Digest;
-use grundy::ir::{GameId, Library};
-use grundy::lower::outright;
-use grundy::native::Compiler;
+use grundy::codegen::lower::outright;
+use grundy::codegen::native::Compiler;
+use grundy::ir::{Digest, GameId, Library};
 use grundy::runtime::Host;
-use grundy::source::SourceFile;
 
 pub fn hex(digest: Digest) -> String {
     digest.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -97,7 +96,7 @@ fn an_edit_to_a_recorded_game_changes_no_digest() {
     let records = Library::record(&compiler.program.borrow(), take).unwrap().join("\n");
     let reach = |library: &str, user: &str, name: &str, records: &str| {
         let (compiler, game) = checked(format!("{library}{user}"), name);
-        let holds = |span: grundy::source::Span| (span.start as usize) < library.len();
+        let holds = |span: grundy::base::source::Span| (span.start as usize) < library.len();
         compiler.program.borrow().reach(game, &Library { records, holds: &holds }).unwrap()
     };
     for name in ["Take", "Mine"] {

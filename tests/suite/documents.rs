@@ -94,7 +94,7 @@ fn manual() {
 
 #[test]
 fn library_functions() {
-    assert_all_hold(library::all().filter_map(|function| {
+    assert_all_hold(library::BUILTINS.all().filter_map(|function| {
         let (code, output) = function.example?;
         let (name, output) = (function.signature.to_owned(), Some(format!("{output}\n")));
         Some(Example { name, code: code.to_owned(), output, ..Example::default() })

@@ -15,6 +15,7 @@ mod forms;
 mod games;
 mod guess;
 mod heaps;
+mod layers;
 mod library;
 #[cfg(target_os = "linux")]
 mod machines;

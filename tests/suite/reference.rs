@@ -6,7 +6,7 @@ use std::fs;
 
 use grundy::check::stdlib;
 use grundy::repl::help::{self, Topic};
-use grundy::runtime::library::GROUPS;
+use grundy::runtime::library::BUILTINS;
 
 const START: &str =
     "<!-- Generated from the declarations by `RENEW=1 cargo test --test suite reference`. -->\n";
@@ -40,7 +40,7 @@ fn code(text: &str) -> String {
 #[test]
 fn the_page_of_functions_is_current() {
     let mut text = String::new();
-    for group in GROUPS {
+    for group in BUILTINS.0 {
         text += &format!(
             "\n## {}\n{}",
             group.title,

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use fastrand::Rng;
+use grundy::base::limits::Limits;
 use grundy::check::Origin;
 use grundy::engine::Settings;
-use grundy::limits::Limits;
 use grundy::session::Session;
 use tempfile::TempDir;
 

@@ -10,8 +10,9 @@ use std::path::Path;
 
 use crc32fast::Hasher;
 
-use crate::engine::{Blocks, Digest};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::engine::Blocks;
+use crate::ir::Digest;
 
 pub type Magic = &'static [u8; 16];
 

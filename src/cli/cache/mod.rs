@@ -13,9 +13,10 @@ use std::time::Duration;
 use file::{Magic, Trouble};
 
 use super::status;
-use crate::engine::{Archive, Blocks, Digest, SavedPart};
-use crate::error::{ErrorKind, Result};
-use crate::files;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::files;
+use crate::engine::{Archive, Blocks, SavedPart};
+use crate::ir::Digest;
 
 /// Each format has its own subfolder, so that several versions can share a cache.
 struct Format {

@@ -3,9 +3,12 @@
 use std::fmt;
 
 use super::{SHARE, attempt};
-use crate::engine::{Component, Convention, Engine, GeneralValue, Genus, Outcome, Pace, Sum};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::Engine;
+use crate::engine::game::{Asked, Component, Convention, Outcome, Sum};
+use crate::engine::theory::loopy::GeneralValue;
+use crate::engine::theory::misere::Genus;
 
 /// The audits of a game share this much work, and a part of the run's. One may take three quarters of what is left.
 const ALLOWANCE: u64 = 20_000_000;
@@ -22,16 +25,6 @@ const VAST: u64 = 64;
 const BULK: u32 = 5;
 /// The claims may take this much work to give the answer that the rules have given.
 pub const CLAIMS_BUDGET: u64 = 8 * ALLOWANCE;
-
-/// A question about a sum.
-#[derive(Clone, Copy)]
-pub enum Asked {
-    Value(Convention),
-    Outcome(Convention),
-    HasValue(u64),
-    Length(Pace, Convention),
-    Genus,
-}
 
 #[derive(PartialEq)]
 pub enum Answer {

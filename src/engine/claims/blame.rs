@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
-use super::audit::{Answer, Asked, CLAIMS_BUDGET};
+use super::audit::{Answer, CLAIMS_BUDGET};
 use super::counterexample::{Evidence, brief};
 use super::judge::KINDS;
 use super::trial::Trial;
 use super::{attempt, lines};
-use crate::engine::{ClaimKind, Claimed, Component, Convention, Engine, GeneralValue, Method, Outcome, Sum};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::engine::accelerators::Claimed;
+use crate::engine::game::{Asked, ClaimKind, Component, Convention, Outcome, Sum};
+use crate::engine::theory::loopy::GeneralValue;
+use crate::engine::{Engine, Method};
 
 /// An error that cannot single out a line shows at most this many.
 const MOST_SUSPECTS: usize = 6;

@@ -1,9 +1,10 @@
 //! A position at which a claim fails, and the error that shows it.
 
 use super::lines;
-use crate::engine::{ClaimKind, Component, GeneralValue, Sum};
-use crate::error::{Error, ErrorKind};
-use crate::limits;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::limits;
+use crate::engine::game::{ClaimKind, Component, Sum};
+use crate::engine::theory::loopy::GeneralValue;
 
 pub struct Counterexample {
     pub position: Component,

@@ -3,11 +3,11 @@
 
 use std::rc::Rc;
 
+use super::attempt;
 use super::trial::{SAMPLE_COST, Trial};
-use super::{Constants, Sampler, attempt};
-use crate::engine::Component;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::game::{Component, Constants, Sampler};
 
 /// The distances from an edge at which claims are tested, the most telling first.
 const NEAR: [i64; 7] = [0, 1, -1, 2, 3, -2, 4];

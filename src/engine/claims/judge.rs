@@ -5,9 +5,11 @@ use super::reference::{ENDLESS, plainly};
 use super::step::{CLAIM_COST, Listing, Step};
 use super::trial::Trial;
 use super::{Failures, attempt, hash, lines};
-use crate::engine::{ClaimKind, Claimed, Component, Convention, GeneralValue, Options, Outcome, Sum};
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits;
+use crate::engine::accelerators::Claimed;
+use crate::engine::game::{ClaimKind, Component, Convention, Options, Outcome, Sum};
+use crate::engine::theory::loopy::GeneralValue;
 
 pub const KINDS: [ClaimKind; 3] = [ClaimKind::Value, ClaimKind::Losing, ClaimKind::MisereLosing];
 /// Even on a tiny position a claim may take this much work, as it may ask about another game.
@@ -173,7 +175,7 @@ impl Trial<'_> {
             return Ok(None);
         }
         limits::spend(2 * CLAIM_COST)?;
-        let claimed = position.rules().claim(self.engine, position, kind);
+        let claimed = position.claim(self.engine, kind);
         claimed.inspect_err(|error| self.note_failure(position, Some(kind), error))
     }
 

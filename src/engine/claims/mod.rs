@@ -10,13 +10,11 @@ mod counterexample;
 mod edges;
 mod judge;
 mod reference;
-mod sampler;
 mod shrink;
 mod step;
 mod trial;
 mod unaided;
 
-use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -24,14 +22,14 @@ use foldhash::quality::FixedState;
 use hashbrown::{HashMap, HashSet};
 
 pub use audit::Answer;
-pub(super) use audit::Asked;
-pub use sampler::{Constants, Sampler};
 use trial::Trial;
 
-use super::{ClaimKind, Component, Engine, Method, Outline, Ruleset, State};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::source::Span;
+use super::game::{ClaimKind, Component, Outline};
+use super::{Engine, Method, State};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::engine::accelerators::Claimed;
 
 /// The work for the tests of a game before its claims are first used.
 const FIRST_TRIAL: u64 = 2_400_000;
@@ -69,20 +67,6 @@ pub struct Failures {
     /// The shortest name among them, and the error there.
     pub position: String,
     pub error: Error,
-}
-
-/// The little that is looked at on every query of a ruleset.
-pub(super) struct Gate {
-    /// Its claims may be used.
-    open: Cell<bool>,
-    /// The queries to let through before the next is considered for a trial.
-    pause: Cell<u32>,
-    /// A query whose last word is greater is a leap, and ends the pause.
-    ceiling: Cell<u64>,
-    /// The next question is considered for an audit, even if its answer is stored.
-    watched: Cell<bool>,
-    /// For the [`unaided`] engine's copy of a ruleset, the one with its claims.
-    declared: Option<Rc<Ruleset>>,
 }
 
 /// The tests that each game has had, by its serial.
@@ -151,7 +135,7 @@ impl Engine {
             return Ok(None);
         }
         self.test_new_claims(position)?;
-        let Some(claimed) = position.rules().claim(self, position, kind)? else { return Ok(None) };
+        let Some(claimed) = position.claim(self, kind)? else { return Ok(None) };
         self.note(position, Method::Claim);
         let negative = |_| {
             let message = format!("this gives {} the value {}", position.brief(), claimed.result);
@@ -326,29 +310,6 @@ impl Engine {
     }
 }
 
-impl Gate {
-    pub(super) fn new(game: &Outline) -> Gate {
-        Gate {
-            open: false.into(),
-            pause: 0.into(),
-            ceiling: 0.into(),
-            watched: game.is_doubted.into(),
-            declared: None,
-        }
-    }
-
-    #[inline]
-    pub(super) fn is_watched(&self) -> bool {
-        self.watched.get()
-    }
-
-    fn open_for(&self, pause: u32, ceiling: u64) {
-        self.open.set(true);
-        self.pause.set(pause);
-        self.ceiling.set(ceiling);
-    }
-}
-
 impl Ledger {
     pub(super) fn is_in_trial(&self) -> bool {
         !self.on_trial.is_empty()
@@ -416,5 +377,13 @@ fn attempt<T>(budget: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>
     match limits::within(budget, work) {
         Err(error) if error.is_local() => Ok(None),
         result => result,
+    }
+}
+
+impl Component {
+    /// What the first `known` line of this kind whose condition holds says of it, whether or not that has been tested.
+    #[inline]
+    fn claim(&self, engine: &mut Engine, kind: ClaimKind) -> Result<Option<Claimed>> {
+        self.rules().claiming().map_or(Ok(None), |rules| rules.claim(engine, self, kind))
     }
 }

@@ -1,12 +1,13 @@
 //! Keeping the best counterexample of a trial, and making it smaller.
 
+use super::attempt;
 use super::counterexample::{Counterexample, Evidence};
 use super::reference::{Reference, Values};
 use super::trial::Trial;
-use super::{Constants, attempt};
-use crate::engine::{Claimed, Component};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::accelerators::Claimed;
+use crate::engine::game::{Component, Constants};
 
 /// The most work that is spent on making a counterexample smaller.
 const SHRINKING: u64 = 20_000_000;

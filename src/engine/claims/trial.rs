@@ -6,10 +6,11 @@ use fastrand::Rng;
 
 use super::counterexample::Counterexample;
 use super::reference::{Reference, Trees, Values};
-use super::{Constants, LONG_STEPS, Sampler, attempt};
-use crate::engine::{Component, Engine};
-use crate::error::Result;
-use crate::limits;
+use super::{LONG_STEPS, attempt};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::Engine;
+use crate::engine::game::{Component, Constants, Sampler};
 
 /// The work of making a sample, apart from what its values take.
 pub const SAMPLE_COST: u64 = 400;
@@ -96,7 +97,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn sampler(&self, model: &Component) -> Result<Option<Rc<dyn Sampler>>> {
-        model.rules().sampler(model)
+        model.rules().claiming().map(|rules| rules.sampler(model)).transpose()
     }
 
     /// Makes a sample. `None` if it does not exist.

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::Gate;
-use crate::engine::{Engine, Outline, Ruleset, RulesetId, Settings, Sum};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::game::{Gate, Outline, Ruleset, RulesetId, Sum};
+use crate::engine::{Engine, Settings};
 
 /// The work of giving the second engine one ruleset.
 const RULESET_COST: u64 = 200;

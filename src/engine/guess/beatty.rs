@@ -4,9 +4,9 @@
 use super::formula::Expr;
 use super::operation::Op;
 use super::survey::{Point, Quantity, Survey};
-use crate::arithmetic::mul_sqrt;
-use crate::error::Result;
-use crate::limits;
+use crate::base::arithmetic::mul_sqrt;
+use crate::base::error::Result;
+use crate::base::limits;
 
 const GREATEST_RADICAND: i64 = 200;
 const GREATEST_DENOMINATOR: i64 = 12;

@@ -8,8 +8,8 @@ use super::formula::{Expr, Formula, Line};
 use super::operation::Op;
 use super::sample::{Mask, Sample};
 use super::survey::Entry;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 const MOST_LINES: usize = 5;
 /// Among so many conditions, some single out any one or two members by chance.

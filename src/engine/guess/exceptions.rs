@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::formula::{Expr, Formula, Line, Lookup};
 use super::operation::Op;
 use super::survey::{Entry, Point, Survey};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// The most exceptions that a formula may have, with one parameter and with two.
 const MOST_EXCEPTIONS: [usize; 2] = [4000, 8];

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::operation::Op;
 use super::survey::Point;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// A recursion that goes deeper than this is of no use as a claim.
 const DEEPEST_RECURSION: u32 = 20_000;

@@ -3,10 +3,11 @@
 
 use super::formula::Formula;
 use super::survey::{self, Point, Quantity, Survey};
-use crate::engine::options::Parts;
-use crate::engine::{Component, Engine, Family, Outcome, Sum};
-use crate::error::{ErrorKind, Result};
-use crate::limits;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits;
+use crate::engine::Engine;
+use crate::engine::game::options::Parts;
+use crate::engine::game::{Component, Family, Outcome, Sum};
 
 /// Formulas are meant to hold up to here.
 pub const FARTHEST: i64 = 1_000_000_000_000_000_000;
@@ -60,7 +61,7 @@ impl Induction<'_> {
                 if costly.iter().any(|costly| (0..2).all(|axis| point[axis] >= costly[axis] / 2)) {
                     break;
                 }
-                match crate::limits::attempt(budget, || self.step(engine, point))? {
+                match crate::base::limits::attempt(budget, || self.step(engine, point))? {
                     Some(Some(true)) => steps.add(point),
                     Some(Some(false)) => return Ok(false),
                     Some(None) => {}

@@ -29,9 +29,10 @@ use survey::{Entry, Point, Quantity, Survey};
 use text::Writer;
 pub use text::{Names, Parameter};
 
-use super::{Engine, Family};
-use crate::error::{ErrorKind, Result};
-use crate::limits;
+use super::Engine;
+use super::game::Family;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits;
 
 /// The work for a table of values or of outcomes, and for the formulas that fit one table.
 const SURVEY_BUDGET: u64 = 200_000_000;

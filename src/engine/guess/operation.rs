@@ -1,8 +1,8 @@
 //! The operations that formulas are made of: what each computes, and how the language spells it.
 
-use crate::arithmetic::{self, Factors};
-use crate::error::Result;
-use crate::limits;
+use crate::base::arithmetic::Factors;
+use crate::base::error::Result;
+use crate::base::{arithmetic, limits};
 
 /// Primes are counted only this far: beyond it, counting takes more work than a formula is worth.
 const MOST_COUNTED: i64 = 1 << 24;

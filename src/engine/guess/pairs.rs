@@ -6,8 +6,8 @@ use super::formula::{Expr, Formula, Line, Lookup};
 use super::operation::Op;
 use super::residues;
 use super::survey::{Entry, Point, Survey};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// The rows whose periods are compared.
 const ROWS: usize = 24;

@@ -4,10 +4,11 @@
 use super::formula::{Expr, Formula, Line, Lookup};
 use super::operation::Op;
 use super::survey::{Entry, Quantity, Survey};
-use crate::arithmetic::gcd;
-use crate::engine::heap::{self, Pattern, Period};
-use crate::error::Result;
-use crate::limits;
+use crate::base::arithmetic::gcd;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::theory::heap;
+use crate::engine::theory::heap::{Pattern, Period};
 
 /// A set of residues, as bits.
 type Classes = u128;

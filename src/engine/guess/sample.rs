@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::formula::Expr;
 use super::survey::{Entry, Survey};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// A set of the sample's members, as bits.
 pub type Mask = u128;

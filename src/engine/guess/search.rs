@@ -4,15 +4,14 @@
 use hashbrown::HashSet;
 
 use super::cases::{Cases, Piece};
-use super::exceptions;
 use super::formula::{Expr, Formula, Lookup};
 use super::operation::{FactorFold, Op};
-use super::residues;
 use super::sample::{self, Lanes, Mask, SIZE, Sample, UNDEFINED};
 use super::survey::{Entry, Quantity, Survey};
 use super::terms::{self, Term, Terms};
-use crate::error::Result;
-use crate::limits;
+use super::{exceptions, residues};
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// The most formulas of one kind that a search proposes.
 const MOST_OF_A_KIND: usize = 6;

@@ -7,8 +7,8 @@ use super::formula::{Expr, Formula, Line, Lookup, Numbers};
 use super::operation::Op;
 use super::residues;
 use super::survey::{Entry, Survey};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// The most terms that the fitting part may hold, and that are written out.
 const MOST_FITTED: usize = 160;

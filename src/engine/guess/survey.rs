@@ -1,9 +1,11 @@
 //! The table that a guess starts from: the results at the smallest members of a family, split into a
 //! part to fit formulas on and a part held out.
 
-use crate::engine::{Component, Convention, Engine, Family, GeneralValue, Outcome, Sum};
-use crate::error::{ErrorKind, Result};
-use crate::limits;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits;
+use crate::engine::Engine;
+use crate::engine::game::{Component, Convention, Family, Outcome, Sum};
+use crate::engine::theory::loopy::GeneralValue;
 
 /// How many values of each parameter are surveyed at most, with one parameter and with two.
 const WIDEST: [i64; 2] = [1 << 15, 256];

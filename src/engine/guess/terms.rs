@@ -8,8 +8,8 @@ use hashbrown::HashMap;
 use super::formula::Expr;
 use super::operation::{DigitFold, FactorFold, Op};
 use super::sample::{self, Lanes, SIZE, Sample, UNDEFINED};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 
 /// Only this many expressions keep their results, and so can be operands.
 pub const MOST_OPERANDS: usize = 30_000;

@@ -5,11 +5,11 @@
 //! have the numbers that the checker gives them, which `tests/cache/constructs.game` pins.
 
 use super::Item;
+use crate::ir::types::{Type, TypeKind};
 use crate::ir::{
     Assign, BinaryOp, Body, ClaimKind, Comparison, Expr, ExprKind, Game, Program, Range, Slice, Step,
     UnaryOp, Variable,
 };
-use crate::types::{Type, TypeKind};
 
 pub enum Line {
     Words(String),

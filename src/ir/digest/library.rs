@@ -6,8 +6,8 @@
 
 use super::Item;
 use super::encoding::{self, Line};
+use crate::base::source::Span;
 use crate::ir::{GameId, Program};
-use crate::source::Span;
 
 pub struct Library<'a> {
     pub records: &'a str,

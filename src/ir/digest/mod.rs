@@ -15,7 +15,6 @@ use encoding::Line;
 pub use library::Library;
 
 use super::{FunctionId, GameId, GlobalId, Program};
-use crate::engine::Digest;
 
 pub struct Reach {
     pub digest: Digest,
@@ -75,3 +74,6 @@ impl Program {
         Some((text, items))
     }
 }
+
+/// A SHA-256.
+pub type Digest = [u8; 32];

@@ -6,8 +6,8 @@
 //! This describes that version, and must not follow changes to the solver. When in doubt, it suspects.
 
 use super::{Item, Reach};
+use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Expr, ExprKind, Game, GameId, LocalId, Program};
-use crate::types::Type;
 
 /// A loop of fewer turns was simply run.
 const FEWEST_TURNS: u64 = 24;

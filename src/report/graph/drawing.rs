@@ -6,8 +6,8 @@ use svg::node::element::{Definitions, Group, Marker, Path, Rectangle};
 
 use super::arrange::{Arrangement, MOST_GAPS, arrange};
 use super::{DRAWING_LIMIT, Edge, Graph, Node};
+use crate::base::error::{Error, Result};
 use crate::engine::Outcome;
-use crate::error::{Error, Result};
 use crate::report::canvas::{
     INK, LOSING, MUTED, TITLE_HEIGHT, WINNING, label, page, rectangle, rounded, stroke, text_width, tooltip,
 };

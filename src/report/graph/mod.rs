@@ -12,8 +12,8 @@ use hashbrown::HashMap;
 use super::Subject;
 use super::text::{abridged, abridged_to};
 use super::verdict::Worth;
+use crate::base::error::{Error, Result};
 use crate::engine::{Component, Ending, Engine, Outcome, Sum};
-use crate::error::{Error, Result};
 
 /// Graphviz text may have this many positions and moves.
 pub const DOT_LIMIT: Size = Size { positions: 10_000, moves: 200_000, hint: "try a smaller position" };

@@ -1,10 +1,10 @@
 //! A ruleset's constants as the plain words that its rule's [normal form](crate::analysis) reads.
 
 use crate::analysis::Rule;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::{Type, TypeKind};
 use crate::runtime::{List, Set, ValueRef};
-use crate::types::{Type, TypeKind};
 
 /// The numbers of a list that is searched with `in` may be this far apart.
 const WIDEST_MEMBERSHIP: i64 = 1 << 22;

@@ -6,16 +6,16 @@ use std::rc::{Rc, Weak};
 
 use smallvec::SmallVec;
 
-use super::NormalForm;
 use super::narrow::{self, Forms};
 use super::questions::Window;
 use super::rulesets::{Asker, Rulesets};
-use super::{Code, Entry, EntryPoint, Survey};
-use crate::engine::{Component, Engine, Key, Outline, Quantity, Ruleset, RulesetId, Twin};
-use crate::error::{Error, Result};
+use super::{Code, Entry, EntryPoint, NormalForm, Survey};
+use crate::base::error::{Error, Result};
+use crate::engine::accelerators::Twin;
+use crate::engine::{Component, Engine, Key, Outline, Quantity, Ruleset, RulesetId};
+use crate::ir::types::Type;
 use crate::ir::{self, GameId};
 use crate::runtime::{Host, Value, ValueRef, Word, display};
-use crate::types::Type;
 
 pub struct Definition {
     pub id: GameId,

@@ -1,9 +1,9 @@
 //! The ways into a game's generated code. Each is compiled when it is first needed.
 
-use crate::engine::Accumulator;
-use crate::engine::{ClaimKind, Digest, Engine, Fingerprint, Twin};
-use crate::error::Result;
-use crate::ir::GameId;
+use crate::base::error::Result;
+use crate::engine::accelerators::Twin;
+use crate::engine::{Accumulator, ClaimKind, Engine, Fingerprint};
+use crate::ir::{Digest, GameId};
 use crate::runtime::{Context, Host, Value, Word};
 
 /// But for `Label` and `Data`, each takes the game's parameters, then the ruleset's id, then two words
@@ -36,7 +36,7 @@ pub enum Entry {
     Fill(Accumulator),
     /// Takes only the game's parameters, and gives the constants of its [`NormalForm`](super::NormalForm).
     Constants,
-    /// Describes the moves of every heap to the target, a [`Recorder`](crate::engine::heap::Recorder). The
+    /// Describes the moves of every heap to the target, a [`Recorder`](crate::engine::theory::heap::Recorder). The
     /// heap is the parameter with this index.
     Shape(usize),
     /// Takes what the rule's nth `move` captured, and gives its label.

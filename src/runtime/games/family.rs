@@ -7,9 +7,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{CompiledRules, Definition};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::engine::{self, Component, Engine, RulesetId};
-use crate::error::Result;
-use crate::limits;
 use crate::runtime::{List, Opaque, Value, ValueRef};
 
 pub struct Family {

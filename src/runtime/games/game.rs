@@ -5,11 +5,11 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Definition, Entry};
+use crate::base::error::{Error, Result};
 use crate::engine::{self, Convention, Engine, Sum};
-use crate::error::{Error, Result};
+use crate::ir::types::Type;
 use crate::report::Subject;
 use crate::runtime::{Boxed, List, Opaque, Value, Word};
-use crate::types::Type;
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Game {

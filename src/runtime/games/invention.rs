@@ -5,11 +5,11 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::{Definition, Game, Survey};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::engine::{Component, Engine, Sum};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::ir::types::{Type, TypeKind};
 use crate::runtime::{Grid, List, Map, Set, Value, boxed};
-use crate::types::{Type, TypeKind};
 
 const DIGITS: std::ops::RangeInclusive<i64> = '0' as i64..='7' as i64;
 

@@ -1,5 +1,6 @@
 //! Games as scripts declare and hold them, joined to the engine on one side and to generated code on the other.
 
+mod accelerators;
 mod data;
 mod definition;
 mod entry;

@@ -12,7 +12,7 @@ pub const LONGEST_KEY: usize = 64;
 pub const FRAME_WORDS: usize = 1 + LONGEST_KEY + 2 * room(FORMS - 1) as usize / 8;
 pub const LENGTH_BITS: i64 = 16;
 /// The work that lists of one size must have taken before their form is compiled.
-const WORTH_COMPILING: u64 = crate::limits::warm_up(1 << 18);
+const WORTH_COMPILING: u64 = crate::base::limits::warm_up(1 << 18);
 /// A form is given up when its bail-outs, each counted as this many successes, are this far ahead.
 const BAIL_COST: u32 = 8;
 const PATIENCE: u32 = 1 << 12;

@@ -7,12 +7,13 @@ use smallvec::SmallVec;
 
 use super::game::Note;
 use super::{CompiledRules, Definition, Family, Game};
-use crate::engine::options::SLACK_WORDS;
+use crate::base::error::{Error, Result};
+use crate::engine::game::options::SLACK_WORDS;
 use crate::engine::{Focus, Key, Offer, Options, Visit};
-use crate::error::{Error, Result};
+use crate::ir::library::Native;
+use crate::ir::types::Type;
 use crate::runtime::sorting::sort_scalars;
-use crate::runtime::{Argument, Boxed, Call, List, Native, Site, Value, ValueRef, Word, display, native};
-use crate::types::Type;
+use crate::runtime::{Argument, Boxed, Call, List, Site, Value, ValueRef, Word, display, native};
 
 // Each of these takes a definition, and the address of its arguments.
 pub const EXISTS: Native = native!(exists(@call, definition, words));
@@ -173,7 +174,7 @@ fn list_of_bytes(call: Call, start: NonNull<u8>, len: i64) -> Result<List> {
 fn sort_bytes(start: NonNull<u8>, len: i64) -> Result<()> {
     // SAFETY: generated code has just written these bytes.
     sort_scalars(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len as usize) }, |word| word as u8);
-    crate::limits::spend(len as u64)
+    crate::base::limits::spend(len as u64)
 }
 
 fn write_value(call: Call, Lent(out): Lent<Options>, at: i64, value: ValueRef) -> Result<i64> {
@@ -189,7 +190,7 @@ fn write_game(Lent(out): Lent<Options>, game: &Boxed<Game>, count: i64, simplifi
     game.summand()?.copies().try_for_each(|copies| {
         let count = copies.count.checked_mul(count as u64).ok_or_else(crate::engine::too_many_components)?;
         let (ruleset, key): (_, &Key) = (copies.component.ruleset.id, &copies.component.key);
-        out.push(crate::engine::options::Part { ruleset, key, count, simplified })
+        out.push(crate::engine::game::options::Part { ruleset, key, count, simplified })
     })
 }
 

@@ -7,11 +7,13 @@ use std::rc::Rc;
 use super::natives::typed;
 use super::{Definition, Game};
 use crate::analysis::{FIRST_LOOP, Intervals, Part, Rule};
-use crate::engine::table::{Cells, Region, View};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::game::Region;
+use crate::engine::store::table::{Cells, View};
 use crate::engine::{Announcement, Engine, Quantity, RulesetId};
-use crate::error::Result;
-use crate::limits;
-use crate::runtime::{Boxed, Call, Native, Word, native};
+use crate::ir::library::Native;
+use crate::runtime::{Boxed, Call, Word, native};
 
 // A request is twice the index of a quantity, plus 1 if it comes from a rule that is filling a table.
 pub const LABEL_OF_KEY: Native = native!(label_of_key(@call, window, ruleset, request, words));

@@ -4,10 +4,11 @@ use std::ptr::NonNull;
 
 use super::Definition;
 use super::natives::{Lent, typed};
-use crate::engine::heap::{Operation, Recorder};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::runtime::{Call, List, Native, ValueRef, Word, native};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::engine::theory::heap::{Operation, Recorder};
+use crate::ir::library::Native;
+use crate::runtime::{Call, List, ValueRef, Word, native};
 
 // Each of these takes the recorder first, and values by their numbers.
 pub const CONSTANT: Native = native!(constant(recorder, number));

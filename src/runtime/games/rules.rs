@@ -10,28 +10,18 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::natives::Listener;
-use super::samples::Model;
 use super::{Definition, Entry, Splitter, narrow};
-use crate::analysis::Rule;
-use crate::engine::heap::Recorder;
-use crate::engine::{
-    Accumulator, ClaimKind, Claimed, Component, Digest, Ending, Engine, Fill, Fingerprint, Focus, Options,
-    Rules, RulesetId, Sampler, Split, Stop, Twin, Visit,
-};
-use crate::error::Error;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::engine::accelerators::{Claiming, Describing, Portable, Splitting, Tabular};
+use crate::engine::{Component, Ending, Engine, Focus, Options, Rules, Visit};
+use crate::ir::types::Type;
 use crate::runtime::{Value, Word, object};
-use crate::types::Type;
-
-/// A rule may guard a constant that never ends. So they get this much work, and one part in so many of the run's.
-const CONSTANT_WORK: u64 = 1 << 22;
-const CONSTANT_SHARE: u64 = 32;
 
 pub struct CompiledRules {
     pub definition: Rc<Definition>,
     pub constants: Vec<Value>,
-    splitter: OnceCell<Option<Splitter>>,
+    pub(super) splitter: OnceCell<Option<Splitter>>,
 }
 
 /// The words that an entry is called with, and the values that some of them point to.
@@ -67,7 +57,7 @@ impl CompiledRules {
 
     /// The arguments, with an odd word, which is never released, for each that is not a constant.
     #[inline]
-    fn constant_words(&self) -> SmallVec<[Word; 12]> {
+    pub(super) fn constant_words(&self) -> SmallVec<[Word; 12]> {
         let mut constants = self.constants.iter().map(|constant| constant.view().word());
         self.definition
             .constant
@@ -135,7 +125,7 @@ impl CompiledRules {
     /// # Safety
     /// As for `run`. The entry must not take an extent.
     #[inline(always)]
-    unsafe fn run_quickest<T>(
+    pub(super) unsafe fn run_quickest<T>(
         &self,
         engine: &mut Engine,
         entry: Entry,
@@ -177,7 +167,7 @@ impl CompiledRules {
         result
     }
 
-    fn write(
+    pub(super) fn write(
         &self,
         engine: &mut Engine,
         entry: Entry,
@@ -189,7 +179,7 @@ impl CompiledRules {
         unsafe { self.run_quickest(engine, entry, position, out, |out| out.retract(start)) }.map(drop)
     }
 
-    fn splitter(&self, engine: &mut Engine, position: &Component) -> Result<Option<&Splitter>> {
+    pub(super) fn splitter(&self, engine: &mut Engine, position: &Component) -> Result<Option<&Splitter>> {
         if self.splitter.get().is_none() {
             let pieces = self.definition.code()?.pieces(self.definition.id);
             let graph = |ty| {
@@ -225,20 +215,6 @@ impl Rules for CompiledRules {
         self.write(engine, Entry::Options { searched: true, watched: out.watched }, position, out)
     }
 
-    fn options_to_split(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<bool> {
-        if self.splitter(engine, position)?.is_none() {
-            return Ok(false);
-        }
-        self.write(engine, Entry::OptionsToSplit, position, out).map(|()| true)
-    }
-
-    fn split(&self, keys: &[u64; Split::BATCH], count: usize, parts: &mut Split) -> bool {
-        self.splitter
-            .get()
-            .and_then(Option::as_ref)
-            .is_some_and(|splitter| splitter.split(keys, count, parts))
-    }
-
     fn exists(&self, engine: &mut Engine, position: &Component) -> Result<bool> {
         if self.definition.game.condition.is_none() {
             return Ok(true);
@@ -247,28 +223,8 @@ impl Rules for CompiledRules {
         Ok(unsafe { self.run_quickest(engine, Entry::Condition, position, &mut (), |()| ()) }? != 0)
     }
 
-    fn twin(&self) -> Option<Twin> {
-        self.definition.twin(&self.constants)
-    }
-
-    fn fingerprint(&self) -> Result<Option<Fingerprint>> {
-        self.definition.code()?.fingerprint(self.definition.id, &self.constants)
-    }
-
-    fn text_digest(&self) -> Option<Digest> {
-        self.definition.code().ok()?.text_digest(self.definition.id)
-    }
-
     fn simplify(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
         self.write(engine, Entry::Simplify, position, out)
-    }
-
-    fn claim(&self, engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>> {
-        let mut line = u64::MAX;
-        // SAFETY: this entry sets a word.
-        let result =
-            unsafe { self.run_quickest(engine, Entry::Claim(kind), position, &mut line, |_| ()) }? as i64;
-        Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
     }
 
     fn ending(&self, engine: &mut Engine, position: &Component) -> Result<Ending> {
@@ -279,10 +235,6 @@ impl Rules for CompiledRules {
         // SAFETY: this entry has no target.
         let offers = unsafe { self.run(engine, Entry::OffersWin, position, &mut (), 0) }? != 0;
         Ok(if offers { Ending::Offered } else { Ending::Open })
-    }
-
-    fn sampler(&self, model: &Component) -> Result<Option<Rc<dyn Sampler>>> {
-        Ok(Some(Rc::new(Model::new(&self.definition, self.arguments(&model.key)?.into_vec())?)))
     }
 
     fn moves(
@@ -297,60 +249,6 @@ impl Rules for CompiledRules {
         unsafe { self.run(engine, Entry::Moves, position, &mut listener, 0) }.map(drop)
     }
 
-    fn fill(
-        &self,
-        engine: &mut Engine,
-        ruleset: RulesetId,
-        accumulator: Accumulator,
-        fill: &mut Fill,
-        count: u64,
-    ) -> Result<Stop> {
-        let mut words = self.constant_words();
-        words.extend([ruleset.0.into(), std::ptr::from_mut(fill) as Word, count]);
-        // SAFETY: the entry reads only the constants, and the engine has checked that the cells are in the table.
-        let stop = unsafe { self.definition.call(engine, Entry::Fill(accumulator), &words) }?;
-        Ok([Stop::Done, Stop::Overflow, Stop::Again, Stop::Stuck][stop as usize])
-    }
-
-    fn normal_form(&self, engine: &mut Engine, ruleset: RulesetId) -> Result<Result<Rc<Rule>>> {
-        let form = match self.definition.normal_form()? {
-            Ok(form) => form,
-            Err(obstacle) => return Ok(Err(obstacle.clone())),
-        };
-        let bound = limits::within(CONSTANT_WORK + limits::spent() / CONSTANT_SHARE, || {
-            // Most rules leave nothing open but their own ruleset, and then nothing need be compiled.
-            if form.is_closed {
-                return Ok(form.rule.bound(&[ruleset.0.into()], Vec::new()));
-            }
-            // SAFETY: the entry reads only the constants, and gives a new reference to their tuple.
-            let constants = unsafe {
-                Value::from_word(
-                    self.definition.call(engine, Entry::Constants, &self.constant_words())?,
-                    form.constants,
-                )
-            };
-            form.bound(constants.view().fields())
-        });
-        // The rule might never have worked out the constant that fails.
-        match bound {
-            Err(error) if !error.is_local() => Err(error),
-            bound => Ok(bound.and_then(|rule| {
-                rule.map(Rc::new).ok_or_else(|| Error::limit("its constants take too long to work out"))
-            })),
-        }
-    }
-
-    fn sampled_options(&self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
-        // SAFETY: this entry writes to an `Options`.
-        unsafe { self.run(engine, Entry::SampledOptions, position, out, 0) }.map(drop)
-    }
-
-    fn record(&self, engine: &mut Engine, heap: &Component, recorder: &mut Recorder) -> Result<()> {
-        let entry = Entry::Shape(self.definition.heap_parameter(recorder.axis()));
-        // SAFETY: this entry takes a recorder.
-        unsafe { self.run(engine, entry, heap, recorder, 0) }.map(drop)
-    }
-
     fn write_name(&self, position: &Component, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.definition.name_with(self.arguments_regardless(position).iter()))
     }
@@ -361,5 +259,25 @@ impl Rules for CompiledRules {
         };
         let packed = || (position.ruleset.id, &position.key).cmp(&(other.ruleset.id, &other.key));
         arguments(position).cmp(&arguments(other)).then_with(packed)
+    }
+
+    fn claiming(&self) -> Option<&dyn Claiming> {
+        Some(self)
+    }
+
+    fn describing(&self) -> Option<&dyn Describing> {
+        Some(self)
+    }
+
+    fn portable(&self) -> Option<&dyn Portable> {
+        Some(self)
+    }
+
+    fn splitting(&self) -> Option<&dyn Splitting> {
+        Some(self)
+    }
+
+    fn tabular(&self) -> Option<&dyn Tabular> {
+        Some(self)
     }
 }

@@ -11,9 +11,9 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::{CompiledRules, Definition};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::engine::{Engine, Key, RulesetId};
-use crate::error::Result;
-use crate::limits;
 use crate::runtime::{Value, ValueRef};
 
 /// Copies of constants are recognised by address until they hold this many words between them.

@@ -8,11 +8,11 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::{Definition, Game};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::engine::{Component, Constants, Engine, Sampler, Sum};
-use crate::error::Result;
-use crate::limits;
+use crate::ir::types::{Type, TypeKind};
 use crate::runtime::{Boxed, Grid, List, Map, Set, Value, ValueRef, boxed};
-use crate::types::{Type, TypeKind};
 
 /// The work of copying one value.
 const VALUE_COST: u64 = 30;
@@ -252,7 +252,8 @@ impl Shrinking<'_> {
         let mut small = Sum::default();
         for component in sum.components().take(self.rng.usize(0..=self.size.isqrt() as usize)) {
             limits::spend(VALUE_COST)?;
-            if let Some(model) = component.rules().sampler(component)?
+            if let Some(model) =
+                component.rules().claiming().map(|rules| rules.sampler(component)).transpose()?
                 && let Some(copy) =
                     model.shrunken(self.engine, self.size * 2 / 3, Constants::Kept, self.rng)?
             {

@@ -2,12 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 
+use crate::base::error::Result;
 use crate::engine::Split;
-use crate::error::Result;
+use crate::ir::types::Type;
 use crate::runtime::flood::Lanes;
 use crate::runtime::graph::SmallGraph;
 use crate::runtime::{Grid, List, Value, bits};
-use crate::types::Type;
 
 /// What such a `simplify` does.
 #[derive(Clone, Copy)]

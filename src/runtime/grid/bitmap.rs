@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::Grid;
 use super::small::{self, Small};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::runtime::bits::{self, Operation, Storage};
 
 /// Boards of up to 512 cells are worked on without allocating.

@@ -8,8 +8,8 @@ use std::cmp::Ordering;
 use super::Grid;
 use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::runtime::bits;
 
 impl Grid {

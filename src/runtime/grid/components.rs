@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 use super::Grid;
 use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::flood::{Bands, Edges};
 use crate::runtime::{List, Value};
-use crate::types::Type;
 
 impl Grid {
     /// In ascending order, each where it is on the board.

@@ -22,9 +22,9 @@ use self::bitmap::Bitmap;
 use self::small::Small;
 use super::bits::{self, Operation, Storage};
 use super::value::Handle;
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::types::Type;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 
 /// Every row and column is below this.
 const SIDE_LIMIT: i64 = 1 << 31;

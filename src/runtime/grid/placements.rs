@@ -11,10 +11,10 @@ use hashbrown::HashMap;
 use super::bitmap::{Bitmap, Held};
 use super::small::{self, Small};
 use super::{Cell, Grid};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::{List, Value, bits};
-use crate::types::Type;
 
 /// A shape has at most this many turns and flips.
 const IMAGES: usize = 8;

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Builtin, Group, at_least};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::cursor::{Cursor, Sequence};
 use crate::runtime::{Boxed, List, ValueRef, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Choices",

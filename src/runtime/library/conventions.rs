@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::{Builtin, Group, at_least};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::engine::{self, Convention, Outcome, Pace, Quotient, Sum};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::ir::types::Type;
 use crate::runtime::games::{Family, Game};
 use crate::runtime::{Boxed, Call, List, Opaque, Value, display, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Misère play, loopy games and the length of play",

@@ -1,8 +1,8 @@
 //! Functions that reduce a list to one value.
 
 use super::{Builtin, Group, Inline};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::runtime::{List, native};
 
 pub const GROUP: Group = Group {

@@ -1,8 +1,8 @@
 //! Making boards, and taking them apart.
 
 use super::{Builtin, Group};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::runtime::{Grid, List, ValueRef, native};
 
 pub const GROUP: Group = Group {

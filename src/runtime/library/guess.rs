@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::{Builtin, Group};
+use crate::base::error::Result;
 use crate::engine::Engine;
 use crate::engine::guess::{self, Extent, Names, Parameter};
-use crate::error::Result;
+use crate::ir::types::Type;
 use crate::runtime::games::Family;
 use crate::runtime::{Boxed, Call, Opaque, Value, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Conjectures",

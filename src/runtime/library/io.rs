@@ -1,9 +1,9 @@
 //! Reading the input and writing the output.
 
 use super::{Builtin, Group, at_least};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::ir::types::Type;
 use crate::runtime::{Call, List, Value, ValueRef, display, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Input and output",

@@ -5,11 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Builtin, Group, Inline, at_least};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::sorting::{in_pieces, sort_scalars};
 use crate::runtime::{Boxed, Call, List, Map, Progression, Value, ValueRef, Word, display, native};
-use crate::types::Type;
 
 /// A list this short is worked on without allocating a table.
 const SHORT: usize = 12;

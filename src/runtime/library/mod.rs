@@ -17,19 +17,10 @@ pub mod questions;
 mod sets;
 mod text;
 
-use std::fmt;
+use crate::base::error::{Error, Result};
+use crate::ir::library::{Builtin, Builtins, Group, Inline};
 
-use super::Native;
-use crate::error::{Error, Result};
-use crate::ir::Effects;
-
-/// The functions of one topic.
-pub struct Group {
-    pub title: &'static str,
-    pub functions: &'static [Builtin],
-}
-
-pub static GROUPS: &[Group] = &[
+pub static BUILTINS: Builtins = Builtins(&[
     questions::GROUP,
     periods::GROUP,
     conventions::GROUP,
@@ -45,155 +36,7 @@ pub static GROUPS: &[Group] = &[
     sets::GROUP,
     grids::GROUP,
     io::GROUP,
-];
-
-pub struct Builtin {
-    /// As in `repeat(x: T, n) -> [T]`.
-    ///
-    /// - A parameter without a type is an Int, and a function without `->` is a statement.
-    /// - A single capital letter is any type. `Family` and `Family2` have one and two `_`s. Any other
-    ///   name that the language lacks is a record.
-    /// - A list parameter also takes a Set, a Grid or a map.
-    /// - `items...` takes any arguments and passes them as one tuple.
-    /// - A name that starts with a dot is a field of its one argument.
-    /// - Several functions may have the same name; the arguments choose among them.
-    pub signature: &'static str,
-    pub doc: &'static str,
-    /// Code, and what it prints.
-    pub example: Option<(&'static str, &'static str)>,
-    pub effects: Effects,
-    pub implementation: Implementation,
-}
-
-#[derive(Clone, Copy)]
-pub enum Implementation {
-    Native(Native),
-    /// Returns a cursor over the items of the list that the signature promises.
-    Lazy(Native),
-    /// Written out by `lower`, so that it joins the loops around it.
-    Inline(Inline),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Inline {
-    Sum,
-    Product,
-    Xor,
-    /// Of one list, or of two values.
-    Min,
-    Max,
-    Any,
-    All,
-    Len,
-    First,
-    Last,
-    Count,
-    List,
-    Set,
-    Enumerate,
-    Zip,
-    Digits,
-    Powers,
-    Abs,
-    SquareRoot,
-    Popcount,
-    BitLength,
-    TrailingZeros,
-    /// A Char or a Bool as an Int.
-    ToInt,
-    Value,
-}
-
-impl Builtin {
-    pub const fn native(signature: &'static str, function: Native) -> Builtin {
-        Builtin::new(signature, Implementation::Native(function))
-    }
-
-    pub const fn lazy(signature: &'static str, function: Native) -> Builtin {
-        Builtin::new(signature, Implementation::Lazy(function))
-    }
-
-    pub const fn inline(signature: &'static str, inline: Inline) -> Builtin {
-        Builtin::new(signature, Implementation::Inline(inline))
-    }
-
-    const fn new(signature: &'static str, implementation: Implementation) -> Builtin {
-        Builtin {
-            signature,
-            doc: "",
-            example: None,
-            effects: Effects { io: false, asks: false },
-            implementation,
-        }
-    }
-
-    pub const fn doc(self, doc: &'static str) -> Builtin {
-        Builtin { doc, ..self }
-    }
-
-    pub const fn example(self, code: &'static str, output: &'static str) -> Builtin {
-        Builtin { example: Some((code, output)), ..self }
-    }
-
-    /// It reads input or writes output, so no rule may reach it.
-    pub const fn io(mut self) -> Builtin {
-        self.effects.io = true;
-        self
-    }
-
-    /// It asks the engine a question.
-    pub const fn asks(mut self) -> Builtin {
-        self.effects.asks = true;
-        self
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.signature.split_once('(').map_or(self.signature, |(name, _)| name)
-    }
-
-    /// How many parameters the signature lists.
-    pub fn arity(&self) -> usize {
-        let mut depth = 0;
-        let mut commas = 0;
-        for letter in self.signature[self.name().len()..].chars() {
-            match letter {
-                '(' | '[' => depth += 1,
-                ')' if depth == 1 => break,
-                ')' | ']' => depth -= 1,
-                ',' if depth == 1 => commas += 1,
-                _ => {}
-            }
-        }
-        if self.signature[self.name().len()..].starts_with("()") { 0 } else { commas + 1 }
-    }
-
-    pub fn as_inline(&self) -> Option<Inline> {
-        match self.implementation {
-            Implementation::Inline(inline) => Some(inline),
-            Implementation::Native(_) | Implementation::Lazy(_) => None,
-        }
-    }
-}
-
-impl fmt::Debug for Builtin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-pub fn all() -> impl Iterator<Item = &'static Builtin> {
-    GROUPS.iter().flat_map(|group| group.functions)
-}
-
-pub fn named(name: &str) -> impl Iterator<Item = &'static Builtin> {
-    all()
-        .filter(move |builtin| builtin.signature.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
-}
-
-/// The function that the compiler's own rewriting calls.
-pub fn exactly(name: &str, arity: usize) -> &'static Builtin {
-    named(name).find(|builtin| builtin.arity() == arity).expect("the library declares it")
-}
+]);
 
 /// Checks an argument, which `what` names for the error. `least` is not negative.
 #[inline]

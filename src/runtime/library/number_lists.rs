@@ -1,11 +1,11 @@
 //! Primes, divisors, powers and digits.
 
 use super::{Builtin, Group, Inline, at_least};
-use crate::arithmetic::{self, Factors};
-use crate::error::Result;
-use crate::limits;
+use crate::base::arithmetic::Factors;
+use crate::base::error::Result;
+use crate::base::{arithmetic, limits};
+use crate::ir::types::Type;
 use crate::runtime::{List, Value, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Primes, divisors and digits",

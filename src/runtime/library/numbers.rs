@@ -1,9 +1,8 @@
 //! Functions from Ints to an Int.
 
 use super::{Builtin, Group, Inline, at_least};
-use crate::arithmetic;
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::{arithmetic, limits};
 use crate::runtime::native;
 use crate::runtime::operators::overflow;
 

@@ -1,8 +1,8 @@
 //! The search for a period, and the fields of its result.
 
 use super::{Builtin, Group, at_least};
-use crate::engine::heap::Period;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::engine::theory::heap::Period;
 use crate::runtime::games::Family;
 use crate::runtime::{Boxed, Call, Opaque, native};
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Builtin, Group};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::report::graph::{self, Graph};
 use crate::report::sheet::{Axis, Sheet};
 use crate::report::{self, plot, table, text};

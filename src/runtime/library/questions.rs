@@ -1,13 +1,14 @@
 //! Questions about positions and families, and the fields of a move.
 
 use super::{Builtin, Group, Inline};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::engine::{self, Family as _, Outcome};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::ir::library::Native;
+use crate::ir::types::Type;
 use crate::report::verdict::Verdict;
 use crate::runtime::games::{Family, Game, Members, Move};
-use crate::runtime::{Boxed, Call, List, Native, Shown, Value, ValueRef, boxed, display, native};
-use crate::types::Type;
+use crate::runtime::{Boxed, Call, List, Shown, Value, ValueRef, boxed, display, native};
 
 pub const GROUP: Group = Group {
     title: "Questions",

@@ -5,11 +5,11 @@ use std::cell::RefCell;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Builtin, Group, Inline};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::graph::{SmallGraph, for_neighbours_among};
 use crate::runtime::{List, Set, Word, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Sets",

@@ -3,11 +3,11 @@
 use std::num::{IntErrorKind, ParseIntError};
 
 use super::{Builtin, Group, Inline};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::operators::overflow;
 use crate::runtime::{List, ValueRef, display, native};
-use crate::types::Type;
 
 pub const GROUP: Group = Group {
     title: "Text",

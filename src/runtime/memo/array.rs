@@ -2,11 +2,11 @@
 //!
 //! A cell holds a *code*: [`UNKNOWN`], [`ELSEWHERE`], or a result plus the [`bias`] of its type.
 
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::Word;
 use crate::runtime::bounds::{Axes, Bounds};
-use crate::types::Type;
 
 pub const UNKNOWN: Word = 0;
 /// The result has no code of the cell's width, or the key has no cell.

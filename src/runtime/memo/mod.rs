@@ -13,11 +13,12 @@ use smallvec::SmallVec;
 
 use self::results::Results;
 use super::rows::LOOKUP_WORK;
-use super::{Call, Keys, Native, Set, Value, ValueRef, Word, native};
-use crate::error::Result;
+use super::{Call, Keys, Set, Value, ValueRef, Word, native};
+use crate::base::error::Result;
+use crate::base::limits;
 use crate::ir::FunctionId;
-use crate::limits;
-use crate::types::Type;
+use crate::ir::library::Native;
+use crate::ir::types::Type;
 
 /// The word that stands for a counted value in a key.
 pub const IDENTITY: Native = native!(identity(@call, value));

@@ -1,12 +1,12 @@
 //! The results of one function: in an array where its keys are dense, and in a hash table elsewhere.
 
 use super::array::{self, Array};
-use crate::error::Result;
-use crate::limits;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::ir::types::Type;
 use crate::runtime::bounds::{Bounds, MOST_AXES};
 use crate::runtime::rows::{LOOKUP_WORK, Rows};
 use crate::runtime::{Value, Word};
-use crate::types::Type;
 
 /// The array is reconsidered when the hash table has this many rows, and each time that it has doubled.
 const FIRST_REVIEW: usize = 16;

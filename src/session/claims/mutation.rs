@@ -10,14 +10,15 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
+use crate::base::error::{ErrorKind, Result};
+use crate::base::limits;
+use crate::base::limits::Limits;
 use crate::check::Origin;
 use crate::engine::{ClaimKind, Component, Convention, Ending, Engine, Outcome, Settings, Sum};
-use crate::error::{ErrorKind, Result};
-use crate::limits::{self, Limits};
+use crate::ir::types::Type;
 use crate::runtime::Value;
 use crate::runtime::games::{CompiledRules, Definition};
 use crate::session::Session;
-use crate::types::Type;
 
 const BOUND: i64 = 1_000_000;
 const CHECKING_WORK: u64 = 20_000_000;
@@ -157,7 +158,7 @@ fn is_false_at(
     let twin = original.position(engine, arguments)?;
     let whole = Sum::from(twin.clone());
     for kind in [ClaimKind::Value, ClaimKind::Losing, ClaimKind::MisereLosing] {
-        if let Some(claimed) = position.rules().claim(engine, &position, kind)? {
+        if let Some(claimed) = position.rules().claiming().unwrap().claim(engine, &position, kind)? {
             let truth = match kind {
                 ClaimKind::Value => engine.value(&whole)? as i64,
                 ClaimKind::Losing => (engine.outcome(&whole)? == Outcome::Loss).into(),

@@ -9,10 +9,10 @@ mod reference;
 use std::rc::Rc;
 
 use fastrand::Rng;
+use grundy::base::error::Result;
 use grundy::engine::{
     Component, Convention, Engine, Move, Options, Outcome, Outline, Pace, Rules, RulesetId, Settings, Sum,
 };
-use grundy::error::Result;
 use reference::Reference;
 
 const CONVENTIONS: [Convention; 2] = [Convention::Normal, Convention::Misere];

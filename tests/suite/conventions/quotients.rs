@@ -1,6 +1,6 @@
 //! Misère quotients, against search and against themselves without the periodicity theorem.
 
-use grundy::limits;
+use grundy::base::limits;
 
 use super::*;
 use crate::support::Script;

@@ -6,8 +6,8 @@ mod model;
 mod spelling;
 
 use fastrand::Rng;
+use grundy::base::limits;
 use grundy::engine::{Method, Settings};
-use grundy::limits;
 use invent::Kind;
 use model::{Component, Model, NIM, Question};
 use spelling::Spelling;

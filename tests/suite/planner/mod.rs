@@ -3,8 +3,8 @@
 mod grammar;
 
 use fastrand::Rng;
+use grundy::base::limits;
 use grundy::engine::{Method, Settings};
-use grundy::limits;
 
 use crate::support::{Script, rounds};
 use grammar::{Grammar, Input};

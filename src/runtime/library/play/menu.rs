@@ -4,12 +4,12 @@
 
 use std::ops::{ControlFlow, Range};
 
+use crate::base::error::Result;
 use crate::engine::{Component, Copies, Ending, Engine, Focus, Move, Sum};
-use crate::error::Result;
+use crate::ir::types::Type;
 use crate::report::text::{abridged, counted};
 use crate::runtime::Grid;
 use crate::runtime::games::{self, CompiledRules};
-use crate::types::Type;
 
 /// The moves on a page are shared among its components.
 const PAGE_MOVES: u64 = 24;

@@ -3,8 +3,8 @@
 mod menu;
 
 use super::{Builtin, Group};
+use crate::base::error::Result;
 use crate::engine::{Convention, Engine, Move, Outcome, Sum};
-use crate::error::Result;
 use crate::report::text::abridged;
 use crate::runtime::games::Game;
 use crate::runtime::{Boxed, Call, Host, native};

@@ -1,0 +1,71 @@
+//! What has been found out about a position's options while its rule is still writing them.
+
+use std::cmp::Reverse;
+
+use super::{Knowledge, Options};
+
+/// An option whose value is not known. The order is the one to try them in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate {
+    /// The size of its largest part that is not known.
+    pub cost: u64,
+    /// The start of that part's key. Any fixed order of ties makes more positions recur.
+    pub tie: Reverse<u64>,
+    /// The xor of the values of the parts that are known.
+    pub rest: u64,
+    /// Whether another part is not known either.
+    pub several: bool,
+    /// The offsets of that part and of the option.
+    pub largest: usize,
+    pub option: usize,
+}
+
+impl Candidate {
+    /// One that is put in its place without being compared.
+    #[inline]
+    pub fn in_order(rest: u64, several: bool, largest: usize, option: usize) -> Candidate {
+        Candidate { cost: 0, tie: Reverse(0), rest, several, largest, option }
+    }
+}
+
+/// The state of one listing. It travels with the buffer.
+#[derive(Default)]
+pub struct Listing {
+    /// For each position on the search's path, its candidates.
+    pub candidates: Vec<Candidate>,
+    /// The values that options are known to have, as values ruled out.
+    pub seen: Knowledge,
+    /// The value that settles the question, if one does.
+    target: Option<u64>,
+    /// The options before this have been looked up, and those before `fetched` asked of the memory.
+    pub next: usize,
+    pub fetched: usize,
+    /// The index of this listing's first candidate.
+    first: usize,
+}
+
+impl Listing {
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.target.is_some_and(|target| self.seen.is(target).is_some())
+    }
+}
+
+impl Options {
+    /// Starts a listing at the end of the buffer.
+    pub fn watch(&mut self, target: Option<u64>) {
+        let listing = &mut self.listing;
+        (listing.seen, listing.target, listing.first) =
+            (Knowledge::default(), target, listing.candidates.len());
+        (listing.next, listing.fetched, self.watched) = (self.len, self.len, true);
+    }
+
+    /// Takes back the options of one position, which start here, so that they can be written again.
+    pub fn retract(&mut self, start: usize) {
+        self.truncate(start);
+        if self.watched {
+            (self.listing.next, self.listing.fetched) = (start, start);
+            self.listing.candidates.truncate(self.listing.first);
+        }
+    }
+}

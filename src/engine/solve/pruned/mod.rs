@@ -1,0 +1,346 @@
+//! Pruned search: whether a position has one given value, without visiting every option.
+//!
+//! G has the value k exactly when G + *k is lost: when G has no smaller value, and no option of G has the
+//! value k. The method is from Lemoine and Viennot, *Nimbers are inevitable* (2012).
+
+mod batches;
+mod listing;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::engine::game::{Candidate, Component, Key, Knowledge, Options};
+pub use batches::Split;
+
+use super::crew::Crew;
+use super::cycle;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits;
+use crate::engine::{Engine, Method};
+
+/// This search recurses. Below this depth it hands over to the one with an explicit stack.
+const DEEPEST: usize = 200_000;
+/// So it does when less stack than this is left for the rules.
+const LEAST_STACK: usize = 1 << 20;
+/// The work allowed for a first listing of a position's moves. If there are more, one of those listed
+/// may still settle the question.
+const FIRST_LISTING: u64 = 1 << 18;
+
+/// A question that has filled the memory this often is refused: it would mostly be finding what it has forgotten.
+const MOST_EVICTIONS: u32 = 32;
+
+/// The values that positions are known not to have, where the memo has no room for that: beside a short key it
+/// holds only the least few. Without this, each visit would list the moves again.
+pub type RuledOut = HashMap<Key, Knowledge>;
+
+#[derive(Default)]
+pub struct Pruned {
+    options: Options,
+    /// The positions that lead to the current one: the offset of each, and the value that is asked about.
+    path: Vec<(usize, Option<u64>)>,
+    entered: u64,
+    evictions: u32,
+    /// The depth of a position that another thread has settled. The search is on its way back there.
+    overtaken: Option<usize>,
+    deepest: usize,
+    batches: Option<Box<batches::Batches>>,
+}
+
+impl Engine {
+    /// Whether the sum of `parts`, which need no simplifying, has the value `target`.
+    pub(in crate::engine) fn pruned_has_value(
+        &mut self,
+        parts: &[(Component, u64)],
+        target: u64,
+    ) -> Result<bool> {
+        self.note_all(parts, Method::PrunedOutcome);
+        self.pruned(parts, |pruned, engine| pruned.option_has_value(engine, 0, target))
+    }
+
+    pub(in crate::engine) fn pruned_value(&mut self, position: &Component) -> Result<u64> {
+        self.note(position, Method::PrunedValue);
+        self.pruned(&[(position.clone(), 1)], |pruned, engine| pruned.value(engine, 0))
+    }
+
+    fn pruned<T>(
+        &mut self,
+        parts: &[(Component, u64)],
+        ask: impl FnOnce(&mut Pruned, &mut Engine) -> Result<T>,
+    ) -> Result<T> {
+        let mut pruned = self.spare_pruned.pop().unwrap_or_default();
+        pruned.options.truncate(0);
+        (pruned.deepest, pruned.evictions) = (8, 0);
+        for (component, count) in parts {
+            pruned.options.push_part(component, *count)?;
+        }
+        pruned.options.end_option()?;
+        let result = ask(&mut pruned, self).map_err(|error| match parts.last() {
+            Some((component, _)) => error.with_progress(|| self.progress(component)),
+            None => error,
+        });
+        if result.is_ok() && pruned.options.capacity < 1 << 16 {
+            self.spare_pruned.push(pruned);
+        }
+        result
+    }
+}
+
+impl Pruned {
+    fn value(&mut self, engine: &mut Engine, offset: usize) -> Result<u64> {
+        let position = self.position(engine, offset)?;
+        if !engine.prunes_values(&position) {
+            return engine.solve(&position);
+        }
+        let found = match engine
+            .known(&position)
+            .value()
+            .map_or_else(|| engine.value_without_search(&position), |known| Ok(Some(known)))?
+        {
+            None => self.learn(engine, &position, offset, None)?.value(),
+            found => found,
+        };
+        found.map_or_else(|| engine.solve_in_full(&position), Ok)
+    }
+
+    /// The part at `offset`, which is an option of the last position on the path.
+    fn position(&self, engine: &mut Engine, offset: usize) -> Result<Component> {
+        let position = engine.component(self.options.part_at(offset));
+        if let Some(&(parent, _)) = self.path.last() {
+            engine.admit(&position, |engine| engine.component(self.options.part_at(parent)))?;
+        }
+        Ok(position)
+    }
+
+    #[inline]
+    fn has_value(&mut self, engine: &mut Engine, offset: usize, target: u64) -> Result<bool> {
+        match engine.known_part(self.options.part_at(offset)).is(target) {
+            Some(answer) => Ok(answer),
+            None => self.find_whether(engine, offset, target),
+        }
+    }
+
+    fn find_whether(&mut self, engine: &mut Engine, offset: usize, target: u64) -> Result<bool> {
+        let position = self.position(engine, offset)?;
+        if engine
+            .state(&position)
+            .ruled_out
+            .get(&position.key)
+            .is_some_and(|known| known.is(target).is_some())
+        {
+            return Ok(false);
+        }
+        if let Some(answer) = engine.has_value_without_search(&position, target)? {
+            return Ok(answer);
+        }
+        match self.learn(engine, &position, offset, Some(target))?.is(target) {
+            Some(answer) => Ok(answer),
+            None => Ok(engine.solve_in_full(&position)? == target),
+        }
+    }
+
+    /// Searches the part at `offset` for whether it has the value `target`, or else for its value. It
+    /// learns nothing if that is better left to the full search.
+    fn learn(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        offset: usize,
+        target: Option<u64>,
+    ) -> Result<Knowledge> {
+        if self.path.len() > self.deepest {
+            self.deepest *= 2;
+            cycle::check_path(
+                self.path.iter().map(|&(at, _)| engine.component(self.options.part_at(at))),
+                position,
+            )?;
+        }
+        if self.path.len() > DEEPEST
+            || !limits::stack_has_room(LEAST_STACK)
+            || target > Some(Knowledge::GREATEST_EXCLUDED)
+            || position.outline().may_loop
+        {
+            return Ok(Knowledge::default());
+        }
+        self.check_overtaken(engine)?;
+        self.path.push((offset, target));
+        let (start, first) = (self.options.begin(), self.options.listing.candidates.len());
+        engine.crew.iter().for_each(|crew| crew.enter(&position.key));
+        let known = self.decide(engine, position, target);
+        engine.crew.iter().for_each(|crew| crew.leave(&position.key));
+        self.options.truncate(start);
+        self.options.listing.candidates.truncate(first);
+        self.path.pop();
+        if self.overtaken.take_if(|depth| *depth == self.path.len()).is_some() {
+            return Ok(engine.known(position));
+        }
+        let known = known?;
+        engine
+            .learn(position, known)
+            .or_else(|error| self.learn_after_evicting(engine, position, known, error))?;
+        if target.is_some_and(|target| {
+            target > 0 && known.value().is_none() && engine.known(position).is(target).is_none()
+        }) {
+            let ruled_out = engine.state_mut(position).ruled_out.entry(position.key.clone()).or_default();
+            *ruled_out = ruled_out.and(known);
+        }
+        Ok(known)
+    }
+
+    /// This search needs no position that it has finished with, and small ones are the cheapest to find again.
+    #[cold]
+    fn learn_after_evicting(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        known: Knowledge,
+        error: Error,
+    ) -> Result<()> {
+        self.evictions += 1;
+        if error.kind != ErrorKind::NoRoom
+            || self.evictions > MOST_EVICTIONS
+            || !engine.state_mut(position).memo.evict(position.outline().measure)
+        {
+            return Err(error);
+        }
+        engine.state_mut(position).ruled_out = RuledOut::default();
+        engine.note(position, Method::Eviction);
+        engine.learn(position, known)
+    }
+
+    /// Now and then, gives up the work that another thread has made needless.
+    #[inline]
+    fn check_overtaken(&mut self, engine: &Engine) -> Result<()> {
+        self.entered += 1;
+        if engine.crew.is_none() || !self.entered.is_multiple_of(32) {
+            return Ok(());
+        }
+        self.overtaken = self.path.iter().take(64).position(|&(offset, target)| {
+            let known = engine.known_part(self.options.part_at(offset));
+            target.map_or(known.value().is_some(), |target| known.is(target).is_some())
+        });
+        self.overtaken.map_or(Ok(()), |_| Err(Error::of_kind(ErrorKind::Interrupted, "overtaken")))
+    }
+
+    fn decide(
+        &mut self,
+        engine: &mut Engine,
+        position: &Component,
+        target: Option<u64>,
+    ) -> Result<Knowledge> {
+        let (start, first) = (self.options.len, self.options.listing.candidates.len());
+        let (mut known, mut budget) = (engine.known(position), FIRST_LISTING);
+        loop {
+            self.options.watch(target);
+            let in_batches = budget == FIRST_LISTING && self.list_in_batches(engine, position)?;
+            let complete = in_batches
+                || limits::within(budget, || engine.expand_unchecked(position, &mut self.options))?.is_some();
+            limits::spend(16 + (self.options.len - start) as u64)?;
+            self.options.watched = false;
+            if !in_batches {
+                engine.look_at_rest(&mut self.options);
+            }
+            known = known.and(self.options.listing.seen);
+            if known.value().is_some() || target.is_some_and(|target| known.is(target).is_some()) {
+                return Ok(known);
+            }
+            if !in_batches {
+                self.options.listing.candidates[first..].sort_unstable();
+            }
+            if let Some(target) = target
+                && self.some_option_has_value(engine, first, target)?
+            {
+                return Ok(known.excluding(target));
+            }
+            if complete {
+                break;
+            }
+            self.options.truncate(start);
+            self.options.listing.candidates.truncate(first);
+            budget *= 16;
+        }
+        // No option has the value `target`, so the mex is at most that.
+        for value in 0..=Knowledge::GREATEST_EXCLUDED {
+            let is_option = known.is(value).is_some()
+                || Some(value) != target
+                    && (self.is_witnessed(engine, first, value)
+                        || self.some_option_has_value(engine, first, value)?);
+            if !is_option {
+                return Ok(Knowledge::exactly(value));
+            }
+            known = known.excluding(value);
+        }
+        Ok(known)
+    }
+
+    /// Whether the memo now shows that an option has this value.
+    fn is_witnessed(&self, engine: &Engine, first: usize, target: u64) -> bool {
+        self.options.listing.candidates[first..].iter().any(|candidate| {
+            !candidate.several
+                && engine.known_part(self.options.part_at(candidate.largest)).value()
+                    == Some(target ^ candidate.rest)
+        })
+    }
+
+    fn some_option_has_value(&mut self, engine: &mut Engine, first: usize, target: u64) -> Result<bool> {
+        let end = self.options.listing.candidates.len();
+        limits::spend(4 * (end - first) as u64)?;
+        // An option that another thread is working on is left to the end, when it is probably known.
+        let mut deferred: SmallVec<[Candidate; 4]> = SmallVec::new();
+        for index in first..end {
+            let candidate = self.options.listing.candidates[index];
+            let occupied = |crew: &Crew| crew.is_occupied(self.options.part_at(candidate.largest).key);
+            if engine.crew.as_ref().is_some_and(occupied) {
+                deferred.push(candidate);
+            } else if self.candidate_has_value(engine, candidate, target)? {
+                return Ok(true);
+            }
+        }
+        for candidate in deferred {
+            if self.candidate_has_value(engine, candidate, target)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn candidate_has_value(
+        &mut self,
+        engine: &mut Engine,
+        candidate: Candidate,
+        target: u64,
+    ) -> Result<bool> {
+        if candidate.several {
+            self.option_has_value(engine, candidate.option, target)
+        } else {
+            self.has_value(engine, candidate.largest, target ^ candidate.rest)
+        }
+    }
+
+    /// Finds the value of every part but the largest, and asks of that only whether it makes up the rest.
+    /// Equal parts cancel.
+    fn option_has_value(&mut self, engine: &mut Engine, option: usize, target: u64) -> Result<bool> {
+        let (mut open, mut rest) = (SmallVec::<[usize; 4]>::new(), 0);
+        let mut parts = self.options.parts_at(option);
+        while let (offset, Some(part)) = (parts.offset, parts.next()) {
+            match engine.known_part(part).value() {
+                _ if part.count % 2 == 0 => {}
+                Some(value) => rest ^= value,
+                None => open.push(offset),
+            }
+        }
+        let identity = |&offset: &usize| {
+            let part = self.options.part_at(offset);
+            (engine.ruleset(part.ruleset).outline.measure.of(part.key), part.ruleset, part.key)
+        };
+        open.sort_unstable_by_key(identity);
+        let uncancelled =
+            open.chunk_by(|a, b| identity(a) == identity(b)).filter(|equal| equal.len() % 2 == 1);
+        let mut open: SmallVec<[usize; 4]> = uncancelled.map(|equal| equal[0]).collect();
+        let largest = open.pop();
+        for offset in open {
+            rest ^= self.value(engine, offset)?;
+        }
+        largest.map_or(Ok(rest == target), |largest| self.has_value(engine, largest, target ^ rest))
+    }
+}

@@ -1,0 +1,179 @@
+//! A quotient that grows by one heap at a time. Here any component counts as a heap.
+//!
+//! Most heaps act as a sum of earlier ones does, which a quick test shows. Only the others become
+//! generators, for which the quotient is solved again.
+
+use super::monoid::{Element, Monoid};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::engine::Engine;
+use crate::engine::game::multiset::Multiset;
+use crate::engine::game::{Component, Options, multiset};
+use crate::engine::solve::fold::{Fold, Kind, Labels};
+use crate::engine::theory::loopy;
+
+const MOST_HEAPS: usize = 20_000;
+
+pub struct Builder {
+    /// 0 for a component without moves, and otherwise the number of its heap plus 1.
+    labels: Labels,
+    /// The options of each heap, as sums of earlier heaps.
+    options: Vec<Vec<Multiset>>,
+    /// For each heap, the sum of generating heaps that stands in for it. A generator stands for itself.
+    stand_ins: Vec<Multiset>,
+    /// The heaps that are generators, ascending.
+    generators: Vec<u32>,
+    pub monoid: Monoid,
+    pub elements: Vec<Element>,
+    /// Changes whenever the elements do.
+    pub version: u64,
+}
+
+impl Builder {
+    pub fn new() -> Result<Builder> {
+        Ok(Builder {
+            labels: Labels::default(),
+            options: Vec::new(),
+            stand_ins: Vec::new(),
+            generators: Vec::new(),
+            monoid: Monoid::solve(&[])?,
+            elements: Vec::new(),
+            version: 0,
+        })
+    }
+
+    /// Adds some components and all that they lead to. Returns their sum.
+    pub fn add(&mut self, engine: &mut Engine, parts: &[(Component, u64)]) -> Result<Multiset> {
+        let mut sum = Multiset::new();
+        for (part, count) in parts {
+            add_labelled(&mut sum, engine.fold(self, part)?, *count)?;
+        }
+        Ok(sum)
+    }
+
+    /// The element of a component that has been added.
+    pub fn element_of(&self, position: &Component) -> Option<Element> {
+        let label = self.labels.get(position.ruleset.id, &position.key)?;
+        Some(label.checked_sub(1).map_or(0, |heap| self.elements[heap as usize]))
+    }
+
+    pub fn element(&self, sum: &[u64]) -> Element {
+        self.monoid.element(sum, &self.elements)
+    }
+
+    /// Adds a heap with at least one option, and returns its number. An error changes nothing.
+    pub fn add_heap(&mut self, options: Vec<Multiset>) -> Result<u32> {
+        let heap = self.options.len();
+        if heap >= MOST_HEAPS {
+            return Err(Error::limit(format!(
+                "a misère quotient holds at most {MOST_HEAPS} heaps, unless a period is proved"
+            )));
+        }
+        limits::spend((16 * options.len() + 8 * self.monoid.order()) as u64)?;
+        let wins = self.monoid.wins(&options, &self.elements);
+        let found =
+            (0..self.monoid.order() as Element).find_map(|x| Some((x, self.monoid.stand_in(x, &wins)?)));
+        self.options.push(options);
+        match found {
+            Some((element, sum)) => {
+                let in_heaps = |&term| {
+                    multiset::term(self.generators[multiset::atom(term) as usize], multiset::count(term))
+                };
+                self.stand_ins.push(sum.iter().map(in_heaps).collect::<Result<_>>()?);
+                self.elements.push(element);
+            }
+            None => self.solve_with(heap).inspect_err(|_| self.options.truncate(heap))?,
+        }
+        Ok(heap as u32)
+    }
+
+    /// Makes the newest heap a generator, and then each heap whose stand-in no longer serves.
+    fn solve_with(&mut self, newest: usize) -> Result<()> {
+        let (mut stand_ins, mut generators) = (self.stand_ins.clone(), self.generators.clone());
+        stand_ins.push(Multiset::new());
+        let mut failed = vec![newest];
+        loop {
+            for &heap in &failed {
+                stand_ins[heap] = Multiset::from_slice(&[multiset::term(heap as u32, 1)?]);
+                generators.push(heap as u32);
+            }
+            generators.sort_unstable();
+            limits::spend(32 * self.options.iter().map(Vec::len).sum::<usize>() as u64)?;
+            let in_generators = |sum: &Multiset| substitute(sum, &stand_ins, &generators);
+            let options_of = |&heap: &u32| distinct(self.options[heap as usize].iter().map(in_generators));
+            let monoid = Monoid::solve(&generators.iter().map(options_of).collect::<Result<Vec<_>>>()?)?;
+            let element = |heap| {
+                Ok(monoid.element(
+                    &substitute(&[multiset::term(heap, 1)?], &stand_ins, &generators)?,
+                    &monoid.generators,
+                ))
+            };
+            let elements = (0..=newest as u32).map(element).collect::<Result<Vec<_>>>()?;
+            let fails = |&heap: &usize| {
+                generators.binary_search(&(heap as u32)).is_err()
+                    && monoid.stand_in(elements[heap], &monoid.wins(&self.options[heap], &elements)).is_none()
+            };
+            failed = (0..newest).filter(fails).collect();
+            if failed.is_empty() {
+                (self.stand_ins, self.generators, self.monoid, self.elements) =
+                    (stand_ins, generators, monoid, elements);
+                self.version += 1;
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// A sum of heaps as a sum of generators, each numbered by its place among them.
+fn substitute(sum: &[u64], stand_ins: &[Multiset], generators: &[u32]) -> Result<Multiset> {
+    let mut heaps = Multiset::new();
+    for &term in sum {
+        multiset::add(&mut heaps, &stand_ins[multiset::atom(term) as usize], multiset::count(term))?;
+    }
+    let place = |heap| generators.partition_point(|&generator| generator < heap) as u32;
+    heaps.into_iter().map(|term| multiset::term(place(multiset::atom(term)), multiset::count(term))).collect()
+}
+
+fn distinct(sums: impl Iterator<Item = Result<Multiset>>) -> Result<Vec<Multiset>> {
+    let mut sums = sums.collect::<Result<Vec<_>>>()?;
+    sums.sort_unstable();
+    sums.dedup();
+    Ok(sums)
+}
+
+fn add_labelled(sum: &mut Multiset, label: u64, count: u64) -> Result<()> {
+    label.checked_sub(1).map_or(Ok(()), |heap| multiset::add(sum, &[multiset::term(heap as u32, 1)?], count))
+}
+
+impl Fold for Builder {
+    fn kind(&self) -> Kind {
+        Kind::Heap
+    }
+
+    fn labels<'a>(&'a mut self, _: &'a mut Engine) -> &'a mut Labels {
+        &mut self.labels
+    }
+
+    fn expand(&mut self, engine: &mut Engine, position: &Component, out: &mut Options) -> Result<()> {
+        loopy::must_end(position)?;
+        engine.expand(position, out)
+    }
+
+    fn combine(
+        &mut self,
+        _: &mut Engine,
+        labels: &mut [u64],
+        options: &Options,
+        start: usize,
+    ) -> Result<u64> {
+        let mut labels = labels.iter();
+        let options = distinct(options.iter_from(start).map(|option| {
+            let mut sum = Multiset::new();
+            option
+                .zip(&mut labels)
+                .try_for_each(|(part, &label)| add_labelled(&mut sum, label, part.count))
+                .map(|()| sum)
+        }))?;
+        if options.is_empty() { Ok(0) } else { Ok(u64::from(self.add_heap(options)?) + 1) }
+    }
+}

@@ -1,0 +1,136 @@
+//! `grundy check`: testing every claim of a script without running it.
+
+#[cfg(test)]
+mod mutation;
+
+use std::fmt::Write;
+use std::path::Path;
+use std::rc::Rc;
+
+use fastrand::Rng;
+use hashbrown::HashSet;
+
+use super::{Session, admit, origin_in, read_script};
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::check::{Checker, Origin};
+use crate::codegen::lower::survey::{mentioned, texts};
+use crate::engine::{Failures, TestedClaim};
+use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
+use crate::runtime::games::Definition;
+
+/// The work that `grundy check` gives each game: about a second's.
+const CHECKING_WORK: u64 = 400_000_000;
+
+impl Session {
+    /// Checks a file, and prints how each of its claims was tested.
+    pub fn check_file(&mut self, path: &Path) -> Result<()> {
+        let ((text, directory), name) = (read_script(path)?, path.display().to_string());
+        let claims = self.check(&name, &text, origin_in(directory), CHECKING_WORK)?;
+        self.print(&self.summary(&name, &claims))
+    }
+
+    /// Checks a text in a scope of its own, and spends `work` on testing the claims of each of its games.
+    pub fn check(&mut self, name: &str, text: &str, origin: Origin, work: u64) -> Result<Vec<TestedClaim>> {
+        limits::run(&self.limits.clone(), || {
+            let games = self.declare(name, text, origin)?;
+            games.iter().try_for_each(|game| self.check_game(game, work))?;
+            Ok(games.iter().flat_map(|game| self.engine.tested_claims(&game.outline)).collect())
+        })
+    }
+
+    /// The games of a text, with the `let`s that they read run.
+    fn declare(&mut self, name: &str, text: &str, origin: Origin) -> Result<Vec<Rc<Definition>>> {
+        let (file, mut checker) = (self.add_text(name, text), Checker::default());
+        let statements = admit(&mut checker, &self.compiler, &self.host, file, origin)?;
+        let lets = lets_read_by(&checker.games(), statements, &self.compiler.program.borrow());
+        self.compiler.run(&mut self.engine, &lets)?;
+        Ok(checker.games().into_iter().map(|game| self.compiler.definition(game)).collect())
+    }
+
+    fn check_game(&mut self, game: &Definition, work: u64) -> Result<()> {
+        let mut rng = Rng::with_seed(0);
+        self.engine.check_claims(&game.outline, work, |engine| game.invent(engine, &mut rng))
+    }
+
+    fn summary(&self, name: &str, claims: &[TestedClaim]) -> String {
+        let (sources, mut text) = (self.host.sources.borrow(), String::new());
+        for claim in claims {
+            let tested = match claim.positions {
+                0 => "untested: no sample reached it".to_owned(),
+                1 => "holds on 1 position".to_owned(),
+                count => format!("holds on {count} positions"),
+            };
+            let line = sources.text(claim.span).split_whitespace().collect::<Vec<_>>().join(" ");
+            _ = writeln!(text, "{}: {}: `{line}` {tested}", sources.place(claim.span), claim.game.name);
+        }
+        let failing: Vec<_> =
+            claims.iter().filter_map(|claim| Some((claim, claim.failures.as_ref()?))).collect();
+        for (claim, Failures { samples, position, error }) in &failing {
+            let own =
+                error.labels.iter().map(|label| label.span).find(|span| !sources.file(span.file).in_library);
+            let (place, game) = (sources.place(own.unwrap_or(claim.span)), &claim.game.name);
+            let others = match samples.len() - 1 {
+                0 => String::new(),
+                more => format!(" and at {more} more"),
+            };
+            _ = writeln!(text, "{place}: {game}: a claim fails at {position}{others}: {error}");
+        }
+        let untested = claims.iter().filter(|claim| claim.positions == 0).count();
+        let doubts = [
+            (untested > 0).then(|| format!("{untested} of {} claims untested", claims.len())),
+            (!failing.is_empty()).then(|| "a claim fails on some samples".to_owned()),
+        ];
+        _ = match doubts.into_iter().flatten().collect::<Vec<_>>().join(", and ") {
+            _ if claims.is_empty() => writeln!(text, "{name}: no mistake found, and no claim to test"),
+            doubts if doubts.is_empty() => writeln!(text, "{name}: no mistake found"),
+            doubts => writeln!(text, "{name}: no mistake found, but {doubts}"),
+        };
+        text
+    }
+}
+
+/// The `let`s that these games read, directly or not, but for those that need input or a `var`.
+fn lets_read_by(games: &[GameId], mut statements: Vec<Body>, program: &Program) -> Vec<Body> {
+    let mut wanted: HashSet<GlobalId> =
+        globals_read(program, games.iter().flat_map(|&game| texts(program.game(game)))).collect();
+    let mut defined: HashSet<GlobalId> = HashSet::new();
+    statements.retain(|statement| {
+        let runs = globals_defined(statement).iter().any(|&id| !program.global(id).mutable)
+            && !does_io(program, statement)
+            && globals_read(program, [&statement.expr]).all(|id| defined.contains(&id));
+        defined.extend(globals_defined(statement).into_iter().filter(|_| runs));
+        runs
+    });
+    statements.reverse();
+    statements.retain(|statement| {
+        let runs = globals_defined(statement).iter().any(|id| wanted.contains(id));
+        wanted.extend(globals_read(program, [&statement.expr]).filter(|_| runs));
+        runs
+    });
+    statements.reverse();
+    statements
+}
+
+fn globals_read<'a>(
+    program: &'a Program,
+    roots: impl IntoIterator<Item = &'a Expr>,
+) -> impl Iterator<Item = GlobalId> {
+    let read = |expr: &Expr| if let ExprKind::Global(id) = expr.kind { Some(id) } else { None };
+    mentioned(program, roots).into_iter().filter_map(read)
+}
+
+fn globals_defined(statement: &Body) -> Vec<GlobalId> {
+    let mut defined = Vec::new();
+    statement.expr.walk(&mut |expr| {
+        if let ExprKind::Define(id, _) = expr.kind {
+            defined.push(id);
+        }
+    });
+    defined
+}
+
+fn does_io(program: &Program, statement: &Body) -> bool {
+    let is_io = |expr: &&Expr| matches!(expr.kind, ExprKind::Builtin(builtin, _) if builtin.effects.io);
+    mentioned(program, [&statement.expr]).iter().any(is_io)
+}
