@@ -1,7 +1,8 @@
 //! Rewrites loops that only count as loops over a range, which is the one form that later stages look for:
 //! `var k = a; while k <= b { ...; k += 1 }`, and `for k in a..c { if k > b { break }; ... }`.
 //!
-//! The end of the range may overflow where the test would not. So the result is only for analyses, which then give up.
+//! The end of the range may overflow where the test would not. So the result is only for analyses and for filling
+//! tables, which then give up.
 
 use crate::ir::library::Builtins;
 use crate::ir::types::Type;
@@ -40,6 +41,8 @@ fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope, builtins: Built
         (condition.span, *label, last_turn(builtins, condition, counter, step > 0, &body)?);
     let item = scope.add_local(&scope.local(counter).name.clone(), Type::INT, false);
     body.rename_locals(|local| if local == counter { item } else { local });
+    // The `while` would overflow if it could not step past the end.
+    let past_end = end.clone().binary(BinaryOp::Add, Expr::int(step, span));
     let step = (step != 1).then(|| Expr::int(step, span));
     let range = Range { start: Expr::local(counter, Type::INT, span), end, step, inclusive: true };
     let is_left = Free::of(&body).labels.contains(&label);
@@ -47,7 +50,9 @@ fn count_while(items: &mut [Expr], at: usize, scope: &mut Scope, builtins: Built
     items[at] = if is_left { counted.labelled(label) } else { counted };
     scope.locals[counter.index()].mutable =
         items.iter().any(|item| assigns_to(item, Variable::Local(counter)));
-    bound_by_break(&mut items[at], builtins).or(Some(()))
+    _ = bound_by_break(&mut items[at], builtins);
+    items[at] = Expr::block(vec![past_end, items[at].take()], span);
+    Some(())
 }
 
 /// `counter += step`, for a step that is a number other than 0.

@@ -9,6 +9,7 @@ use super::Engine;
 use super::game::{Component, Convention, Ruleset, Sum};
 use super::theory::heap::HeapWork;
 use crate::base::error::{Error, Result};
+use crate::engine::game::RulesetId;
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub enum Method {
     Claim,
     Simplify,
     Retrograde,
+    Passes,
     MisereSearch,
     Tame,
     Quotient,
@@ -32,6 +34,7 @@ pub enum Method {
     HeapTable,
     Threads,
     TableThreads,
+    AscentThreads,
     Cache,
     CacheWithClaims,
 }
@@ -44,6 +47,7 @@ impl fmt::Display for Method {
             Method::Claim => "a `known` line, in place of a search",
             Method::Simplify => "`simplify`, to replace each position by an equal one",
             Method::Retrograde => "analysis backwards from the ends of play, since play may go in circles",
+            Method::Passes => "passes over a table until it stops changing, since play may go in circles",
             Method::MisereSearch => "a search under misère play, where the values of components do not add",
             Method::Tame => "the rule for misère Nim, since the components play as Nim heaps do",
             Method::Quotient => "the misère quotient, which answers for sums of any size",
@@ -62,6 +66,9 @@ impl fmt::Display for Method {
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",
             Method::TableThreads => "several threads that take the table's rows in turn, since it is large",
+            Method::AscentThreads => {
+                "several threads that take the table's positions in turn, since it is large"
+            }
             Method::Cache => "results that an earlier run left in the cache",
             Method::CacheWithClaims => {
                 "results that an earlier run left in the cache, which may rest on claims"
@@ -75,12 +82,13 @@ impl Method {
     /// Whether an answer under this convention may come from it.
     pub fn serves(self, convention: Convention) -> bool {
         match self {
-            Method::Claim | Method::Simplify | Method::Retrograde => true,
+            Method::Claim | Method::Simplify | Method::Retrograde | Method::Passes => true,
             Method::Table
             | Method::Strips
             | Method::OutcomeStrips
             | Method::Carried
-            | Method::TableThreads => true,
+            | Method::TableThreads
+            | Method::AscentThreads => true,
             Method::MisereSearch | Method::Tame | Method::Quotient => convention == Convention::Misere,
             _ => convention == Convention::Normal,
         }
@@ -120,6 +128,10 @@ impl Engine {
     #[inline]
     pub(super) fn note(&mut self, position: &Component, method: Method) {
         self.state_mut(position).record.note(method);
+    }
+
+    pub(super) fn note_ruleset(&mut self, ruleset: RulesetId, method: Method) {
+        self.states[ruleset.index()].record.note(method);
     }
 
     pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {

@@ -27,7 +27,7 @@ pub use methods::{Method, Work};
 pub use solve::caching::Fingerprint;
 pub use solve::moves::Move;
 pub use solve::pruned::Split;
-pub use solve::tabling::{Fill, Stop};
+pub use solve::tabling::{Fill, Lease, Stop};
 pub use store::archive::{Archive, Blocks, Part as SavedPart};
 use store::memo::Memo;
 pub use theory::compound::Compound;

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use super::game::RulesetId;
+use super::store::memo::Goal;
 use super::{Engine, State};
 use crate::base::error::Result;
 
@@ -61,6 +62,12 @@ impl Engine {
 
     pub fn has_ruleset(&self, id: RulesetId) -> bool {
         self.states.get(id.index()).is_some()
+    }
+
+    /// The cells of its tables of values and outcomes, less a few for each that is filled.
+    pub fn wasted_cells(&self, id: RulesetId) -> u64 {
+        let tables = [Goal::Value, Goal::Outcome].map(|goal| self.states[id.index()].memo.table(goal));
+        tables.into_iter().flatten().map(|table| table.layout.cells().saturating_sub(4 * table.filled)).sum()
     }
 
     /// Frees those of `idle` that no position refers to. No question may be under way, since searches hold ids.

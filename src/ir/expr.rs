@@ -193,6 +193,8 @@ pub enum Primitive {
     Native(Native),
     /// Calls Rust with the address of the first operand, which is a variable.
     InPlace(Native),
+    /// Calls the entry that it stands in, with these words as its arguments.
+    Recurse,
     /// The address of a game's definition.
     Definition(GameId),
     /// The address of the results of a `memo fn` whose keys have so many words, and whose result has this type.

@@ -28,8 +28,11 @@ pub fn find(unit: Unit, game: GameId) -> HashMap<GameId, Vec<bool>> {
         return HashMap::from_iter([(game, handed_on(unit, game))]);
     }
     let built: Vec<Built> = cycle.iter().flat_map(|&by| built_by(unit, by)).collect();
-    let mut constant: HashMap<GameId, Vec<bool>> =
-        cycle.iter().map(|&game| (game, vec![true; program.game(game).parameters.len()])).collect();
+    let unswept = |game: GameId| {
+        let indices = 0..program.game(game).parameters.len();
+        indices.map(|index| !unit.facts.swept.borrow().contains(&(game, index))).collect()
+    };
+    let mut constant: HashMap<GameId, Vec<bool>> = cycle.iter().map(|&game| (game, unswept(game))).collect();
     loop {
         let changed = built.iter().filter(|built| cycle.contains(&built.game)).find_map(|built| {
             let unchanged =

@@ -45,8 +45,8 @@ impl Unit<'_> {
         if entry == Entry::Constants {
             return self.constants_routine(id);
         }
-        let is_for_analysis = matches!(entry, Entry::Shape(_));
-        let mut this = Lowering { is_for_analysis, ..Lowering::new(self, Scope::default()) };
+        let is_speculative = matches!(entry, Entry::Shape(_) | Entry::Fill(_));
+        let mut this = Lowering { is_speculative, ..Lowering::new(self, Scope::default()) };
         room.into_iter().for_each(|room| this.start_narrowing(room));
         this.at_large_set = this.bail(game.span).filter(|_| has_sets(game, &constant));
         let is_narrow = |index: usize| {
@@ -111,6 +111,9 @@ impl Lowering<'_> {
         let mut expr = self.splice(body, arguments);
         self.unroll(&mut expr);
         self.keep_invariants(&mut expr, &subject.constants(), Some(&subject.ruleset));
+        if self.is_speculative {
+            expr.rewrite(&mut |expr| _ = self.filter_members_first(subject, expr));
+        }
         self.keep_by_numbers(subject, &mut expr);
         self.choose_narrow_lists(&expr);
         expr

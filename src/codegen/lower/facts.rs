@@ -22,6 +22,8 @@ use crate::runtime::games::questions::Announcer;
 #[derive(Default)]
 pub struct Facts {
     constants: RefCell<HashMap<GameId, Rc<[bool]>>>,
+    /// The parameters that are [swept](super::swept), by their indices.
+    pub swept: RefCell<HashSet<(GameId, usize)>>,
     announcers: RefCell<Vec<Rc<Announcer>>>,
 }
 
@@ -30,6 +32,18 @@ impl Facts {
     pub(super) fn keep(&self, announcer: Announcer) -> *const Announcer {
         Rc::as_ptr(self.announcers.borrow_mut().push_mut(Rc::new(announcer)))
     }
+    /// Keeps these parameters from being constants, unless that is settled or `is_wise` then says no.
+    pub(super) fn let_vary(&self, game: GameId, parameters: &[usize], is_wise: impl FnOnce() -> bool) {
+        if self.constants.borrow().contains_key(&game) {
+            return;
+        }
+        let before = (self.constants.borrow().clone(), self.swept.borrow().clone());
+        self.swept.borrow_mut().extend(parameters.iter().map(|&index| (game, index)));
+        if !is_wise() {
+            (*self.constants.borrow_mut(), *self.swept.borrow_mut()) = before;
+        }
+    }
+
     /// For each parameter, whether it is a constant of the ruleset.
     pub fn constants(&self, unit: Unit, game: GameId) -> Rc<[bool]> {
         if !self.constants.borrow().contains_key(&game) {

@@ -9,7 +9,7 @@ use super::entries::{Subject, has_sets, without_notes};
 use super::parts::{Part, Term};
 use super::positions::{Known, if_odd, unless_zero};
 use super::questions::{Asker, Cells, axis_number};
-use crate::engine::{Accumulator, Fill, Quantity, Ranking, Stop};
+use crate::engine::{Accumulator, Fill, Lease, Quantity, Ranking, Stop};
 use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind, LabelId, Primitive};
 use crate::runtime::games::questions;
@@ -35,9 +35,15 @@ impl Lowering<'_> {
     pub(super) fn fill(&mut self, given: &Subject, accumulator: Accumulator) -> Expr {
         let (fill, span, mut block) = (&given.target, given.game.span, Vec::new());
         let axes = self.unit.axes(given.id).expect("only a game with axes has a table").len();
-        let view = self.hold(fill.word_at(offset_of!(Fill, view)), &mut block);
-        let mut cells = Cells::of(&view, axes);
-        let words = cells.axes.iter_mut().flatten().chain([&mut cells.start]);
+        let mut cells = Cells::of(&fill.plus(offset_of!(Fill, view) as i64), axes);
+        if accumulator.is_plain {
+            let counts = cells.axes.iter_mut().zip(self.unit.axes(given.id).unwrap_or_default());
+            counts
+                .filter(|(_, axis)| axis.range.least == 0)
+                .for_each(|([least, ..], _)| *least = Expr::int(0, span));
+            cells.axes[axes - 1][2] = Expr::int(accumulator.width as i64, span);
+        }
+        let words = cells.axes.iter_mut().flatten().chain([&mut cells.origin]);
         words.for_each(|word| *word = self.hold(word.clone(), &mut block));
         let mut point: Vec<Expr> = (0..axes)
             .map(|axis| self.hold(fill.word_at(offset_of!(Fill, point) + 8 * axis), &mut block))
@@ -46,7 +52,7 @@ impl Lowering<'_> {
             (self.park(fill.word_at(offset_of!(Fill, marks)), &mut block), self.scope.add_label());
         let first = self.park(point.pop().expect("a table has an axis"), &mut block);
         let step = self.park(fill.word_at(offset_of!(Fill, step)), &mut block);
-        let each = self.each(up_to(Expr::int(0, span), given.extent.clone()), |this, index| {
+        let mut turn = |this: &mut Self, index: Expr| {
             let mut turn = Vec::new();
             point.push(this.hold(first.plus(index.times(&step)), &mut turn));
             let (subject, address) = (this.at_point(given, &point, &mut turn), cells.address(&point));
@@ -71,7 +77,11 @@ impl Lowering<'_> {
             );
             turn.push(fill.set_word_at(passed, index.plus(1)));
             statements(turn, span)
-        });
+        };
+        let each = match accumulator.recurses {
+            true => turn(self, Expr::int(0, span)),
+            false => self.each(up_to(Expr::int(0, span), given.extent.clone()), turn),
+        };
         if has_sets(given.game, given.constant) {
             self.at_large_set = Some(Expr::int(Stop::Stuck as i64, span).exit(stop));
         }
@@ -111,7 +121,7 @@ impl Lowering<'_> {
     }
 
     fn fill_cell(&mut self, mut cell: Cell, address: &Expr) -> Expr {
-        let (subject, Accumulator { quantity, width, has_marks }) = (cell.subject, cell.accumulator);
+        let (subject, Accumulator { quantity, width, has_marks, .. }) = (cell.subject, cell.accumulator);
         let (fill, span, mut block) = (&subject.target, address.span, Vec::new());
         let start = match quantity {
             Quantity::Value(_) => 0,
@@ -272,15 +282,47 @@ impl Lowering<'_> {
             label.is(Comparison::GreaterOrEqual, fill.word_at(offset_of!(Fill, reach))).then(overflow),
             label,
         ]);
-        self.read_or(
-            is_inside,
-            cell.cells.address(&point).apply(Primitive::Load(width as u8)),
-            Expr::block(missing, span),
-        )
+        let address = self.hold(cell.cells.address(&point), block);
+        let (code, missing) = (address.apply(Primitive::Load(width as u8)), Expr::block(missing, span));
+        if !cell.accumulator.recurses {
+            return self.read_or(is_inside, code, missing);
+        }
+        let is_inside = self.hold(is_inside, block);
+        let is_empty = is_inside.clone().and(code.is(Comparison::Equal, 0));
+        block.push(is_empty.then(cell.recurse(&point)));
+        self.read_or(is_inside, code, missing)
     }
 }
 
 impl Cell<'_> {
+    /// Tries to fill the cell of an option, as far as the [`Lease`] allows.
+    fn recurse(&self, point: &[Expr]) -> Expr {
+        let (Subject { arguments, constant, ruleset, target: fill, .. }, span) =
+            (self.subject, self.marks.span);
+        let lease = fill.word_at(offset_of!(Fill, lease));
+        let add = |field: usize, amount: i64| lease.set_word_at(field, lease.word_at(field).plus(amount));
+        let word = |(argument, &is_constant): (&Expr, &bool)| {
+            if is_constant { argument.apply(Primitive::Word) } else { Expr::int(1, span) }
+        };
+        let words = arguments.iter().zip(*constant).map(word).chain([
+            ruleset.clone(),
+            fill.clone(),
+            Expr::int(1, span),
+        ]);
+        let place =
+            |(axis, number): (usize, &Expr)| fill.set_word_at(offset_of!(Fill, point) + 8 * axis, number);
+        let call = point.iter().enumerate().map(place).chain([
+            add(offset_of!(Lease, calls), -1),
+            add(offset_of!(Lease, depth), 1),
+            primitive(Primitive::Recurse, words.collect(), Type::INT, span),
+            add(offset_of!(Lease, depth), -1),
+            fill.set_word_at(offset_of!(Fill, passed), 0),
+        ]);
+        let is_current = lease.word_at(offset_of!(Lease, origin)).is(Comparison::Equal, &self.cells.origin);
+        is_current
+            .and(lease.word_at(offset_of!(Lease, calls)).is(Comparison::NotEqual, 0))
+            .then(statements(call.collect(), span))
+    }
     fn stop(&self, why: Stop) -> Expr {
         Expr::int(why as i64, self.marks.span).exit(self.stop)
     }

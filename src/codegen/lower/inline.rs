@@ -16,7 +16,7 @@ impl Lowering<'_> {
     pub(super) fn inline_calls(&mut self, expr: &mut Expr) {
         self.inline_within(expr, &mut Vec::new(), &mut 0);
         self.propagate(expr);
-        if self.is_for_analysis {
+        if self.is_speculative {
             analysis::count_loops(expr, &mut self.scope, self.unit.program.builtins);
         }
         analysis::sink_sums(expr);

@@ -33,6 +33,7 @@ mod small_sets;
 pub mod splitting;
 mod streams;
 pub mod survey;
+mod swept;
 mod tabulated;
 mod tidy;
 mod unroll;
@@ -68,14 +69,15 @@ struct Lowering<'a> {
     narrowing: Option<narrow::Narrowing>,
     /// What to do at a Set that is not small, if the routine need not deal with one.
     at_large_set: Option<Expr>,
-    /// The code describes a rule, and an error in it is never reported.
-    is_for_analysis: bool,
+    /// An error in the code is never reported: it describes a rule, or fills a table.
+    is_speculative: bool,
 }
 
 impl Unit<'_> {
     pub fn function(self, id: FunctionId) -> Routine {
         let body = &self.program.function(id).body;
         let (mut lowering, mut expr) = Lowering::of(self, body);
+        lowering.note_swept_parameters(&expr);
         lowering.announce_questions(&mut expr);
         lowering.keep_invariants(&mut expr, &[], None);
         if self.program.function(id).memoised {
@@ -88,6 +90,7 @@ impl Unit<'_> {
     pub fn statements(self, statements: &[Body]) -> Routine {
         let mut lowering = Lowering::new(self, Scope::default());
         let mut items: Vec<Expr> = statements.iter().map(|body| lowering.splice(body, Vec::new())).collect();
+        items.iter().for_each(|item| lowering.note_swept_parameters(item));
         items.iter_mut().for_each(|item| lowering.roll_up(item));
         items.iter_mut().for_each(|item| lowering.announce_questions(item));
         items.iter_mut().for_each(|item| lowering.keep_invariants_of_loops(item));
@@ -102,11 +105,11 @@ fn parameters(body: &Body) -> Vec<LocalId> {
 
 impl<'a> Lowering<'a> {
     fn new(unit: Unit<'a>, scope: Scope) -> Lowering<'a> {
-        Lowering { unit, scope, narrowing: None, at_large_set: None, is_for_analysis: false }
+        Lowering { unit, scope, narrowing: None, at_large_set: None, is_speculative: false }
     }
 
-    fn for_analysis(unit: Unit<'a>) -> Lowering<'a> {
-        Lowering { is_for_analysis: true, ..Lowering::new(unit, Scope::default()) }
+    fn speculative(unit: Unit<'a>) -> Lowering<'a> {
+        Lowering { is_speculative: true, ..Lowering::new(unit, Scope::default()) }
     }
 
     /// Starts on `body`, with small functions written out in it.

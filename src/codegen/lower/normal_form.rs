@@ -42,7 +42,7 @@ impl<'a> Unit<'a> {
     }
 
     fn read(self, id: GameId) -> Result<(Lowering<'a>, Vec<LocalId>, Reading), Obstacle> {
-        let (game, mut lowering) = (self.program.game(id), Lowering::for_analysis(self));
+        let (game, mut lowering) = (self.program.game(id), Lowering::speculative(self));
         let parameters: Vec<LocalId> = game
             .parameters
             .iter()

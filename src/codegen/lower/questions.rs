@@ -24,7 +24,7 @@ pub enum Asker {
 
 /// Where a table's cells are: the fields of a [`View`].
 pub struct Cells {
-    pub start: Expr,
+    pub origin: Expr,
     /// The least number, the size and the stride of each.
     pub axes: Vec<[Expr; 3]>,
 }
@@ -35,20 +35,21 @@ impl Cells {
         let axis = |axis: usize| {
             fields.map(|field| view.word_at(offset_of!(View, axes) + axis * size_of::<AxisView>() + field))
         };
-        Cells { start: view.word_at(offset_of!(View, start)), axes: (0..axes).map(axis).collect() }
+        Cells { origin: view.word_at(offset_of!(View, origin)), axes: (0..axes).map(axis).collect() }
     }
 
     pub fn holds(&self, point: &[Expr], is_sure: impl Fn(usize) -> bool) -> Expr {
         let open = point.iter().zip(&self.axes).enumerate().filter(|(axis, _)| !is_sure(*axis));
         let inside =
             open.map(|(_, (number, [least, size, _]))| number.minus(least).with(Primitive::Below, size));
-        inside.reduce(Expr::and).unwrap_or(Expr::bool(true, self.start.span))
+        inside.reduce(Expr::and).unwrap_or(Expr::bool(true, self.origin.span))
     }
 
     pub fn address(&self, point: &[Expr]) -> Expr {
-        point.iter().zip(&self.axes).fold(self.start.clone(), |address, (number, [least, _, stride])| {
-            address.plus(number.minus(least).times(stride))
-        })
+        point
+            .iter()
+            .zip(&self.axes)
+            .fold(self.origin.clone(), |address, (number, [.., stride])| address.plus(number.times(stride)))
     }
 }
 
@@ -58,7 +59,7 @@ pub fn axis_number(word: &Expr) -> Expr {
 }
 
 /// What a library call asks, and of which Game.
-fn question(call: &Expr) -> Option<(Quantity, &Expr)> {
+pub fn question(call: &Expr) -> Option<(Quantity, &Expr)> {
     let ExprKind::Builtin(builtin, arguments) = &call.kind else { return None };
     let (convention, game) = match (&arguments.first()?.kind, &arguments[..]) {
         (ExprKind::Builtin(wrapper, inner), [_]) if wrapper.name() == "misere" => {

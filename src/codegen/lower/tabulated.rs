@@ -12,6 +12,8 @@ use crate::runtime::object::Header;
 
 /// Each number of two must be below 2 to this power.
 const NUMBER_BITS: i64 = 16;
+/// A condition with at most this many nodes is quicker than looking it up.
+const SMALL_CONDITION: usize = 6;
 
 impl Lowering<'_> {
     pub(super) fn keep_by_numbers(&mut self, subject: &Subject, expr: &mut Expr) {
@@ -22,6 +24,33 @@ impl Lowering<'_> {
             Some(kept) => *expr = kept,
             None => expr.for_children_mut(|child| self.keep_by_numbers(subject, child)),
         }
+    }
+
+    /// `for y in members if condition` as a loop over the Set of those that pass, if that Set can be kept. It changes
+    /// which of two errors comes first.
+    pub(super) fn filter_members_first(&mut self, subject: &Subject, each: &mut Expr) -> Option<()> {
+        let ExprKind::For { item, source, body } = &mut each.kind else { return None };
+        let ExprKind::If(condition, then, otherwise) = &only(body).kind else { return None };
+        let is_worthy = matches!(&source.kind, ExprKind::Items(set) if set.ty == Type::SET && !set.assigns())
+            && otherwise.as_scalar().is_some()
+            && condition.size() > SMALL_CONDITION
+            && !body.any(&mut |expr| matches!(expr.kind, ExprKind::Assign(_) | ExprKind::Yield(_)));
+        self.numbers_of(subject, condition, Some(*item)).filter(|numbers| is_worthy && numbers.len() <= 1)?;
+        let (tested, span, mut condition, then) = (
+            self.scope.add_local("", Type::INT, false),
+            source.span,
+            (**condition).clone(),
+            (**then).clone(),
+        );
+        condition.rename_locals(|local| if local == *item { tested } else { local });
+        let passing = source.take().each(
+            tested,
+            condition.then(Expr::local(tested, Type::INT, span).wrap(Type::UNIT, ExprKind::Yield)),
+        );
+        let passing = passing.wrap(Type::INTS, |body| ExprKind::Comprehension { body, is_generator: true });
+        (**source, **body) =
+            (BUILTINS.call("set", vec![passing], Type::SET, span).wrap(Type::INTS, ExprKind::Items), then);
+        Some(())
     }
 
     /// The numbers on which `expr` depends, apart from the ruleset and `ignored`.

@@ -248,6 +248,10 @@ impl Emitter<'_> {
                 let variable = self.variable_memory(&operands[0]);
                 self.call_with_words(function, Some(variable), &operands[1..], ty, span)
             }
+            Primitive::Recurse => {
+                let words = self.words_in_memory(operands);
+                self.call_itself(words)
+            }
             Primitive::Definition(game) => {
                 self.int(std::rc::Rc::as_ptr(&self.compiler.definition(game)) as i64)
             }
@@ -321,19 +325,20 @@ impl Emitter<'_> {
             variable.map(|memory| (self.address(memory), Type::INT)).into_iter().collect();
         for operand in operands {
             let word = if let ExprKind::Primitive(Primitive::Words, items) = &operand.kind {
-                let (words, array) = (self.operands(items), self.stack_words(items.len().max(1)));
-                let address = self.address(array);
-                words
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, (word, _))| self.store(address, 8 * index, word));
-                address
+                self.words_in_memory(items)
             } else {
                 self.borrowed(operand, Needed::Briefly)
             };
             arguments.push((word, operand.ty));
         }
         self.call(function, &arguments, ty, span)
+    }
+
+    fn words_in_memory(&mut self, items: &[Expr]) -> Value {
+        let (words, array) = (self.operands(items), self.stack_words(items.len().max(1)));
+        let address = self.address(array);
+        words.into_iter().enumerate().for_each(|(index, (word, _))| self.store(address, 8 * index, word));
+        address
     }
 
     fn once(&mut self, tag: &Expr, value: &Expr, index: Option<&Expr>) -> Value {

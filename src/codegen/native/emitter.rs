@@ -46,6 +46,7 @@ pub struct Emitter<'a> {
     pub brief: bool,
     jit: &'a mut JITModule,
     data: &'a mut Vec<Box<dyn Any>>,
+    own: FuncId,
     siblings: &'a HashMap<FunctionId, FuncId>,
     signatures: HashMap<usize, SigRef>,
     /// The blocks that take a word.
@@ -87,7 +88,7 @@ impl<'a> Emitter<'a> {
         compiler: &'a Compiler,
         jit: &'a mut JITModule,
         data: &'a mut Vec<Box<dyn Any>>,
-        siblings: &'a HashMap<FunctionId, FuncId>,
+        (own, siblings): (FuncId, &'a HashMap<FunctionId, FuncId>),
         scope: &'a Scope,
     ) -> Emitter<'a> {
         let (entry, way_out) = (b.create_block(), b.create_block());
@@ -110,6 +111,7 @@ impl<'a> Emitter<'a> {
             brief: false,
             jit,
             data,
+            own,
             siblings,
             signatures: HashMap::new(),
             joins: HashSet::new(),
@@ -342,6 +344,15 @@ impl<'a> Emitter<'a> {
                 self.call_address(address as i64, &words)
             }
         };
+        self.leave_on_error();
+        returned
+    }
+
+    /// For an entry, whose arguments are at this address.
+    pub fn call_itself(&mut self, arguments: Value) -> Value {
+        let callee = self.jit.declare_func_in_func(self.own, self.b.func);
+        let call = self.b.ins().call(callee, &[self.context, arguments]);
+        let returned = self.b.inst_results(call)[0];
         self.leave_on_error();
         returned
     }

@@ -111,7 +111,7 @@ impl Module {
         let (mut context, mut scratch) = (self.jit.make_context(), FunctionBuilderContext::new());
         context.func.signature = self.signature_of(routine, passing);
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        Emitter::new(builder, compiler, &mut self.jit, &mut self.data, siblings, &routine.scope)
+        Emitter::new(builder, compiler, &mut self.jit, &mut self.data, (id, siblings), &routine.scope)
             .routine(routine, passing);
         self.jit.define_function(id, &mut context).map_err(failure)
     }

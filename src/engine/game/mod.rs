@@ -22,7 +22,7 @@ pub use options::Options;
 pub use outline::{Measure, Outline};
 pub use position::{Component, Key, Ruleset, RulesetId};
 pub use quantity::{Accumulator, Quantity, Ranking};
-pub use region::{Announcement, Axis, MAX_AXES, Point, Region};
+pub use region::{Announcement, Axis, Border, MAX_AXES, Point, Region};
 pub use rules::{Family, Focus, Offer, Rules, Visit};
 pub use sampler::{Constants, Sampler};
 pub use sum::{Copies, Sum, too_many_components};

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::options::Part;
-use super::{Outline, Rules};
+use super::{Axis, Outline, Point, Region, Rules};
 use crate::base::limits;
 
 /// The parameters of a position that are not constants of its ruleset. Equal positions have equal keys.
@@ -65,6 +65,28 @@ impl Component {
     #[inline]
     pub fn as_part(&self) -> Part<'_> {
         Part { ruleset: self.ruleset.id, key: &self.key, count: 1, simplified: false }
+    }
+
+    /// None, unless a table can hold its game's positions.
+    #[inline]
+    pub fn axes(&self) -> &[Axis] {
+        self.outline().axes.as_deref().unwrap_or_default()
+    }
+
+    /// Whether its key is a word for each axis.
+    #[inline]
+    pub fn is_point(&self) -> bool {
+        !self.key.is_empty() && self.axes().len() == self.key.len()
+    }
+
+    /// Its numbers, if it [is a point](Component::is_point).
+    pub fn point(&self) -> Point {
+        self.axes().iter().zip(&self.key).map(|(axis, &word)| axis.number(word)).collect()
+    }
+
+    /// The cells of the least table that holds it.
+    pub fn cells_below(&self) -> u64 {
+        if self.is_point() { Region::of(&self.point()).grounded(self.axes()).size() } else { u64::MAX }
     }
 
     /// The number of tokens, if this is a heap of Nim.

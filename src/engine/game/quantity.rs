@@ -67,22 +67,19 @@ pub struct Accumulator {
     pub width: usize,
     /// A set of values does not fit in a register.
     pub has_marks: bool,
+    /// The table's layout is [plain](crate::engine::store::table::Layout::is_plain).
+    pub is_plain: bool,
+    /// It calls itself for an option whose cell is empty. That costs its loops some registers.
+    pub recurses: bool,
 }
 
 impl Accumulator {
-    pub const COUNT: usize = 4 * Quantity::ALL.len();
-
-    pub fn new(quantity: Quantity, width: usize, reach: u64) -> Accumulator {
-        Accumulator {
-            quantity,
-            width,
-            has_marks: matches!(quantity, Quantity::Value(_)) && (reach > 32 || width > 1),
-        }
-    }
+    pub const COUNT: usize = 16 * Quantity::ALL.len();
 
     /// A number below [`Accumulator::COUNT`].
     pub fn index(self) -> usize {
-        4 * self.quantity.index() + self.width.ilog2() as usize + usize::from(self.has_marks)
+        let cells = 4 * self.quantity.index() + self.width.ilog2() as usize + usize::from(self.has_marks);
+        4 * cells + 2 * usize::from(self.is_plain) + usize::from(self.recurses)
     }
 }
 

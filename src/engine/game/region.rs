@@ -99,4 +99,20 @@ pub struct Announcement {
     pub count: u64,
     /// The axis along which they follow each other.
     pub axis: Option<usize>,
+    /// They lie on one side of this, as the two ends of an interval do.
+    pub border: Option<Border>,
+}
+
+/// The number on one axis is greater than that on another by at least `gap`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Border {
+    pub lesser: usize,
+    pub greater: usize,
+    pub gap: i64,
+}
+
+impl Border {
+    pub fn admits(self, point: &[i64]) -> bool {
+        point[self.greater].saturating_sub(point[self.lesser]) >= self.gap
+    }
 }

@@ -70,8 +70,11 @@ impl Engine {
 
     /// Puts `work` down to the ruleset with this index, and loads or saves if it is time to.
     pub(in crate::engine) fn tend_cache(&mut self, ruleset: usize, work: u64) -> Result<()> {
-        // A test of claims must neither lean on saved results nor add to them.
-        let Some(cache) = self.cache.as_mut().filter(|_| !self.settings.plain && !self.ledger.is_in_trial())
+        // A test of claims must neither lean on saved results nor add to them. And a table is not saved while threads write to it.
+        let Some(cache) = self
+            .cache
+            .as_mut()
+            .filter(|_| !self.settings.plain && !self.ledger.is_in_trial() && !self.recursion.is_shared)
         else {
             return Ok(());
         };

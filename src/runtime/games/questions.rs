@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::natives::typed;
 use super::{Definition, Game};
-use crate::analysis::{FIRST_LOOP, Intervals, Part, Rule};
+use crate::analysis::{FIRST_LOOP, Intervals, Loop, Part, Rule, Term, Terms};
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::engine::game::Region;
+use crate::engine::game::{Border, Region};
 use crate::engine::store::table::{Cells, View};
 use crate::engine::{Announcement, Engine, Quantity, RulesetId};
 use crate::ir::library::Native;
@@ -122,6 +122,21 @@ impl Announcer {
     }
 }
 
+/// Where one axis is counted from or up to another.
+fn border(terms: &mut Terms, loops: &[Loop], axes: &[Term]) -> Option<Border> {
+    let pairs = (0..axes.len()).flat_map(|lesser| (0..axes.len()).map(move |greater| (lesser, greater)));
+    pairs.filter(|(lesser, greater)| lesser != greater).find_map(|(lesser, greater)| {
+        let gap = terms.subtract(axes[greater], axes[lesser]);
+        let depth = (0..loops.len()).rfind(|depth| terms.mentions(gap, FIRST_LOOP + depth))?;
+        let end =
+            if terms.slope(gap, FIRST_LOOP + depth)? > 0 { loops[depth].first } else { loops[depth].last };
+        let counter = terms.variable(FIRST_LOOP + depth);
+        let least = terms.substitute(gap, &mut [(counter, end)].into_iter().collect());
+        let gap = terms.as_number(least).filter(|_| terms.variables(end) != 0)?;
+        Some(Border { lesser, greater, gap: gap.min(0) })
+    })
+}
+
 fn announce(announcer: NonNull<Announcer>, constants: NonNull<i64>) -> Result<()> {
     // SAFETY: the announcer lives as long as the code, which wrote a word for each constant.
     let (announcer, constants) = unsafe {
@@ -152,11 +167,13 @@ fn announce(announcer: NonNull<Announcer>, constants: NonNull<i64>) -> Result<()
             let axis = axes
                 .iter()
                 .rposition(|&axis| rule.terms.mentions(axis, FIRST_LOOP + question.loops.len() - 1));
+            let border = border(&mut rule.terms, &question.loops, axes);
             match announced.iter_mut().find(|known| std::ptr::eq(known.0, definition)) {
                 Some((_, known)) => {
-                    (known.region, known.count) = (known.region.union(&region), known.count.max(count))
+                    (known.region, known.count) = (known.region.union(&region), known.count.max(count));
+                    known.border.take_if(|known| Some(*known) != border);
                 }
-                None => announced.push((definition, Announcement { region, count, axis })),
+                None => announced.push((definition, Announcement { region, count, axis, border })),
             }
         }
     }

@@ -21,8 +21,10 @@ const MOST_ALIASED_WORDS: usize = 1 << 20;
 /// Unless memory is short, a game keeps its first few rulesets, and the session keeps its newest.
 const FIRST_KEPT: u64 = 8;
 const NEWEST_KEPT: u32 = 16;
+/// That does not hold for one whose table is large and mostly empty.
+const MOST_WASTED_CELLS: u64 = 1 << 19;
 /// And a process that is smaller than this keeps all.
-const SMALL_PROCESS: u64 = limits::warm_up(64 << 20);
+const SMALL_PROCESS: u64 = limits::warm_up(24 << 20);
 /// The least work between two collections, and what each ruleset that they visit adds to it.
 const INTERVAL: u64 = limits::warm_up(1 << 18);
 const WORK_PER_VISIT: u64 = 64;
@@ -174,9 +176,13 @@ impl Collector {
             return Ok(());
         }
         let games: Vec<Rc<Definition>> = self.games.iter().filter_map(Weak::upgrade).collect();
+        let is_wasteful = |entry: &Entry| engine.wasted_cells(entry.id) >= MOST_WASTED_CELLS;
         let is_idle = |entry: &&Entry| match entry.keep {
-            Keep::WhileNew => is_short || next - entry.id.0 > NEWEST_KEPT,
-            Keep::UntilMemoryIsShort | Keep::UntilMemoryIsShortAgain => is_short,
+            Keep::WhileNew => {
+                is_short || next - entry.id.0 > if is_wasteful(entry) { 1 } else { NEWEST_KEPT }
+            }
+            Keep::UntilMemoryIsShort => is_short || next - entry.id.0 > 1 && is_wasteful(entry),
+            Keep::UntilMemoryIsShortAgain => is_short,
             Keep::Always => false,
         };
         let mut idle = Vec::new();

@@ -229,7 +229,9 @@ fn rows_of_coins() {
 
 #[test]
 fn rules_that_have_no_normal_form() {
-    compare(16, true, &[Method::Table], |rng| [one_axis, several_axes, coins][rng.usize(..3)](rng));
+    compare(16, true, &[Method::Table, Method::AscentThreads], |rng| {
+        [one_axis, several_axes, coins][rng.usize(..3)](rng)
+    });
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl Unit<'_> {
             let axes =
                 varying.iter().enumerate().filter(|&(_, &index)| game.parameters[index].ty == Type::INT);
             for (axis, &heap) in axes.rev() {
-                let mut lowering = Lowering::for_analysis(self);
+                let mut lowering = Lowering::speculative(self);
                 let mut local = |ty| Expr::local(lowering.scope.add_local("", ty, false), ty, game.span);
                 let (recorder, arguments) =
                     (local(Type::INT), game.parameters.iter().map(|it| local(it.ty)).collect());

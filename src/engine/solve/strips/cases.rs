@@ -3,7 +3,8 @@
 use super::plan::LANE;
 use crate::analysis::{Binary, FIRST_LOOP, Interval, Intervals, Loop, Move, Node, Part, Term, Terms, Unary};
 
-const MOST_CASES: usize = 8;
+const MOST_CASES: usize = 12;
+const MOST_WRAPS: u64 = 4;
 
 /// That a number is not below the interval, and that it is not above.
 pub fn inside(terms: &mut Terms, number: Term, side: Interval) -> [Term; 2] {
@@ -25,8 +26,8 @@ pub fn linear_cases(terms: &mut Terms, intervals: &mut Intervals, whole: Move) -
         match summands.iter().find_map(fork) {
             _ if done.len() + pending.len() >= MOST_CASES => return vec![whole],
             None => done.push(case),
-            Some((summand, (condition, values))) => {
-                for (guard, value) in [condition, terms.not(condition)].into_iter().zip(values) {
+            Some((summand, branches)) => {
+                for (guard, value) in branches {
                     let parts = case.substituted(terms, [(summand, value)]).parts;
                     pending.push(Move { parts, ..case.guarded(guard) });
                 }
@@ -36,31 +37,32 @@ pub fn linear_cases(terms: &mut Terms, intervals: &mut Intervals, whole: Move) -
     done
 }
 
-/// A condition, and what the term is when that holds and when it does not.
-fn fork(terms: &mut Terms, intervals: &mut Intervals, term: Term) -> Option<(Term, [Term; 2])> {
+/// Conditions of which exactly one holds, each with what the term is then.
+fn fork(terms: &mut Terms, intervals: &mut Intervals, term: Term) -> Option<Vec<(Term, Term)>> {
     let (&Node::Binary(op, a, b), true) = (terms.node(term), terms.mentions(term, LANE)) else { return None };
     let zero = terms.number(0);
-    match op {
-        Binary::Min => Some((terms.at_most(a, 0, b), [a, b])),
-        Binary::Max => Some((terms.at_most(b, 0, a), [a, b])),
+    let (condition, then, otherwise) = match op {
+        Binary::Min => (terms.at_most(a, 0, b), a, b),
+        Binary::Max => (terms.at_most(b, 0, a), a, b),
         Binary::Multiply => {
             let is_flag = |&(flag, _): &(Term, Term)| Interval::new(0, 1).includes(intervals.of(terms, flag));
-            [(a, b), (b, a)]
-                .into_iter()
-                .find(is_flag)
-                .map(|(flag, other)| (terms.at_most(zero, 1, flag), [other, zero]))
+            let (flag, other) = [(a, b), (b, a)].into_iter().find(is_flag)?;
+            (terms.at_most(zero, 1, flag), other, zero)
         }
         Binary::Remainder => {
-            let (dividend, divisor) =
-                (intervals.of(terms, a), terms.as_number(b).filter(|&divisor| divisor > 0)?);
-            let wraps =
-                dividend.least.div_euclid(divisor).checked_mul(divisor).filter(|_| dividend.is_bounded())?;
-            let rest = terms.offset(a, -wraps);
-            (dividend.greatest.abs_diff(wraps) / 2 < divisor as u64)
-                .then(|| (terms.at_most(rest, 1, b), [rest, terms.subtract(rest, b)]))
+            let divisor = terms.as_number(b).filter(|&divisor| divisor > 0)?;
+            let dividend = Some(intervals.of(terms, a)).filter(|dividend| dividend.is_bounded())?;
+            let [least, most] = [dividend.least, dividend.greatest].map(|end| end.div_euclid(divisor));
+            let wrapped = |wraps: i64| {
+                let rest = terms.sum(0, [(a, 1), (b, -wraps)]);
+                let [above, below] = inside(terms, rest, Interval::new(0, divisor - 1));
+                (terms.and(above, below), rest)
+            };
+            return (most.abs_diff(least) < MOST_WRAPS).then(|| (least..=most).map(wrapped).collect());
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(vec![(condition, then), (terms.not(condition), otherwise)])
 }
 
 /// The first half of a loop whose second half has the same options, with their two parts exchanged.

@@ -279,6 +279,10 @@ impl<'a, C: Cell> Codes<'a, C> {
                         (address(member, row, lane), self.of_chunk(simd, tracer, fixed, start, 0));
                     add!(|chunk, taken| codes_of_sums(along(simd, cells, chunk), fixed))
                 }
+                [fixed @ Source::At { .. }] => {
+                    let fixed = self.of_chunk(simd, tracer, fixed, start, 0);
+                    add!(|chunk, taken| fixed)
+                }
                 ref sources => add!(|chunk, taken| {
                     let mut codes = u32x16::splat(simd, if sources.is_empty() { self.terminal } else { 1 });
                     for &source in sources {

@@ -56,6 +56,7 @@ pub fn filler(
         (None, 2, LARGEST_IN_PLANES) => with!(u16, Planes<16>),
         (None, 2, _) => with!(u16, Marks),
         (None, 4, _) => with!(u32, Marks),
+        (Some(_), 1, _) => with!(u8, Best),
         (Some(_), 2, _) => with!(u16, Best),
         (Some(_), 4, _) => with!(u32, Best),
         _ => unreachable!("the sweep widens its tables first"),
@@ -201,11 +202,13 @@ impl<C: Cell, T: Tally> Labels<C, T> {
         report: &mut Report,
     ) -> Result<(), Halt> {
         let (layout, plan) = (&self.plan.layout, &self.plan.members[index]);
-        let Member { tracer, tally, failed, spoilt, waiting, due, carries, .. } = &mut self.members[index];
+        let Member { tracer, tally, failed, spoilt, waiting, due, carries, nearby, .. } =
+            &mut self.members[index];
         let (places, words, mut lanes) = (layout.places(strip.row), strip.len.div_ceil(64), 0..strip.len);
         tracer.begin(strip, &places);
         tally.clear(strip.len);
         waiting.clear();
+        nearby.clear();
         for plane in carries.iter_mut().map(|carrying| &mut carrying.outside).chain([&mut *failed, spoilt]) {
             plane.clear();
             plane.resize(words, 0);
@@ -284,7 +287,7 @@ impl<C: Cell, T: Tally> Labels<C, T> {
     ) -> Result<u64, Halt> {
         let (lanes, top) = (chunk * CHUNK..cells.len().min((chunk + 1) * CHUNK), self.capacity - 1);
         let (mut is_entangled, mut known, mut greatest) = (false, 0, 0);
-        for member in &mut self.members {
+        for member in self.members.iter_mut().filter(|member| member.due.len() + member.carries.len() > 0) {
             is_entangled |= member.sort_out(codes, cells.start, chunk, work);
         }
         // SAFETY: the lanes are in the strip, which no other thread fills.
@@ -471,9 +474,19 @@ impl<C: Cell, T: Tally> Filler for Labels<C, T> {
                 }
             }
         }
-        let (mut work, mut known) = (256, 0);
+        // What is carried has to pass through every lane.
+        let lanes = |member: &Member<T>| {
+            if member.carries.is_empty() {
+                super::unfailed(&member.failed, 0..strip.len)
+            } else {
+                0..strip.len
+            }
+        };
+        let live = self.members.iter().map(lanes).filter(|lanes| !lanes.is_empty());
+        let live = live.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let (mut work, mut known) = (256 + live.len() as u64 / 2, 0);
         with_vectors!(simd => {
-            for chunk in 0..strip.len.div_ceil(CHUNK) {
+            for chunk in live.start / CHUNK..live.end.div_ceil(CHUNK) {
                 known += self.finish_chunk(simd, codes, cells.clone(), chunk, &mut work)?;
             }
             Ok::<(), Halt>(())

@@ -78,6 +78,21 @@ impl Vectors {
                     add_multiple(&mut out, start.take(), self.last(term), times as i32);
                 }
             }
+            Node::Unary(Unary::Word, address)
+                if let Some(slope @ (-1 | 1)) = terms.slope(address, self.variable) =>
+            {
+                prepare(self, address);
+                let first = self.last(address)[0] as usize;
+                let words = if slope == 1 {
+                    first.checked_add(self.len).map(|end| first..end)
+                } else {
+                    first.checked_sub(self.len - 1).map(|low| low..first + 1)
+                };
+                match words.and_then(|words| terms.data.get(words)) {
+                    Some(words) => copy_words(&mut out, words, slope),
+                    None => cost = unary(&mut out, Unary::Word, self.last(address), &terms.data),
+                }
+            }
             Node::Unary(op, a) => {
                 prepare(self, a);
                 cost = unary(&mut out, op, self.last(a), &terms.data);
@@ -102,6 +117,17 @@ fn count_from(out: &mut [i32], first: i32) {
             for (index, out) in out.iter_mut().enumerate() {
                 *out = first.wrapping_add(index as i32)
             }
+        },
+    );
+}
+
+/// With a negative slope, the last comes first.
+fn copy_words(out: &mut [i32], words: &[i64], slope: i64) {
+    with_bit_instructions(
+        #[inline(always)]
+        || match slope {
+            1 => out.iter_mut().zip(words).for_each(|(out, &word)| *out = word as i32),
+            _ => out.iter_mut().zip(words.iter().rev()).for_each(|(out, &word)| *out = word as i32),
         },
     );
 }
@@ -170,6 +196,23 @@ fn binary(out: &mut [i32], op: Binary, a: Operand, b: Operand) -> u64 {
     with_bit_instructions(
         #[inline(always)]
         || match (op, a, b) {
+            (Binary::Remainder, Operand::Each(a), Operand::Same(divisor @ 1..))
+                if divisor.count_ones() == 1 =>
+            {
+                map(out, a, |_, a| a & (divisor - 1));
+            }
+            // For 15 bits, a reciprocal that has been rounded up gives the exact quotient in 32.
+            (Binary::Remainder, Operand::Each(a), Operand::Same(divisor @ 1..0x8000))
+                if a.iter().fold(0, |all, a| all | a) >> 15 == 0 =>
+            {
+                let places = 16 + divisor.ilog2();
+                let inverse = (1u32 << places).div_ceil(divisor as u32);
+                map(out, a, |_, a| {
+                    a.wrapping_sub(
+                        (((a as u32).wrapping_mul(inverse) >> places) as i32).wrapping_mul(divisor),
+                    )
+                });
+            }
             (Binary::Divide | Binary::Remainder, Operand::Each(a), Operand::Same(divisor @ 1..)) => {
                 // The half keeps the product clear of every whole number, by more than its rounding error.
                 let inverse = 1.0 / f64::from(divisor);

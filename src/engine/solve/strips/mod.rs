@@ -13,7 +13,7 @@ mod plan;
 mod sweep;
 mod system;
 mod tally;
-pub mod threads;
+mod threads;
 mod trace;
 
 use std::ops::Range;
@@ -63,6 +63,8 @@ pub struct Report {
     pub unknown: u64,
     /// A bit for each axis on which some option lay below the region, and then the same for above.
     pub outside: [u8; 2],
+    /// Some cell has no position, or one whose rule fails.
+    pub has_failures: bool,
 }
 
 impl Report {
@@ -71,6 +73,7 @@ impl Report {
         if let &Effect::Outside(axis, is_above) = effect {
             self.outside[usize::from(is_above)] |= 1 << axis;
         }
+        self.has_failures |= matches!(effect, Effect::Failure);
         matches!(effect, Effect::Failure)
     }
 
@@ -80,6 +83,7 @@ impl Report {
 
     fn add(&mut self, other: Report) {
         self.count(other.known, other.unknown);
+        self.has_failures |= other.has_failures;
         self.outside = [0, 1].map(|side| self.outside[side] | other.outside[side]);
     }
 }

@@ -57,10 +57,20 @@ pub struct Step {
     pub entry: Guards,
     /// The loops around the innermost, each with the guards that can be tested for the whole row there.
     pub outer: Vec<(Loop, Vec<Term>)>,
-    /// Only its last turn may depend on the lane, and is then among the guards too.
+    /// An end that depends on the lane is among the guards too.
     pub inner: Loop,
     pub guards: Guards,
     pub effect: Effect,
+    pub following: Option<Following>,
+}
+
+/// Each turn of a step's one loop reads a member's lane `offset + slope * turn`, earlier in the same row.
+#[derive(Clone, Copy)]
+pub struct Following {
+    pub member: usize,
+    pub offset: Term,
+    /// 1 or -1.
+    pub slope: i64,
 }
 
 #[derive(Default)]
@@ -276,16 +286,21 @@ impl<'a> Planner<'a> {
     fn add_steps(&mut self, written: &Move, steps: &mut Vec<Step>) -> Option<()> {
         let mut moved = written.substituted(&mut self.terms, self.axes.clone());
         for depth in 0..moved.loops.len() {
-            // The turns of a loop start together in every lane.
+            // The turns of a loop start together in every lane, unless that would scatter its options.
             let (first, counter) = (moved.loops[depth].first, self.terms.variable(FIRST_LOOP + depth));
             let is_single = first == moved.loops[depth].last;
             if self.terms.mentions(first, LANE) || is_single {
-                let shifted = if is_single { first } else { self.terms.add(first, counter) };
-                moved = moved.substituted(&mut self.terms, [(counter, shifted)]);
-                moved.loops[depth] = Loop {
+                let turn = if is_single { first } else { self.terms.add(first, counter) };
+                let mut shifted = moved.substituted(&mut self.terms, [(counter, turn)]);
+                shifted.loops[depth] = Loop {
                     first: self.terms.number(0),
-                    last: self.terms.subtract(moved.loops[depth].last, first),
+                    last: self.terms.subtract(shifted.loops[depth].last, first),
                 };
+                if is_single || !self.crosses_rows(&shifted) || self.crosses_rows(&moved) {
+                    moved = shifted;
+                } else {
+                    moved.guards.push(self.terms.at_most(first, 0, counter));
+                }
             }
             let last = moved.loops[depth].last;
             if self.terms.mentions(last, LANE) {
@@ -330,6 +345,18 @@ impl<'a> Planner<'a> {
             }
         }
         Some(())
+    }
+
+    /// Whether neighbouring lanes have their options in different rows.
+    fn crosses_rows(&mut self, moved: &Move) -> bool {
+        let outer = &self.layout.coordinates[..self.layout.coordinates.len() - 1];
+        moved.parts.iter().flatten().any(|part| {
+            let Part::Position { axes, .. } = part else { return false };
+            outer.iter().any(|(form, _)| {
+                let place = self.terms.sum(0, axes.iter().copied().zip(form.weights.iter().copied()));
+                self.terms.mentions(place, LANE)
+            })
+        })
     }
 
     fn reading(&mut self, part: &Part) -> Option<Reading> {
@@ -383,6 +410,7 @@ impl<'a> Planner<'a> {
         guards.dedup();
         ends.chain(guards.iter().copied()).all(|term| self.fits(term)).then_some(())?;
 
+        let following = self.following(case, &effect);
         let (zero, mut loops) = (self.terms.number(0), case.loops.clone());
         let inner = loops.pop().unwrap_or(Loop { first: zero, last: zero });
         let counter = self.terms.variable(FIRST_LOOP + loops.len());
@@ -405,7 +433,28 @@ impl<'a> Planner<'a> {
             (bounds, guards.extract_if(.., |guard| self.terms.variables(*guard) >> variable == 1).collect())
         });
         let outer = outer.collect();
-        Some(Step { entry: self.classify(&entry)?, outer, inner, guards: self.classify(&guards)?, effect })
+        Some(Step {
+            entry: self.classify(&entry)?,
+            outer,
+            inner,
+            guards: self.classify(&guards)?,
+            effect,
+            following,
+        })
+    }
+
+    fn following(&mut self, case: &Move, effect: &Effect) -> Option<Following> {
+        let (Effect::Option(readings), [_]) = (effect, &case.loops[..]) else { return None };
+        let &[Reading::Row { member, row, lane, advances: false }] = &readings[..] else { return None };
+        let ruleset = self.terms.number(self.member.ruleset.0.into());
+        let own =
+            self.reading(&Part::Position { ruleset, axes: self.axes.iter().map(|axis| axis.1).collect() })?;
+        let slope = self.terms.slope(lane, FIRST_LOOP).filter(|slope| slope.abs() == 1)?;
+        let taker = self.terms.variable(LANE);
+        let is_late = case.guarded(self.terms.at_most(taker, 0, lane));
+        let follows = matches!(own, Reading::Row { row: own_row, .. } if own_row == row)
+            && is_impossible(&mut self.terms, &mut self.intervals, &is_late);
+        follows.then(|| Following { member, offset: self.terms.separate(lane, 1 << FIRST_LOOP).1, slope })
     }
 
     fn classify(&mut self, conditions: &[Term]) -> Option<Guards> {

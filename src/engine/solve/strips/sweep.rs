@@ -12,9 +12,10 @@ use super::plan::{Carrying, Plan};
 use super::threads::Team;
 use super::trace::LONGEST_STRIP;
 use super::{Halt, Report, Strip, System};
+use crate::analysis::Interval;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::engine::game::{Convention, Quantity};
+use crate::engine::game::{Convention, Quantity, Region};
 use crate::engine::store::table::{GREATEST_LABEL, Layout, LostRows, Table};
 
 /// Threads are started once a sweep has done this much work, and for at least as much more.
@@ -39,6 +40,8 @@ pub struct Sweep {
     /// What this pass has found so far, and the work that it has taken.
     pub report: Report,
     pub work: u64,
+    /// The same work, and the cursor, when its speed was last looked at.
+    pub reviewed: (u64, usize),
     /// The rows in which the last pass left nothing to find, and the same for this one.
     finished: [Vec<bool>; 2],
     /// One more than the greatest code that the tallies tell apart.
@@ -67,6 +70,7 @@ impl Sweep {
             cursor: 0,
             report,
             work: 0,
+            reviewed: (0, 0),
             finished,
             capacity,
             crew: None,
@@ -86,13 +90,23 @@ impl Sweep {
     }
 
     pub fn restart(&mut self) {
-        (self.cursor, self.report, self.work, self.finished, self.crew) = Default::default();
+        (self.cursor, self.report, self.work, self.reviewed, self.finished, self.crew) = Default::default();
     }
 
     /// Starts another pass, over the rows that the last one left something in.
     pub fn repeat(&mut self) {
         self.finished = [std::mem::take(&mut self.finished[1]), Vec::new()];
         (self.cursor, self.report.unknown) = (0, 0);
+    }
+
+    /// Its region, doubled on each side where some option has lain beyond it.
+    pub fn wider_region(&self) -> Region {
+        let Layout { region, axes, .. } = &self.layout;
+        let beyond = |(axis, side): (usize, &Interval)| {
+            let [below, above] = self.report.outside.map(|axes| i64::from(axes >> axis & 1));
+            Interval::new(side.least - below, side.greatest + above)
+        };
+        region.grown(&Region(region.0.iter().enumerate().map(beyond).collect()), 1, axes)
     }
 
     pub fn is_done(&self) -> bool {
@@ -143,8 +157,9 @@ impl Sweep {
             return Ok(crew);
         }
         if is_length {
+            let least = self.capacity.max(1 << (8 * width).min(26));
             self.capacity =
-                if width == 4 || self.capacity > 1 << 16 { self.capacity.max(1 << 26) } else { 1 << 16 };
+                [1 << 8, 1 << 16, 1 << 26].into_iter().find(|&room| room >= least).unwrap_or(least);
         } else if width > 1 {
             self.capacity = self.capacity.max(LARGEST_IN_PLANES * width / 2);
         }

@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use super::plan::MOST_PARTS;
-use crate::analysis::{Binary, Evaluator, Move, Node, Part, Rule, Term, Terms, Unary};
+use crate::analysis::{Binary, Evaluator, FIRST_LOOP, Move, Node, Part, Rule, Term, Terms, Unary};
 use crate::base::error::{Error, Result};
 use crate::engine::Engine;
-use crate::engine::game::{Component, Point, Quantity, Region, RulesetId};
+use crate::engine::game::{Border, Component, Point, Quantity, Region, RulesetId};
 use crate::engine::store::table::{Edge, probes};
 
 pub const MOST_MEMBERS: usize = 16;
 const PROBES: usize = 24;
+/// About how much less a loop costs if it is followed.
+const FOLLOWING_GAIN: f64 = 32.0;
 
 pub struct System {
     /// Those that others move to without changing any axis come first.
@@ -29,6 +31,14 @@ pub struct Survey {
     pub degree: f64,
     /// For each axis, the turns of an average position whose options would not lie side by side in a row along it.
     pub scattered: Vec<f64>,
+}
+
+impl Survey {
+    /// Whether so many options are scattered, whichever way rows lie, that strips would gain nothing.
+    pub fn is_scattered(&self) -> bool {
+        const MOST_SCATTERED: f64 = 0.3;
+        self.scattered.iter().all(|&turns| turns > MOST_SCATTERED * self.degree.max(0.1))
+    }
 }
 
 impl System {
@@ -67,6 +77,29 @@ impl System {
         let mut system = System { members };
         system.put_in_order();
         Ok(Ok(system))
+    }
+
+    /// Leaves out the positions beyond a border, if the moves that it looks at never cross it. Returns whether it has.
+    pub fn confine(&mut self, region: &Region, border: Border) -> bool {
+        let mut is_closed = true;
+        self.at_each(probes(region, 4 * PROBES).filter(|point| border.admits(point)), |rule, at| {
+            for written in rule.options() {
+                rule.sample(written, at, &mut |at, _| {
+                    for part in written.parts.iter().flatten() {
+                        let Part::Position { axes, .. } = part else { continue };
+                        is_closed &= border
+                            .admits(&axes.iter().map(|&axis| at.value(&rule.terms, axis)).collect::<Point>());
+                    }
+                });
+            }
+        });
+        for Member { rule, .. } in self.members.iter_mut().filter(|_| is_closed) {
+            let Rule { terms, exists, .. } = Rc::make_mut(rule);
+            let [lesser, greater] = [border.lesser, border.greater].map(|axis| terms.variable(axis));
+            let is_inside = terms.at_most(lesser, border.gap, greater);
+            *exists = terms.and(*exists, is_inside);
+        }
+        is_closed
     }
 
     fn put_in_order(&mut self) {
@@ -132,7 +165,7 @@ impl System {
         most - turns
     }
 
-    pub fn survey(&self, region: &Region) -> Survey {
+    pub fn survey(&self, region: &Region, quantity: Quantity) -> Survey {
         let (mut edges, mut degree, mut probed) = (Vec::new(), 0.0, 0);
         let mut scattered = vec![0.0; region.0.len()];
         for Member { rule, .. } in &self.members {
@@ -147,8 +180,11 @@ impl System {
                 for (written, parts) in
                     rule.moves.iter().filter_map(|written| Some((written, written.parts.as_ref()?)))
                 {
+                    let followed = (0..point.len())
+                        .find(|&axis| quantity.is_outcome() && is_followed(&rule.terms, written, axis));
                     let turns = rule.sample(written, &mut at, &mut |at, weight| {
                         degree += weight;
+                        let weight = if followed.is_some() { weight / FOLLOWING_GAIN } else { weight };
                         for part in parts {
                             let Part::Position { axes, .. } = part else { continue };
                             let change = axes
@@ -168,7 +204,11 @@ impl System {
                         };
                     for (axis, total) in scattered.iter_mut().enumerate() {
                         *total += if parts.iter().all(|part| lies_along(&rule.terms, part, axis)) {
-                            0.0
+                            if followed.is_some_and(|followed| followed != axis) {
+                                turns / FOLLOWING_GAIN
+                            } else {
+                                0.0
+                            }
                         } else {
                             turns
                         };
@@ -181,6 +221,18 @@ impl System {
         scattered.iter_mut().for_each(|turns| *turns *= share);
         Survey { edges, degree: degree * share, scattered }
     }
+}
+
+/// Whether a move's one loop counts along this axis and changes no other, so that only its lost options need be run.
+fn is_followed(terms: &Terms, written: &Move, lane: usize) -> bool {
+    let ([_], Some([Part::Position { axes, .. }])) = (&written.loops[..], written.parts.as_deref()) else {
+        return false;
+    };
+    let is_kept = |(axis, &term): (usize, &Term)| axis == lane || *terms.node(term) == Node::Variable(axis);
+    !terms.mentions(axes[lane], lane)
+        && terms.slope(axes[lane], FIRST_LOOP).is_some()
+        && axes.iter().enumerate().all(is_kept)
+        && !terms.mentions(written.loops[0].first, lane)
 }
 
 fn mentions(terms: &Terms, written: &Move, axis: usize) -> bool {

@@ -219,7 +219,8 @@ impl Tracer {
         take: Taker,
     ) -> Result<ControlFlow<()>, Halt> {
         let Some((bounds, guards)) = step.outer.get(depth) else {
-            return self.trace_turns(plan, step, entry, take);
+            let turns = self.turns_of(plan, step.inner, entry);
+            return self.trace_turns(plan, step, entry, turns, take);
         };
         for turn in self.turns_of(plan, *bounds, entry) {
             limits::spend(32)?;
@@ -235,22 +236,41 @@ impl Tracer {
 
     /// The turns that any lane takes.
     fn turns_of(&mut self, plan: &MemberPlan, Loop { first, last }: Loop, entry: &Run) -> Range<i64> {
-        let last = if plan.terms.mentions(last, LANE) {
-            ends_of(&self.lanes.of(&plan.terms, &mut self.scalars, last)[entry.lanes()])[1].into()
-        } else {
-            self.scalars.value(&plan.terms, last)
-        };
-        self.scalars.value(&plan.terms, first)..last + 1
+        let [first, last] = [(first, 0), (last, 1)].map(|(end, side)| {
+            let lanes = entry.lanes();
+            match plan.terms.direction(end, LANE) {
+                Some(0) => self.scalars.value(&plan.terms, end),
+                Some(_) => {
+                    let values = self.lanes.of(&plan.terms, &mut self.scalars, end);
+                    let (a, b) = (values[lanes.start], values[lanes.end - 1]);
+                    [a.min(b), a.max(b)][side].into()
+                }
+                None => ends_of(&self.lanes.of(&plan.terms, &mut self.scalars, end)[lanes])[side].into(),
+            }
+        });
+        first..last + 1
     }
 
-    fn trace_turns(
+    /// For a step with one loop: those of these lanes that enter it, and its turns.
+    pub fn open(&mut self, plan: &MemberPlan, step: &Step, lanes: Range<usize>) -> (Run, Range<i64>) {
+        let entry = self.holding(plan, &step.entry, lanes);
+        (entry, if entry.first < entry.end { self.turns_of(plan, step.inner, &entry) } else { 0..0 })
+    }
+
+    /// Of a term that is the same throughout the strip.
+    pub fn value(&mut self, plan: &MemberPlan, term: Term) -> i64 {
+        self.scalars.value(&plan.terms, term)
+    }
+
+    pub fn trace_turns(
         &mut self,
         plan: &MemberPlan,
         step: &Step,
         entry: &Run,
+        turns: Range<i64>,
         take: Taker,
     ) -> Result<ControlFlow<()>, Halt> {
-        let (turns, mut runs) = (self.turns_of(plan, step.inner, entry), std::mem::take(&mut self.runs));
+        let mut runs = std::mem::take(&mut self.runs);
         let readings = if let Effect::Option(readings) = &step.effect { &readings[..] } else { &[] };
         let is_scattered = readings.iter().any(|reading| !matches!(reading, Reading::Row { .. }));
         let batch = match (is_scattered, step.guards.filter.is_some() && !self.keeps_masks) {

@@ -4,12 +4,15 @@
 //! what the table would cost, or at once if a script's loop has announced that it will ask about most of it. So neither
 //! choice is ever much worse than the other. Filling is speculative: only the search reports errors.
 
+mod ascent;
+mod fill;
 mod recursion;
 mod sweeping;
 
 use std::rc::Rc;
 
-pub use recursion::{Fill, Recursion, Stop};
+pub use fill::{Fill, Lease, Stop};
+pub use recursion::Recursion;
 use sweeping::Sweeping;
 
 use super::fold::Kind;
@@ -17,7 +20,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::engine::Engine;
 use crate::engine::game::{
-    Announcement, ClaimKind, Component, Convention, Outcome, Point, Quantity, Region, RulesetId,
+    Announcement, ClaimKind, Component, Convention, Outcome, Quantity, Region, RulesetId,
 };
 use crate::engine::store::memo::{Goal, Memo};
 use crate::engine::store::table::{Cells, View};
@@ -38,6 +41,7 @@ pub(in crate::engine) struct Tabling {
     announced: Option<Rc<Announcement>>,
     /// `None` until the rule has been read. The error says why strips cannot fill its table.
     sweeping: Option<Result<Box<Sweeping>>>,
+    has_crossed_border: bool,
     descent: recursion::Descent,
 }
 
@@ -50,7 +54,7 @@ impl Tabling {
         old: Option<&Region>,
         affordable: impl Fn(&Region) -> bool,
     ) -> Option<Region> {
-        let axes = position.outline().axes.as_deref()?;
+        let axes = position.axes();
         let announced = self
             .announced
             .as_ref()
@@ -71,7 +75,7 @@ impl Tabling {
 
     fn is_smaller_than(&self, cells: u64, position: &Component) -> bool {
         let announced = self.announced.as_ref().map(|announced| &announced.region);
-        let axes = position.outline().axes.as_deref().unwrap_or_default();
+        let axes = position.axes();
         announced.into_iter().chain(&self.hull).all(|region| region.grounded(axes).size() < cells)
     }
 
@@ -96,10 +100,20 @@ impl Tabling {
 impl Engine {
     pub(in crate::engine) fn tabulates(&self, position: &Component, quantity: Quantity) -> bool {
         let outline = position.outline();
-        outline.axes.as_ref().is_some_and(|axes| axes.len() == position.key.len())
+        position.is_point()
             && !self.settings.plain
             && !outline.may_loop
             && (quantity == Quantity::VALUE || outline.moves_singly)
+    }
+
+    /// Whether a script has announced that it will ask about a position, and many like it.
+    pub(in crate::engine) fn expects_table(&self, position: &Component, quantity: Quantity) -> bool {
+        let is_among = |announced: &Rc<Announcement>| {
+            announced.region.contains(&position.point())
+                && announced.region.grounded(position.axes()).size() / CELLS_PER_QUESTION <= announced.count
+        };
+        self.tabulates(position, quantity)
+            && position.outline().announced.borrow().as_ref().is_some_and(is_among)
     }
 
     fn tabling(&mut self, ruleset: RulesetId, quantity: Quantity) -> &mut Tabling {
@@ -195,6 +209,13 @@ impl Engine {
             (tabling.announced, tabling.review) = (Some(Rc::clone(new)), 0);
         }
         drop(announced);
+        // Strips that were confined to one side of a border must start again without it.
+        let is_beyond = |sweeping: &Sweeping| sweeping.border.is_some_and(|border| !border.admits(&point));
+        if !tabling.descent.is_active
+            && tabling.sweeping.take_if(|it| it.as_deref().is_ok_and(is_beyond)).is_some()
+        {
+            (tabling.has_crossed_border, tabling.review) = (true, 0);
+        }
         let is_due = tabling.offered >= tabling.review
             && (tabling.offered >= LEAST_POSITIONS || tabling.announced.is_some());
         if is_due {
@@ -206,7 +227,9 @@ impl Engine {
         match self.by_strips(position, quantity, &point, is_due)? {
             Swept::Found(label) => Ok(Some(label)),
             Swept::NotYet => Ok(None),
-            Swept::Failed => self.by_recursion(position, quantity, &point, is_due),
+            Swept::Failed | Swept::Scattered | Swept::Outpaced => {
+                self.by_recursion(position, quantity, &point, is_due)
+            }
         }
     }
 
@@ -234,9 +257,15 @@ impl Engine {
 
     /// Says that about `count` positions will be asked about, of which none has a greater number than `corner`.
     pub fn announce(&mut self, corner: &Component, count: u64) {
-        if let Some(axes) = corner.outline().axes.as_ref().filter(|axes| axes.len() == corner.key.len()) {
+        if corner.is_point() {
+            let axes = corner.axes();
             let (region, axis) = (Region::of(&corner.point()).grounded(axes), Some(axes.len() - 1));
-            corner.outline().announced.replace(Some(Rc::new(Announcement { region, count, axis })));
+            corner.outline().announced.replace(Some(Rc::new(Announcement {
+                region,
+                count,
+                axis,
+                border: None,
+            })));
         }
     }
 }
@@ -247,18 +276,9 @@ enum Swept {
     /// They could find it, but the search is cheaper so far.
     NotYet,
     Failed,
-}
-
-impl Component {
-    /// Its numbers, if its key is a word for each axis.
-    fn point(&self) -> Point {
-        self.outline().axes.iter().flatten().zip(&self.key).map(|(axis, &word)| axis.number(word)).collect()
-    }
-
-    /// The cells of the least table that holds it, if its key is numbers.
-    pub(in crate::engine) fn cells_below(&self) -> u64 {
-        self.outline().axes.as_ref().map_or(u64::MAX, |axes| Region::of(&self.point()).grounded(axes).size())
-    }
+    /// They are given up, since few options lie side by side, or since the rule's own machine code is quicker.
+    Scattered,
+    Outpaced,
 }
 
 /// Whether this many bytes would leave room for the rest of the run.

@@ -1,85 +1,53 @@
 //! Filling a table cell by cell, with the rule's own machine code. It serves any rule.
 //!
 //! The rule reads its options' cells directly, and asks for one that is empty to be filled first. So only the cells that
-//! play reaches are filled, in no set order. Once those are many, the rest are filled from the bottom up.
+//! play reaches are filled, in no set order. Once those are many, the rest are filled by an [ascent](super::ascent).
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::fits_memory;
+use super::ascent::Ascent;
+use super::{Fill, Lease, Stop, fits_memory};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::engine::game::{Accumulator, Component, Knowledge, MAX_AXES, Quantity, Region, RulesetId};
 use crate::engine::store::memo::Goal;
-use crate::engine::store::table::{Cells, Edge, GREATEST_LABEL, Layout, Usage, View, probes};
+use crate::engine::store::table::{Cells, GREATEST_LABEL, Layout, Table};
 use crate::engine::{Engine, Method};
 
 /// A table may have this many cells for each position that has been reached. Few of its pages may ever be touched.
 const CELLS_PER_POSITION: f64 = 64.0;
+/// A small one may have this many, which take less time to clear than a position does to search.
+const SMALL_TABLE: (u64, f64) = (1 << 22, 4096.0);
+/// One that leaves out some of those positions may have only this many.
+const CELLS_PER_OUTSIDER: f64 = 2.0;
+/// After this many options have been filled for it, a rule is compiled again to call itself. It comes back to the
+/// engine after each so many calls.
+const SLOW_CALLS: u64 = limits::warm_up(1 << 12);
+const LEASED_CALLS: u64 = if cfg!(debug_assertions) { 1 << 4 } else { 1 << 10 };
+/// The marks of all depths may have this many stamps. Deeper cells share theirs.
+const MOST_STAMPS: u64 = 1 << 21;
 /// Below this depth the recursion is unwound, and begins again from the position that it had reached.
-const DEEPEST: u32 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 13 };
-/// Play that has reached one cell in this many is taken to need them all. An outcome needs few of its options.
-const SPARSEST: [u64; 2] = [32, 6];
-/// A rule may be slow, or never end, at a position that play does not reach. So a run of cells that are not known to
-/// be needed is cut after this much work and so much for each. Slower cells gain little from being filled in order.
-const PATIENCE: u64 = 1 << 23;
-const WORK_PER_CELL: u64 = 1 << 14;
-const LONGEST_RUN: usize = 1 << 12;
-/// Slow cells lose a unit of credit for this much work, and the work on cells that are needed gains one for this much.
-const WORK_PER_LOSS: u64 = 1024;
-const WORK_PER_GAIN: u64 = 128;
-/// The order of a table with this many cells is chosen from the options of a few, each of which may take this work.
-const LEAST_CELLS_ORDERED: u64 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 15 };
-const PROBES: usize = 12;
-const WORK_PER_PROBE: u64 = 1 << 18;
+const DEEPEST: u64 = if cfg!(debug_assertions) { 1 << 6 } else { 1 << 13 };
 /// A cell is begun again when its table has been widened, and once more if that has spoilt its marks.
 const MOST_ATTEMPTS: usize = 32;
-const FURTHEST_REMOVE: u32 = 1;
-
-/// What the rule is given, to fill some cells along the last axis.
-#[repr(C)]
-pub struct Fill {
-    /// It is read only before the first cell.
-    pub view: *const View,
-    /// The first cell, and what the last axis gains from each to the next: 1 or -1.
-    pub point: [i64; MAX_AXES],
-    pub step: i64,
-    /// Any label below `bound` fits the table, and the xor of any is below `reach`.
-    pub bound: u64,
-    pub reach: u64,
-    /// A stamp for each code, after the last stamp that was used. The rule takes the next for each cell.
-    pub marks: *const u32,
-    /// The cells that the rule has passed, and how many of those it filled.
-    pub passed: u64,
-    pub filled: u64,
-    /// The label that it last found.
-    pub label: u64,
-}
-
-/// Why the rule returned.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stop {
-    Done,
-    /// A label has reached the bound.
-    Overflow,
-    /// Filling an option has spoilt the cell's marks.
-    Again,
-    /// The cell is for the search to deal with.
-    Stuck,
-}
 
 /// What the recursions under way share.
 #[derive(Default)]
 pub struct Recursion {
-    depth: u32,
+    lease: Rc<Lease>,
     /// The position at which it was unwound, and its depth.
-    deepest: Option<(Component, u32)>,
-    marks: Cells,
+    pub(super) deepest: Option<(Component, u64)>,
+    /// For each depth.
+    marks: Vec<Cells>,
     /// Memory that rules further up the stack may still use.
     pinned: Vec<Cells>,
-    drivers: u32,
-    /// 0 for what play needs, and one more than an ascent's own [remove](Descent::remove) for what that asks.
-    remove: u32,
+    pub(super) drivers: u32,
+    /// Other threads are writing to a table.
+    pub is_shared: bool,
+    /// 0 for what play needs, and one more than an ascent's own remove for what that asks.
+    pub(super) remove: u32,
     /// The ruleset whose rule is running, which gets the credit for its work.
     filling: Option<RulesetId>,
 }
@@ -90,14 +58,9 @@ pub(super) struct Descent {
     pub is_active: bool,
     /// How many positions to turn away, after one that failed deep down.
     rest: u64,
-    /// Filling from the bottom up: the region, the cells passed, and what those have gained less the cost of slow ones.
-    ascent: Option<(Layout, usize)>,
-    credit: i64,
-    /// The work that had been spent when the credit was last brought up to date.
-    settled: u64,
-    /// The remove of the position for which the ascent took its region. Without a bound on it, two games could each
-    /// make the other's table grow, for ever.
-    remove: u32,
+    /// How many options the engine has been asked for.
+    slow_calls: u64,
+    pub ascent: Ascent,
 }
 
 fn stuck() -> Error {
@@ -123,11 +86,12 @@ impl Engine {
         }
         self.crew.iter().for_each(|crew| crew.dismiss());
         self.note(position, Method::Table);
-        let (outer_depth, before) = (std::mem::take(&mut self.recursion.depth), limits::spent());
+        let (outer_depth, before) = (self.recursion.lease.depth.take(), limits::spent());
         (self.tabling(ruleset, quantity).descent.is_active, self.recursion.drivers) =
             (true, self.recursion.drivers + 1);
         let found = self.descend(position, quantity, true);
-        (self.recursion.depth, self.recursion.drivers) = (outer_depth, self.recursion.drivers - 1);
+        self.recursion.lease.depth.set(outer_depth);
+        self.recursion.drivers -= 1;
         if self.recursion.drivers == 0 {
             self.recursion.pinned.clear();
         }
@@ -160,11 +124,16 @@ impl Engine {
         let (filled, old) =
             (table.map_or(0, |table| table.filled), table.map(|table| table.layout.region.clone()));
         let tabling = self.tabling(ruleset, quantity);
-        let allowance = tabling.allowance(CELLS_PER_POSITION).saturating_add(8 * filled);
-        let layout = |region: &Region| {
-            Layout::natural(position.outline().axes.as_deref().unwrap_or_default(), region.clone())
+        let layout = |region: &Region| Layout::natural(position.axes(), region.clone());
+        let affordable = |region: &Region| {
+            let allowance = match tabling.hull.as_ref().is_some_and(|hull| region.includes(hull)) {
+                true => tabling
+                    .allowance(CELLS_PER_POSITION)
+                    .max(tabling.allowance(SMALL_TABLE.1).min(SMALL_TABLE.0)),
+                false => tabling.allowance(CELLS_PER_OUTSIDER),
+            };
+            region.size() <= allowance.saturating_add(8 * filled) && fits_memory(layout(region).cells())
         };
-        let affordable = |region: &Region| region.size() <= allowance && fits_memory(layout(region).cells());
         let Some(region) = tabling.region(position, &Region::of(point), old.as_ref(), affordable) else {
             return Ok(false);
         };
@@ -176,7 +145,7 @@ impl Engine {
     }
 
     /// Fills a position's cell, however deep its options lie.
-    fn descend(&mut self, root: &Component, quantity: Quantity, may_ascend: bool) -> Result<u64> {
+    pub(super) fn descend(&mut self, root: &Component, quantity: Quantity, may_ascend: bool) -> Result<u64> {
         // Each with the number of moves that lead to it.
         let mut waiting = vec![(root.clone(), 0)];
         loop {
@@ -184,7 +153,7 @@ impl Engine {
                 self.ascend(root, quantity)?;
             }
             let (top, moves) = &waiting[waiting.len() - 1];
-            self.tabling(root.ruleset.id, quantity).descent.settled = limits::spent();
+            self.tabling(root.ruleset.id, quantity).descent.ascent.settled = limits::spent();
             self.checkpoint(top)?;
             let found = self.option_label(top.ruleset.id, &top.key, quantity);
             match (found, self.recursion.deepest.take()) {
@@ -193,7 +162,7 @@ impl Engine {
                 // Play that is longer than its table has cells has gone round a cycle. And it may never end, which the
                 // search would find out sooner, by filling the memory.
                 (Err(error), Some((deepest, depth))) if error.is_local() => {
-                    let moves = moves + 1 + u64::from(depth);
+                    let moves = moves + 1 + depth;
                     if moves / 2 > self.cells_of(&deepest, quantity) || !fits_memory(16 * moves) {
                         return Err(error);
                     }
@@ -204,7 +173,7 @@ impl Engine {
         }
     }
 
-    fn cells_of(&self, position: &Component, quantity: Quantity) -> u64 {
+    pub(super) fn cells_of(&self, position: &Component, quantity: Quantity) -> u64 {
         let table =
             self.memo_of(position.ruleset.id, quantity).and_then(|memo| memo.table(Goal::of(quantity)));
         table.map_or(0, |table| table.layout.cells())
@@ -218,23 +187,29 @@ impl Engine {
         let position = Component::new(self.ruleset(ruleset), key);
         limits::check_depth()?;
         limits::spend(64)?;
-        let (is_needed, tabling) = (self.recursion.remove == 0, self.tabling(ruleset, quantity));
+        let (is_needed, lease) = (self.recursion.remove == 0, Rc::clone(&self.recursion.lease));
+        let (tabling, depth) = (self.tabling(ruleset, quantity), lease.depth.get());
         if !tabling.descent.is_active {
             self.recursion.filling.map_or(Ok(()), |filling| self.checkpoint_at(filling, None))?;
             return self.label(&position, quantity);
         }
-        tabling.offered += 1;
-        let is_review =
-            is_needed && tabling.descent.regains_credit() || tabling.offered.is_multiple_of(1 << 10);
+        (tabling.offered, tabling.descent.slow_calls) = (tabling.offered + 1, tabling.descent.slow_calls + 1);
+        let recurses = tabling.descent.slow_calls > SLOW_CALLS && position.outline().claims.is_empty();
+        let is_renewed = recurses && lease.calls.get() == 0;
+        if is_renewed {
+            tabling.offered += LEASED_CALLS;
+            lease.calls.set(LEASED_CALLS);
+        }
+        let is_review = is_needed && tabling.descent.ascent.regains_credit()
+            || is_renewed
+            || tabling.descent.slow_calls.is_multiple_of(1 << 10);
         if !position.outline().claims.is_empty()
             && let Some(label) = self.claimed_label(&position, quantity)?
         {
             return Ok(label);
         }
-        if self.recursion.depth >= DEEPEST
-            || is_review && self.recursion.depth > 0 && self.should_ascend(&position, quantity)
-        {
-            self.recursion.deepest = Some((position, self.recursion.depth));
+        if depth >= DEEPEST || is_review && depth > 0 && self.should_ascend(&position, quantity) {
+            self.recursion.deepest = Some((position, depth));
             return Err(stuck());
         }
         self.checkpoint(&position)?;
@@ -242,27 +217,28 @@ impl Engine {
         if !self.tabulates(&position, quantity) || !self.cover(&position, quantity, &point, true)? {
             return Err(stuck());
         }
-        self.recursion.depth += 1;
-        let filled = self.run_rule(&position, quantity, (&point, 1), &mut (0..1));
-        self.recursion.depth -= 1;
+        lease.depth.set(depth + 1);
+        let filled = self.run_rule(&position, quantity, (&point, 1), &mut (0..1), recurses);
+        lease.depth.set(depth);
         filled?.ok_or_else(stuck)
     }
 
     /// Fills these cells, counted in steps from `first` along the last axis, and takes those that it passes out of the range.
-    /// Gives the label of the last that it filled.
-    fn run_rule(
+    /// Gives the label of the last that it filled. Only a rule that fills one cell `may_recurse`.
+    pub(super) fn run_rule(
         &mut self,
         subject: &Component,
         quantity: Quantity,
         (first, step): (&[i64], i64),
         cells: &mut std::ops::Range<u64>,
+        may_recurse: bool,
     ) -> Result<Option<u64>> {
         let (ruleset, goal, last) = (subject.ruleset.id, Goal::of(quantity), first.len() - 1);
         let mut attempts = 0;
         while attempts < MOST_ATTEMPTS {
             let mut point = [0; MAX_AXES];
             point[..=last].copy_from_slice(first);
-            let mut holds = |table: &&crate::engine::store::table::Table, cell: u64| {
+            let mut holds = |table: &&Table, cell: u64| {
                 point[last] = first[last] + step * cell as i64;
                 table.layout.region.contains(&point)
             };
@@ -270,10 +246,15 @@ impl Engine {
             let table = table
                 .filter(|table| holds(table, cells.end - 1) && holds(table, cells.start))
                 .ok_or_else(stuck)?;
-            let (accumulator, start, reach) =
-                (Accumulator::new(quantity, table.width, table.reach), table.start(), table.reach);
+            let Table { width, reach, view, .. } = *table;
+            let (has_marks, start) =
+                (matches!(quantity, Quantity::Value(_)) && (reach > 32 || width > 1), table.start());
+            let (is_plain, recurses) = (table.layout.is_plain(), may_recurse && !has_marks);
+            let accumulator = Accumulator { quantity, width, has_marks, is_plain, recurses };
+            self.recursion.lease.origin.set(view.origin);
             let mut fill = Fill {
-                view: &raw const table.view,
+                view,
+                lease: Rc::as_ptr(&self.recursion.lease),
                 point,
                 step,
                 bound: table.bound(),
@@ -315,135 +296,19 @@ impl Engine {
         }
         Err(stuck())
     }
-
-    fn should_ascend(&mut self, position: &Component, quantity: Quantity) -> bool {
-        let (outline, cells, remove) =
-            (position.outline(), self.cells_of(position, quantity), self.recursion.remove);
-        let tabling = self.tabling(position.ruleset.id, quantity);
-        let expected = tabling
-            .offered
-            .saturating_add(tabling.announced.as_ref().map_or(0, |announced| announced.count / 2));
-        let passed = tabling
-            .descent
-            .ascent
-            .as_ref()
-            .and_then(|(layout, passed)| Some(layout.cell(position.point())? < *passed));
-        outline.claims.is_empty()
-            && tabling.descent.credit >= -(LONGEST_RUN as i64)
-            && expected.saturating_mul(SPARSEST[usize::from(quantity.is_outcome())]) >= cells
-            && passed.map_or(remove <= FURTHEST_REMOVE, |passed| !passed)
-    }
-
-    fn order_of_ascent(&mut self, top: &Component, region: Region) -> Result<Layout> {
-        let (natural, mut edges) =
-            (Layout::natural(top.outline().axes.as_deref().unwrap_or_default(), region), Vec::new());
-        for point in probes(&natural.region, if natural.cells() < LEAST_CELLS_ORDERED { 0 } else { PROBES }) {
-            let probe = Component::new(&top.ruleset, &natural.key(&point));
-            let options =
-                || if probe.rules().exists(self, &probe)? { self.options(&probe) } else { Ok(Vec::new()) };
-            let options = match limits::within(WORK_PER_PROBE, options) {
-                Err(error) if !error.is_local() => return Err(error),
-                options => options.ok().flatten().unwrap_or_default(),
-            };
-            let parts = options.iter().flat_map(|option| option.copies()).map(|copies| copies.component);
-            for part in
-                parts.filter(|part| part.ruleset.id == top.ruleset.id && part.key.len() == point.len())
-            {
-                let change = part
-                    .point()
-                    .iter()
-                    .zip(&point)
-                    .map(|(to, from)| to.saturating_sub(*from).clamp(-1 << 59, 1 << 59))
-                    .collect();
-                edges.push(Edge { change, weight: 1.0 });
-            }
-        }
-        Ok(Usage::straight_layout(&edges, &natural.axes, natural.region))
-    }
-
-    /// Fills the cells up to a position's from the bottom up, and as many again. It passes over those that fail.
-    fn ascend(&mut self, top: &Component, quantity: Quantity) -> Result<()> {
-        let ruleset = top.ruleset.id;
-        let Some(table) = self.memo_of(ruleset, quantity).and_then(|memo| memo.table(Goal::of(quantity)))
-        else {
-            return Ok(());
-        };
-        let region = table.layout.region.clone();
-        let (outer, descent) = (self.recursion.remove, &self.tabling(ruleset, quantity).descent);
-        let (layout, remove) = match &descent.ascent {
-            Some((old, _)) if old.region.contains(&top.point()) && region.includes(&old.region) => {
-                (old.clone(), descent.remove)
-            }
-            Some((old, _)) if old.cells() >= LEAST_CELLS_ORDERED => (old.over(region), outer),
-            _ => (self.order_of_ascent(top, region)?, outer),
-        };
-        let step = layout.lane_step()[layout.axes.len() - 1];
-        let Some(needed) = layout.cell(top.point()) else { return Ok(()) };
-        let tabling = self.tabling(ruleset, quantity);
-        let mut cursor = tabling
-            .descent
-            .ascent
-            .take()
-            .filter(|(old, _)| layout.extends(old))
-            .map_or(0, |(_, passed)| passed);
-        let ahead = if tabling.announced.is_some() { cursor + LONGEST_RUN / 16 } else { cursor / 8 };
-        let end = (needed + 1).max(cursor + ahead).min(layout.cells() as usize);
-        // Options that are reached on the way must not start another ascent.
-        tabling.descent.ascent = Some((layout.clone(), usize::MAX));
-        (tabling.descent.remove, self.recursion.remove) = (remove, outer.max(remove + 1));
-        let (mut result, mut longest) = (Ok(()), 16);
-        while cursor < end
-            && result.is_ok()
-            && self.tabling(ruleset, quantity).descent.credit >= -(LONGEST_RUN as i64)
-        {
-            let (first, lanes) =
-                (layout.point_at(cursor / layout.lanes(), cursor % layout.lanes()), layout.lanes());
-            let mut cells = 0..(lanes - cursor % lanes).min(end - cursor).min(longest) as u64;
-            let (subject, before) = (Component::new(&top.ruleset, &layout.key(&first)), limits::spent());
-            let run = limits::within(PATIENCE + WORK_PER_CELL * cells.end, || {
-                match self.run_rule(&subject, quantity, (&first, step), &mut cells) {
-                    Err(error) if error.is_local() => {
-                        let (deepest, _) = self.recursion.deepest.take().ok_or(error)?;
-                        self.descend(&deepest, quantity, false).map(drop)
-                    }
-                    run => run.map(drop),
-                }
-            });
-            longest = LONGEST_RUN.min(4 * longest);
-            let has_failed = !matches!(run, Ok(Some(())));
-            let excess = (limits::spent() - before).saturating_sub(WORK_PER_CELL * cells.start);
-            let cost = 64 * i64::from(has_failed) + (excess / WORK_PER_LOSS) as i64;
-            self.tabling(ruleset, quantity).descent.credit += 8 * cells.start as i64 - cost;
-            cursor += cells.start as usize + usize::from(has_failed);
-            result = run
-                .err()
-                .filter(|error| !error.is_local())
-                .map_or_else(|| self.checkpoint_at(ruleset, Some(cursor as f64 / end as f64)), Err);
-        }
-        (self.tabling(ruleset, quantity).descent.ascent, self.recursion.remove) =
-            (Some((layout, cursor)), outer);
-        result
-    }
-}
-
-impl Descent {
-    /// Pays off a debt with the work since the last call. Returns whether that has cleared it.
-    fn regains_credit(&mut self) -> bool {
-        let work = limits::spent().saturating_sub(std::mem::replace(&mut self.settled, limits::spent()));
-        let is_in_debt = self.credit < 0;
-        self.credit += if is_in_debt { (work / WORK_PER_GAIN) as i64 } else { 0 };
-        is_in_debt && self.credit >= 0
-    }
 }
 
 impl Recursion {
     /// Room for the codes up to `reach` and one more, with stamps to spare.
     fn marks_for(&mut self, reach: u64) -> Result<*const u32> {
-        if self.marks.len() as u64 <= reach + 3 || self.marks[0].load(Relaxed) > u32::MAX / 2 {
-            let len = self.marks.len().max(reach as usize + 4);
+        let depth = self.lease.depth.get().min(MOST_STAMPS / reach.max(1 << 8)) as usize;
+        self.marks.resize(self.marks.len().max(depth + 1), Cells::default());
+        let marks = &mut self.marks[depth];
+        if marks.len() as u64 <= reach + 3 || marks[0].load(Relaxed) > u32::MAX / 2 {
+            let len = marks.len().max(reach as usize + 4);
             limits::reserve(4 * len as u64)?;
-            self.pinned.push(std::mem::replace(&mut self.marks, (0..len).map(|_| 0.into()).collect()));
+            self.pinned.push(std::mem::replace(marks, (0..len).map(|_| 0.into()).collect()));
         }
-        Ok(self.marks.as_ptr().cast())
+        Ok(marks.as_ptr().cast())
     }
 }

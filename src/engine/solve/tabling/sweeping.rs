@@ -4,10 +4,9 @@
 use std::ops::Range;
 
 use super::{Swept, fits_memory};
-use crate::analysis::Interval;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::engine::game::{Component, Quantity, Region};
+use crate::engine::game::{Border, Component, Quantity, Region};
 use crate::engine::solve::strips::{Stores, Survey, Sweep, System};
 use crate::engine::store::memo::Goal;
 use crate::engine::store::table::{LostRows, Usage};
@@ -19,15 +18,13 @@ const MOST_OUTCOME_BYTES: u64 = if cfg!(debug_assertions) { 1 << 13 } else { 1 <
 const LONG_ROW: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 9 };
 /// A sweep may widen its region until it has this many times the cells that could be afforded.
 const MOST_GROWTH: u64 = 16;
+/// Each cell that has been bought pays for this many of a table that holds all that play has reached.
 const HULL_PER_CELL: u64 = 6;
 /// The work between two pauses, at which progress is shown and results are saved.
 const LONGEST_ROUND: u64 = 1 << 28;
 const SHORTEST_ROUND: u64 = limits::warm_up(1 << 17);
 /// Another pass is made only if the last has found one in this many of the cells that were left.
 const LEAST_PROGRESS: u64 = 16;
-
-/// If a greater share of the moves is scattered, whichever way rows lie, the rule's own machine code is quicker.
-const MOST_SCATTERED: f64 = 0.3;
 
 /// Machine code is compiled once for a game, and a plan is made for each ruleset. So once there are this many rulesets,
 /// strips are not used for fewer cells than this.
@@ -37,6 +34,7 @@ const LEAST_CELLS: u64 = 1 << 11;
 const CYCLES_PER_CELL: f64 = 16.0;
 const CYCLES_PER_CALL: f64 = 400.0;
 const CYCLES_PER_TURN: f64 = 4.0;
+/// Strips are given up only if they take this many times as long, since their work is then lost.
 const MARGIN: f64 = 1.5;
 /// A sweep is compared with that once it has done this much work, at this many cells.
 const WORK_BEFORE_COMPARING: u64 = 1 << 22;
@@ -44,6 +42,8 @@ const COMPARED_CELLS: u64 = 96;
 
 pub(super) struct Sweeping {
     pub system: System,
+    /// The system has been confined to one side of this.
+    pub border: Option<Border>,
     sweep: Option<Sweep>,
     /// The cells that the sweep's region may grow to.
     most_cells: u64,
@@ -56,8 +56,6 @@ pub(super) struct Sweeping {
     left: u64,
     /// Neither a pass nor a larger region would find more.
     is_spent: bool,
-    /// The sweep's work and cursor when it was last compared with the rule's machine code.
-    compared: (u64, usize),
 }
 
 /// How many cells strips fill in a few times what the search spends on a position with this many moves.
@@ -83,9 +81,17 @@ impl Engine {
             {
                 return Ok(Swept::Failed);
             }
-            None => System::of(self, position, quantity)?.map(|system| {
+            None => System::of(self, position, quantity)?.map(|mut system| {
+                let tabling = self.tabling(ruleset, quantity);
+                let border =
+                    tabling.announced.as_ref().filter(|_| !tabling.has_crossed_border).and_then(|asked| {
+                        asked
+                            .border
+                            .filter(|&border| border.admits(point) && system.confine(&asked.region, border))
+                    });
                 Box::new(Sweeping {
                     system,
+                    border,
                     sweep: None,
                     most_cells: 0,
                     bought: 0,
@@ -93,26 +99,31 @@ impl Engine {
                     needs_passes: false,
                     left: 0,
                     is_spent: false,
-                    compared: (0, 0),
                 })
             }),
         };
-        let mut swept = sweeping
+        let swept = sweeping
             .as_mut()
             .map_or(Ok(Swept::Failed), |sweeping| sweeping.find(self, position, quantity, point, is_due));
-        if let Some(error) = swept.as_ref().err().filter(|error| error.is_too_large()) {
-            // The rule's machine code is quickest on bytes that lie in the natural order.
-            let memo = self.memo_mut(ruleset, quantity);
-            if sweeping.as_ref().is_ok_and(|sweeping| sweeping.compared.0 > 0) {
-                (memo.lost, *memo.table_mut(Goal::of(quantity))) = (None, None);
+        let obstacle = match &swept {
+            Ok(Swept::Scattered) => {
+                Error::new("the options of neighbouring positions do not lie side by side")
             }
-            (sweeping, swept) = (
-                Err(position.outline().span.into_iter().fold(error.clone(), |error, span| error.at(span))),
-                Ok(Swept::Failed),
-            );
-        }
-        self.tabling(ruleset, quantity).sweeping = Some(sweeping);
-        swept
+            Ok(Swept::Outpaced) => {
+                // The rule's machine code is quickest on bytes that lie in the natural order.
+                let memo = self.memo_mut(ruleset, quantity);
+                (memo.lost, *memo.table_mut(Goal::of(quantity))) = (None, None);
+                Error::new("a row costs more than its positions do one by one")
+            }
+            Err(error) if error.is_too_large() => error.clone(),
+            _ => {
+                self.tabling(ruleset, quantity).sweeping = Some(sweeping);
+                return swept;
+            }
+        };
+        self.tabling(ruleset, quantity).sweeping =
+            Some(Err(position.outline().span.into_iter().fold(obstacle, Error::at)));
+        Ok(Swept::Failed)
     }
 }
 
@@ -126,8 +137,11 @@ impl Sweeping {
         is_due: bool,
     ) -> Result<Swept> {
         let is_inside = self.sweep.as_ref().is_some_and(|sweep| sweep.layout.region.contains(point));
-        if !(is_inside || is_due && self.buy(engine, position, quantity, point)?) {
-            return Ok(Swept::NotYet);
+        if !is_inside
+            && let Err(refusal) =
+                if is_due { self.buy(engine, position, quantity, point) } else { Err(Swept::NotYet) }
+        {
+            return Ok(refusal);
         }
         if !is_inside && let Some(label) = engine.saved_label(position, quantity)? {
             return Ok(Swept::Found(label));
@@ -135,10 +149,12 @@ impl Sweeping {
         let announced = engine.tabling(position.ruleset.id, quantity).announced.is_some();
         while let Some(sweep) = &mut self.sweep {
             let cell = sweep.layout.cell(point.iter().copied()).expect("the region holds the point");
-            if cell >= sweep.cursor && sweep.work >= WORK_BEFORE_COMPARING.max(2 * self.compared.0) {
-                let (work, cursor) = std::mem::replace(&mut self.compared, (sweep.work, sweep.cursor));
+            if cell >= sweep.cursor && sweep.work >= WORK_BEFORE_COMPARING.max(2 * sweep.reviewed.0) {
+                let (work, cursor) = std::mem::replace(&mut sweep.reviewed, (sweep.work, sweep.cursor));
                 let (work, cells) = (sweep.work.saturating_sub(work), cursor..sweep.cursor);
-                self.compare(engine, quantity, work, cells)?;
+                if self.is_outpaced(engine, quantity, work, cells) {
+                    return Ok(Swept::Outpaced);
+                }
             } else if cell >= sweep.cursor {
                 let most = (2 * sweep.work).clamp(WORK_BEFORE_COMPARING, LONGEST_ROUND);
                 // It goes further than it must, so that a script which asks in order seldom has to stop.
@@ -166,11 +182,11 @@ impl Sweeping {
         Ok(Swept::Failed)
     }
 
-    /// Fails if the rule's own machine code would have filled the same cells much sooner. It may, since it stops at the
+    /// Whether the rule's own machine code would have filled the same cells much sooner. It may, since it stops at the
     /// first winning move, and pays nothing for rows that are short or mostly empty.
-    fn compare(&self, engine: &Engine, quantity: Quantity, work: u64, cells: Range<usize>) -> Result<()> {
+    fn is_outpaced(&self, engine: &Engine, quantity: Quantity, work: u64, cells: Range<usize>) -> bool {
         let Some(Sweep { layout, .. }) = self.sweep.as_ref().filter(|_| !cells.is_empty()) else {
-            return Ok(());
+            return false;
         };
         let cycles = work as f64 * COMPARED_CELLS as f64 / cells.len() as f64;
         let is_straight = !self.needs_passes
@@ -194,10 +210,7 @@ impl Sweeping {
         // Later cells tend to have more moves. A rule feels that less, the sooner it stops.
         let share = ((taken as f64 + 1.0) / (turns + 1.0)).min(1.0);
         let later = taken as f64 + share * share * (later_turns - turns).max(0.0);
-        match taken < most && MARGIN * (per_cell * positions + CYCLES_PER_TURN * later) < cycles {
-            true => Err(Error::limit("a row costs more than its positions do one by one")),
-            false => Ok(()),
-        }
+        taken < most && MARGIN * (per_cell * positions + CYCLES_PER_TURN * later) < cycles
     }
 
     fn buy(
@@ -206,15 +219,12 @@ impl Sweeping {
         position: &Component,
         quantity: Quantity,
         point: &[i64],
-    ) -> Result<bool> {
+    ) -> Result<(), Swept> {
         let tabling = engine.tabling(position.ruleset.id, quantity);
         let (wanted, old) = (Region::of(point), self.sweep.as_ref().map(|sweep| &sweep.layout.region));
         // A survey takes some microseconds, so it is spared where no degree could make a table pay.
         let generous = tabling.allowance(cells_per_position(1e9, quantity));
-        let hull = tabling
-            .hull
-            .as_ref()
-            .map(|hull| hull.grounded(position.outline().axes.as_deref().unwrap_or_default()));
+        let hull = tabling.hull.as_ref().map(|hull| hull.grounded(position.axes()));
         // Each larger table is filled anew. So what those have cost counts towards one that holds all that play is on its way to.
         let bonus = |region: &Region| {
             if hull.as_ref().is_some_and(|hull| region.includes(hull)) {
@@ -223,36 +233,33 @@ impl Sweeping {
                 0
             }
         };
-        let Some(region) = tabling
-            .region(position, &wanted, old, |region| region.size() <= generous.saturating_add(bonus(region)))
-        else {
-            return Ok(false);
+        let within = |allowance: u64| {
+            let is_affordable = |region: &Region| region.size() <= allowance.saturating_add(bonus(region));
+            tabling.region(position, &wanted, old, is_affordable).ok_or(Swept::NotYet)
         };
-        let Survey { degree, scattered, .. } = self.system.survey(&region);
-        if scattered.iter().all(|&turns| turns > MOST_SCATTERED * degree.max(0.1)) {
-            return Err(Error::limit("the options of neighbouring positions do not lie side by side"));
+        let widest = within(generous)?;
+        let survey = self.system.survey(&widest, quantity);
+        if survey.is_scattered() {
+            return Err(Swept::Scattered);
         }
-        let allowance = tabling.allowance(cells_per_position(degree, quantity));
-        let region = tabling.region(position, &wanted, old, |region| {
-            region.size() <= allowance.saturating_add(bonus(region))
-        });
-        self.most_cells = allowance.max(region.as_ref().map_or(0, Region::size)).saturating_mul(MOST_GROWTH);
-        Ok(region.is_some_and(|region| self.lay_out(engine, position, quantity, region)))
+        let allowance = tabling.allowance(cells_per_position(survey.degree, quantity));
+        let region = within(allowance)?;
+        self.most_cells = allowance.max(region.size()).saturating_mul(MOST_GROWTH);
+        let survey = if region == widest { survey } else { self.system.survey(&region, quantity) };
+        self.lay_out(engine, position, quantity, region, &survey).then_some(()).ok_or(Swept::NotYet)
     }
 
-    /// Doubles the region on each side where some option has lain beyond it.
     fn widen(&mut self, engine: &mut Engine, position: &Component, quantity: Quantity) -> bool {
-        let Some(Sweep { layout, report, .. }) = &self.sweep else { return false };
-        let beyond = |(axis, side): (usize, &Interval)| {
-            let [below, above] = report.outside.map(|axes| i64::from(axes >> axis & 1));
-            Interval::new(side.least - below, side.greatest + above)
-        };
-        let region = layout.region.grown(
-            &Region(layout.region.0.iter().enumerate().map(beyond).collect()),
-            1,
-            &layout.axes,
-        );
-        region != layout.region && self.lay_out(engine, position, quantity, region)
+        let Some(sweep) = &self.sweep else { return false };
+        let region = sweep.wider_region();
+        region != sweep.layout.region
+            && self.lay_out(
+                engine,
+                position,
+                quantity,
+                region.clone(),
+                &self.system.survey(&region, quantity),
+            )
     }
 
     fn lay_out(
@@ -261,33 +268,26 @@ impl Sweeping {
         position: &Component,
         quantity: Quantity,
         region: Region,
+        Survey { edges, scattered, .. }: &Survey,
     ) -> bool {
-        let (Survey { edges, scattered, .. }, axes) =
-            (self.system.survey(&region), position.outline().axes.as_deref().unwrap_or_default());
         let announced = engine.tabling(position.ruleset.id, quantity).announced.as_ref();
         let penalty = if quantity.is_outcome() && region.size() > MOST_OUTCOME_BYTES { 100.0 } else { 3.0 };
         let scanned = announced.and_then(|announced| announced.axis).map(|axis| (axis, penalty));
         // Outcomes are marked forward a word at a time, so options in the same row cost them little.
-        let usage = Usage {
-            edges: &edges,
-            scattered: &scattered,
-            scanned,
-            cost_in_row: if quantity.is_outcome() { 0.2 } else { 1.0 },
-        };
+        let usage =
+            Usage { edges, scattered, scanned, cost_in_row: if quantity.is_outcome() { 0.2 } else { 1.0 } };
         let kept = self.sweep.as_ref().map(|sweep| (sweep.layout.over(region.clone()), &sweep.layout));
         let kept =
             kept.filter(|(new, old)| new.extends(old) && !usage.has_late_options(new) && new.lanes() >= 64);
-        let layout = kept.map_or_else(|| usage.layout(axes, region), |(new, _)| new);
+        let layout = kept.map_or_else(|| usage.layout(position.axes(), region), |(new, _)| new);
         let cells = layout.cells();
         let bytes = if quantity.is_outcome() {
             cells / layout.lanes() as u64 * 32 + cells / 1024
         } else {
             cells.saturating_mul(2)
         };
-        let is_narrow = layout.coordinates.iter().all(|(_, span)| span.size() < 1 << 30)
-            && cells / (layout.lanes() as u64) < 1 << 30;
         if cells > self.most_cells
-            || !is_narrow
+            || !layout.suits_strips()
             || !fits_memory(bytes.saturating_mul(self.system.members.len() as u64))
         {
             return false;
@@ -297,11 +297,7 @@ impl Sweeping {
         self.has_bytes =
             !quantity.is_outcome() || cells <= MOST_OUTCOME_BYTES >> if is_scanned { 5 } else { 0 };
         self.bought += layout.region.size();
-        self.compared = self
-            .sweep
-            .as_ref()
-            .filter(|sweep| layout.extends(&sweep.layout) && sweep.report.unknown == 0)
-            .map_or((0, 0), |_| self.compared);
+
         (self.needs_passes, self.left, self.is_spent) = (usage.has_late_options(&layout), u64::MAX, false);
         match &mut self.sweep {
             Some(sweep) => sweep.lay_out(layout),
@@ -368,7 +364,7 @@ impl Sweeping {
         for (ruleset, (method, _)) in
             members().flat_map(|id| used.into_iter().filter(|used| used.1).map(move |used| (id, used)))
         {
-            engine.states[ruleset.index()].record.note(method);
+            engine.note_ruleset(ruleset, method);
         }
         advanced?;
         engine.checkpoint_at(position.ruleset.id, Some(sweep.cursor as f64 / sweep.layout.cells() as f64))

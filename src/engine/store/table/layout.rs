@@ -83,6 +83,18 @@ impl Layout {
             .fold(if is_near { 1 } else { u64::MAX }, |cells, (_, span)| cells.saturating_mul(span.size()))
     }
 
+    /// Whether the last axis has neighbouring cells, and each that cannot be negative starts at 0.
+    pub fn is_plain(&self) -> bool {
+        let starts_at_zero = |(axis, side): (&Axis, &Interval)| axis.range.least != 0 || side.least == 0;
+        self.strides.last() == Some(&1) && self.axes.iter().zip(&self.region.0).all(starts_at_zero)
+    }
+
+    /// Whether its rows and lanes can be numbered in 30 bits.
+    pub fn suits_strips(&self) -> bool {
+        self.coordinates.iter().all(|(_, span)| span.size() < 1 << 30)
+            && self.cells() / (self.lanes() as u64) < 1 << 30
+    }
+
     pub fn lanes(&self) -> usize {
         self.coordinates[self.coordinates.len() - 1].1.size() as usize
     }

@@ -148,6 +148,17 @@ impl LostRows {
         Ok(())
     }
 
+    /// Frees the words of rows that have been replaced.
+    pub fn compact(&mut self) -> Result<()> {
+        let (mut new, mut bits) = (LostRows::new(self.layout.clone())?, RowBits::default());
+        for row in 0..self.rows() {
+            self.load(row, &mut bits);
+            new.store(row, &bits)?;
+        }
+        *self = new;
+        Ok(())
+    }
+
     fn add(&mut self, count: usize, word: impl Fn(usize) -> u64) -> Span {
         let Some(first) = (0..count).find(|&index| word(index) != 0) else { return Span::default() };
         let end = (first..count).rfind(|&index| word(index) != 0).map_or(first, |last| last + 1);

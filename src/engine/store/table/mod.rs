@@ -28,8 +28,8 @@ const PADDING: usize = 128;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct View {
-    /// The address of the region's least corner.
-    pub start: usize,
+    /// The address that a cell would have if all its numbers were 0. It may have wrapped round.
+    pub origin: usize,
     pub mask: u64,
     pub axes: [AxisView; MAX_AXES],
 }
@@ -70,6 +70,11 @@ impl Table {
         Ok(table)
     }
 
+    /// The same cells for another thread, which counts only those that it fills.
+    pub fn shared(&self) -> Table {
+        Table { layout: self.layout.clone(), cells: Arc::clone(&self.cells), filled: 0, ..*self }
+    }
+
     /// The address of the first cell.
     #[inline(always)]
     pub fn start(&self) -> *mut u8 {
@@ -92,7 +97,11 @@ impl Table {
             Some(AxisView { least: side.least, size: side.size(), stride })
         };
         let axes = std::array::from_fn(|index| axis(index).unwrap_or_default());
-        View { start: self.start() as usize + *corner as usize * self.width, mask: self.mask(), axes }
+        let corner = self.start() as usize + *corner as usize * self.width;
+        let back = |address: usize, axis: &AxisView| {
+            address.wrapping_sub(axis.least.wrapping_mul(axis.stride) as usize)
+        };
+        View { origin: axes.iter().fold(corner, back), mask: self.mask(), axes }
     }
 
     /// The bytes of the cells.
@@ -181,7 +190,8 @@ impl Table {
         {
             let cells = index * 4096 / self.width..(index * 4096 + page.len()) / self.width;
             limits::spend(cells.len() as u64)?;
-            if keeps_numbers && width == self.width {
+            // Another thread may be writing a cell, which must then be read whole.
+            if keeps_numbers && width == self.width && (width == 1 || Arc::strong_count(&self.cells) == 1) {
                 new.bytes_mut()[index * 4096..][..page.len()].copy_from_slice(page);
                 continue;
             }

@@ -16,6 +16,8 @@ pub(super) struct General {
 /// Where the options of one family come from.
 struct Source {
     sums: Sums,
+    /// An earlier family has the same options, with its parts in another order.
+    is_repeat: bool,
     /// With a discard: one for each residue of the total modulo its step.
     windows: Vec<Window>,
 }
@@ -34,27 +36,48 @@ struct Window {
 /// The values seen at the current heap: those that carry its stamp.
 #[derive(Default)]
 struct Marks {
-    stamps: Vec<u32>,
-    stamp: u32,
+    /// There is room for the xor of any values so far.
+    stamps: Vec<u8>,
+    stamp: u8,
+    /// How many heaps of each kind have been looked at for that.
+    heaps: usize,
 }
 
 impl General {
     pub fn new(shape: &Shape) -> General {
-        let source =
-            |family: &Family| Source { sums: Sums::new(&family.parts, family.unequal), windows: vec![] };
-        let sources = shape.kinds().iter().map(|kind| kind.families.iter().map(source).collect()).collect();
+        let sources = shape.kinds().iter().map(|kind| {
+            let mut seen = std::collections::BTreeSet::new();
+            let source = |family: &Family| {
+                let mut sorted = family.clone();
+                if !family.unequal {
+                    sorted.parts.sort_unstable();
+                }
+                Source {
+                    sums: Sums::new(&family.parts, family.unequal),
+                    is_repeat: !seen.insert(sorted),
+                    windows: vec![],
+                }
+            };
+            kind.families.iter().map(source).collect()
+        });
+        let sources = sources.collect();
         General { sources, marks: Marks::default(), samples: Vec::new() }
     }
 
     /// Extends every column to `end` heaps. Stops early, with `false`, at a value too large for a cell.
     pub fn extend<C: Cell>(&mut self, shape: &Shape, columns: &mut [Vec<C>], end: usize) -> Result<bool> {
         let start = columns.iter().map(Vec::len).min().unwrap_or(end);
+        let unseen = columns.iter().flat_map(|column| &column[self.marks.heaps.min(start)..]);
+        let nimbers = shape.families().map(|family| family.nimber);
+        self.marks.make_room_for(unseen.map(|&value| value.into()).chain(nimbers).max().unwrap_or(0));
         for size in start..end {
+            self.marks.heaps = size;
             for &kind in shape.order() {
                 if columns[kind].len() == size {
                     let exists = size as u64 >= shape.kinds()[kind].first;
                     let value = if exists { self.value(shape, columns, kind, size as u64)? } else { 0 };
                     let Ok(cell) = C::try_from(value) else { return Ok(false) };
+                    self.marks.make_room_for(value);
                     columns[kind].push(cell);
                 }
             }
@@ -67,10 +90,10 @@ impl General {
         let mut windows = smallvec::SmallVec::<[&Window; 4]>::new();
         let mut many = smallvec::SmallVec::<[(&Sums, u64, u32); 4]>::new();
         marks.clear();
-        for (family, Source { sums, windows: own }) in
+        for (family, Source { sums, is_repeat, windows: own }) in
             shape.kinds()[kind].families.iter().zip(&mut sources[kind])
         {
-            if !family.heaps.contains(size) || size < family.least() {
+            if *is_repeat || !family.heaps.contains(size) || size < family.least() {
                 continue;
             }
             let total = size - family.removed;
@@ -86,7 +109,8 @@ impl General {
                 sums.sample(columns, total, &mut samples[many.len()])?;
                 many.push((sums, total, fixed));
             } else {
-                sums.each(columns, total, |value| marks.insert(value ^ fixed))?;
+                let (stamps, stamp) = (&mut marks.stamps[..], marks.stamp);
+                sums.each(columns, total, move |value| stamps[(value ^ fixed) as usize] = stamp)?;
             }
         }
         let floor = windows.iter().map(|window| window.floor).max().unwrap_or(0);
@@ -163,10 +187,10 @@ impl Window {
 
 impl Marks {
     fn clear(&mut self) {
-        if self.stamp == u32::MAX {
-            *self = Marks::default();
+        if self.stamp == u8::MAX {
+            self.stamps.fill(0);
         }
-        self.stamp += 1;
+        self.stamp = self.stamp % u8::MAX + 1;
     }
 
     #[inline]
@@ -175,10 +199,9 @@ impl Marks {
     }
 
     #[inline]
-    fn insert(&mut self, value: u32) {
+    fn make_room_for(&mut self, value: u32) {
         if value as usize >= self.stamps.len() {
-            self.stamps.resize(value as usize + 64, 0);
+            self.stamps.resize((value as usize + 1).next_power_of_two(), 0);
         }
-        self.stamps[value as usize] = self.stamp;
     }
 }

@@ -16,6 +16,10 @@ use crate::engine::{Engine, Method};
 /// Smaller heaps are solved faster than a shape is recognised: with splits, and without.
 const LEAST_SPLIT_HEAP: u64 = 128;
 const LEAST_HEAP: u64 = 2048;
+/// Once a session has this many rulesets, each is likely to be asked much, and its rule has been compiled already.
+pub(super) const MANY_RULESETS: usize = 32;
+/// A table up to this heap takes less time than trying a search.
+const SMALL_HEAP: u64 = 1 << 15;
 /// Another parameter makes kinds of heap only if the heap is this many times larger, and if the
 /// ruleset has had few such tables or failures. Otherwise it is better taken as a second axis.
 const LOPSIDED: u64 = 1024;
@@ -90,8 +94,9 @@ impl Engine {
             return Ok(None);
         }
         let Some((table, heap)) = self.heap_table(position)? else { return Ok(None) };
-        let may_skip_most =
-            |table: &Table| position.outline().has_claim(ClaimKind::Value) || table.shape().leaps();
+        let may_skip_most = |table: &Table| {
+            position.outline().has_claim(ClaimKind::Value) || heap.size > SMALL_HEAP && table.shape().leaps()
+        };
         if !table.borrow().knows(heap)
             && may_skip_most(&table.borrow())
             && let Some(value) = self.search_between_turns(position, &table, heap)?
@@ -273,7 +278,9 @@ impl Engine {
     fn table_along(&mut self, position: &Component, axis: usize, insists: bool) -> Result<Option<Found>> {
         let heaps = &self.state(position).heaps;
         let size = position.key[axis];
-        let least = if position.outline().splits { LEAST_SPLIT_HEAP } else { LEAST_HEAP };
+        let is_early = position.outline().splits
+            || position.ruleset.id.index() >= MANY_RULESETS && position.key.len() == 1;
+        let least = if is_early { LEAST_SPLIT_HEAP } else { LEAST_HEAP };
         if self.settings.plain
             || heaps.is_bypassed
             || heaps.is_refused
@@ -286,7 +293,7 @@ impl Engine {
         kind.0[axis] = 0;
         if !heaps.kinds.contains_key(&kind) {
             let others = kind.0.iter().map(|&word| (word as i64).unsigned_abs()).max().unwrap_or(0);
-            let is_lopsided = size / LOPSIDED > others && (heaps.attempts < FEW_KINDS || size >> 32 > 0);
+            let is_lopsided = size / LOPSIDED > others && (heaps.attempts < FEW_KINDS || size >> 26 > 0);
             if !(insists || size >= least && (kind.0.len() == 1 || is_lopsided)) {
                 return Ok(None);
             }

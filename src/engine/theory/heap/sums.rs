@@ -1,6 +1,6 @@
 //! The values of all the ways to share some tokens among a list of parts.
 
-use super::{Cell, Part};
+use super::{Cell, Part, Sizes, gcd};
 use crate::base::error::Result;
 use crate::base::limits;
 
@@ -97,6 +97,7 @@ impl Sums {
     }
 }
 
+#[inline(never)]
 fn each_pair<C: Cell>(
     columns: &[Vec<C>],
     [left, right]: [Part; 2],
@@ -127,11 +128,24 @@ fn each_pair<C: Cell>(
             }
         }
     } else {
-        for size in left.sizes.up_to(most) {
-            work += 2;
-            if right.sizes.contains(total - size) && !(unequal && 2 * size == total) {
+        // The sizes that suit both parts are again a progression.
+        let Sizes { first, step, .. } = left.sizes;
+        let too_small = right
+            .sizes
+            .last
+            .map_or(0, |last| total.saturating_sub(last).saturating_sub(first).div_ceil(step));
+        let period = right.sizes.step / gcd(step, right.sizes.step);
+        let tried = Sizes { first: first + too_small * step, ..left.sizes }.up_to(most).take(period as usize);
+        let first = tried.inspect(|_| work += 2).find(|&size| right.sizes.contains(total - size));
+        let (first, step) = (first.unwrap_or(most + 1), step.saturating_mul(period));
+        let (mut size, last) = (first, left.sizes.last.map_or(most, |last| last.min(most)));
+        let equal = if unequal && total.is_multiple_of(2) { total / 2 } else { u64::MAX };
+        work += last.saturating_sub(first) / step;
+        while size <= last {
+            if size != equal {
                 visit(lefts[size as usize].into() ^ rights[(total - size) as usize].into());
             }
+            size = size.saturating_add(step);
         }
     }
     work

@@ -4,6 +4,7 @@ mod components;
 mod graph;
 mod moves;
 mod retrograde;
+mod sweeps;
 mod values;
 
 use std::fmt;
@@ -68,9 +69,12 @@ const PATIENCE: [usize; 2] = [limits::warm_up(1 << 21) as usize, limits::warm_up
 
 const BYTES_PER_PATIENCE: u64 = 1 << 10;
 
-/// The graphs of each view.
 #[derive(Default)]
-pub(in crate::engine) struct Graphs([Kept; 3]);
+pub(in crate::engine) struct Graphs {
+    by_view: [Kept; 3],
+    /// For each convention.
+    sweeps: [sweeps::Sweeps; 2],
+}
 
 #[derive(Default)]
 struct Kept {
@@ -83,7 +87,7 @@ struct Kept {
 impl Graphs {
     pub fn numbers(&self) -> impl Iterator<Item = &Labels> {
         let graphs = self
-            .0
+            .by_view
             .iter()
             .flat_map(|kept| kept.stack.iter().chain(kept.partial.iter().map(|partial| &partial.0)));
         graphs.map(|graph| &graph.numbers)
@@ -135,7 +139,7 @@ impl Engine {
     #[inline]
     fn forced_outcome(&mut self, view: View, position: &Component) -> Result<Outcome> {
         loop {
-            let kept = &mut self.theory.graphs.0[view.index()];
+            let kept = &mut self.theory.graphs.by_view[view.index()];
             if let Some(graph) = kept.stack.last_mut()
                 && let Some(vertex) = graph.find(position)
             {
@@ -151,7 +155,13 @@ impl Engine {
                 // Patience grows, so that a finite graph is finished in the end.
                 *next += next.div_ceil(128);
             }
-            self.explore(view, position, patience)?;
+            let convention =
+                if let View::Wholes(convention) = view { convention } else { Convention::Normal };
+            if let Some(outcome) =
+                self.sweep_or(convention, position, |engine| engine.explore(view, position, patience))?
+            {
+                return Ok(outcome);
+            }
         }
     }
 
@@ -237,7 +247,7 @@ impl Engine {
         analysis: impl FnOnce(&mut Graph, u32) -> Result<T>,
     ) -> Result<T> {
         loop {
-            if let Some(graph) = self.theory.graphs.0[view.index()].stack.last_mut()
+            if let Some(graph) = self.theory.graphs.by_view[view.index()].stack.last_mut()
                 && let Some(vertex) = graph.find(position)
             {
                 return analysis(graph, vertex);
@@ -247,11 +257,12 @@ impl Engine {
     }
 
     fn explore(&mut self, view: View, root: &Component, patience: usize) -> Result<()> {
-        let mut graph = self.theory.graphs.0[view.index()].stack.pop().unwrap_or_else(|| Graph::new(view));
+        let mut graph =
+            self.theory.graphs.by_view[view.index()].stack.pop().unwrap_or_else(|| Graph::new(view));
         let explored =
             self.asking(root, Question::Graph(view.index()), |engine| graph.explore(engine, root, patience));
         let progress = || format!("play from {} had reached {} positions", root.brief(), graph.kinds.len());
-        let kept = &mut self.theory.graphs.0[view.index()];
+        let kept = &mut self.theory.graphs.by_view[view.index()];
         match explored.map_err(|error| error.with_progress(progress))? {
             true => kept.stack.push(graph),
             false => {

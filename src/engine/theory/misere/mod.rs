@@ -19,7 +19,7 @@ use super::joined::Join;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::engine::game::options::Part;
-use crate::engine::game::{Asked, Component, Convention, Outcome, Sum};
+use crate::engine::game::{Asked, Component, Convention, Outcome, Quantity, Sum};
 use crate::engine::store::interner::Interner;
 use crate::engine::{Engine, Method};
 
@@ -78,7 +78,7 @@ impl Engine {
     }
 
     fn misere_answer(&mut self, parts: Parts, wanted: Wanted) -> Result<u64> {
-        if !self.may_have_quotient(parts) {
+        if wanted != Wanted::Genus && self.awaits_table(parts) || !self.may_have_quotient(parts) {
             return self.misere_search(parts, wanted);
         }
         // A small quotient answers for heaps and sums of any size, but most are not small. So it takes
@@ -115,6 +115,11 @@ impl Engine {
             }
             (searching, building) = (searching.saturating_mul(2), building.saturating_mul(2));
         }
+    }
+
+    /// Whether it is one of a loop of questions that a table will answer all at once.
+    fn awaits_table(&self, parts: Parts) -> bool {
+        matches!(parts, [(lone, 1)] if self.expects_table(lone, Quantity::Outcome(Convention::Misere)))
     }
 
     fn misere_search(&mut self, parts: Parts, wanted: Wanted) -> Result<u64> {

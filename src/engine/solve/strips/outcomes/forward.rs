@@ -7,6 +7,7 @@ use crate::engine::solve::strips::Strip;
 use crate::engine::solve::strips::plan::MemberPlan;
 use crate::engine::solve::strips::trace::{Run, Source, Tracer, within};
 
+use super::following::Follower;
 use super::known::Known;
 use super::{LANES_PER_TEST, MOVED, Planes, UNSURE, WON};
 
@@ -24,6 +25,9 @@ pub struct Member {
     pub close: usize,
     /// Runs whose options lie anywhere, some of them in the strip.
     pub scattered: Vec<Run>,
+    pub followers: Vec<Follower>,
+    /// A word for each 64 lanes of the strip.
+    pub scratch: Vec<u64>,
 }
 
 /// A run whose options lie earlier in the strip.

@@ -3,6 +3,7 @@
 //! A run marks as won the lanes whose options are lost, and reads only the stretch of a row in which any are. Within
 //! the strip itself, each lost cell marks forward the cells that can move to it.
 
+mod following;
 mod forward;
 mod known;
 
@@ -38,7 +39,6 @@ pub struct Outcomes {
     /// Every cell of the row is known in this many of its first words.
     whole_words: usize,
     carried: Carried,
-    scratch: Vec<u64>,
     near: Vec<Near>,
 }
 
@@ -55,20 +55,12 @@ impl Outcomes {
             shifted: 0,
             close: 0,
             scattered: Vec::new(),
+            followers: Vec::new(),
+            scratch: Vec::new(),
         });
         let rows = plan.members.iter().map(|_| RowBits::default()).collect();
         let (plan, members, carried) = (Arc::clone(plan), members.collect(), Carried::default());
-        Outcomes {
-            plan,
-            is_misere,
-            members,
-            rows,
-            row: None,
-            whole_words: 0,
-            carried,
-            scratch: Vec::new(),
-            near: Vec::new(),
-        }
+        Outcomes { plan, is_misere, members, rows, row: None, whole_words: 0, carried, near: Vec::new() }
     }
 
     /// Each member's part of the row that was last filled.
@@ -92,17 +84,18 @@ impl Outcomes {
         let is_whole = |word: &usize| self.rows.iter().all(|row| row.unknown[1 + word] == 0);
         self.whole_words += (self.whole_words..strip.start / 64).take_while(is_whole).count();
         self.carried.begin(strip.cells(&self.plan.layout));
-        self.scratch.resize(strip.len.div_ceil(64), 0);
+
         (0..self.members.len()).try_for_each(|index| self.trace(index, strip, stored, report))?;
         let mut work = 256;
         with_bit_instructions(
             #[inline(always)]
             || {
                 for word in 0..strip.len.div_ceil(64) {
-                    work += self.finish_word(strip, stored, word, report);
+                    work += self.finish_word(strip, stored, word, report)?;
                 }
+                Ok::<(), Halt>(())
             },
-        );
+        )?;
         for (member, plan) in self.members.iter_mut().zip(&self.plan.members) {
             for ((left, planes), carry) in member.left.iter_mut().zip(&member.sinks[1..]).zip(&plan.carries) {
                 let (slot, words) = (strip.row % left.len(), self.rows[0].lost.len());
@@ -126,8 +119,19 @@ impl Outcomes {
         report: &mut Report,
     ) -> Result<(), Halt> {
         let (layout, plan, is_misere) = (&self.plan.layout, &self.plan.members[index], self.is_misere);
-        let Member { tracer, failed, sinks, applies, left, waiting, shifted, close, scattered } =
-            &mut self.members[index];
+        let Member {
+            tracer,
+            failed,
+            sinks,
+            applies,
+            left,
+            waiting,
+            shifted,
+            close,
+            scattered,
+            followers,
+            scratch,
+        } = &mut self.members[index];
         let (places, words, known) = (
             layout.places(strip.row),
             strip.len.div_ceil(64),
@@ -136,11 +140,13 @@ impl Outcomes {
         tracer.begin(strip, &places);
         waiting.clear();
         scattered.clear();
+        followers.clear();
+        scratch.resize(words, 0);
         for plane in sinks.iter_mut().flatten().chain([&mut *failed]) {
             plane.clear();
             plane.resize(words, 0);
         }
-        let scratch = &mut self.scratch;
+
         let mut trace = |tracer: &mut Tracer,
                          step: &Step,
                          lanes: Range<usize>,
@@ -241,7 +247,7 @@ impl Outcomes {
             }
         }
         let mut lanes = 0..strip.len;
-        for step in &plan.steps {
+        for step in plan.steps.iter().filter(|step| step.following.is_none()) {
             trace(tracer, step, lanes.clone(), 0, &mut sinks[0], failed)?;
             if let Effect::Failure = step.effect {
                 lanes = super::unfailed(failed, lanes);
@@ -250,20 +256,51 @@ impl Outcomes {
         waiting.sort_unstable_by_key(|waiting| waiting.source(strip).1);
         [*shifted, *close] =
             [0, 64].map(|back| waiting.partition_point(|waiting| waiting.source(strip).1 < Err(back)));
+        for (number, following) in
+            plan.steps.iter().enumerate().filter_map(|(at, step)| Some((at, step.following?)))
+        {
+            self.members[index].add_follower(
+                plan,
+                (number, following),
+                (strip, lanes.clone()),
+                &self.rows,
+            )?;
+            if is_misere {
+                self.members[index].mark_moved(plan, number, lanes.clone())?;
+            }
+        }
         Ok(())
     }
 
     /// Decides the cells of one word, and marks forward from them. Returns its work.
     #[inline(always)]
-    fn finish_word(&mut self, strip: Strip, stored: &[LostRows], word: usize, report: &mut Report) -> u64 {
+    fn finish_word(
+        &mut self,
+        strip: Strip,
+        stored: &[LostRows],
+        word: usize,
+        report: &mut Report,
+    ) -> Result<u64, Halt> {
         let (lanes, place, mut work) = (within(0..strip.len, word), 1 + strip.start / 64 + word, 4);
+        // Lanes that have no position stay unknown. That changes nothing if only others like them can read them.
+        let is_idle = |member: &Member| {
+            member.failed.get(word..word + 2) == Some(&[u64::MAX; 2])
+                && (member.sinks.len(), member.shifted, member.close) == (1, 0, member.waiting.len())
+                && member.followers.is_empty()
+        };
+        if self.members.iter().all(is_idle) {
+            return Ok(1);
+        }
         self.near.clear();
         for (index, (member, plan)) in self.members.iter_mut().zip(&self.plan.members).enumerate() {
             member.begin_word(plan, strip, index, word, &mut self.near);
         }
         let has_scattered = self.members.iter().any(|member| !member.scattered.is_empty());
+        let mut followers = self.members.iter().flat_map(|member| &member.followers);
+        let is_followed = followers
+            .any(|follower| (0..self.rows.len()).any(|member| follower.reads(member, place - 1) != 0));
         let mut left = lanes;
-        if let ([member], false) = (&mut self.members[..], has_scattered)
+        if let ([member], false) = (&mut self.members[..], has_scattered || is_followed)
             && (member.failed[word] | member.sinks[0][UNSURE][word]) & lanes == 0
             && self.near.iter().all(|near| near.sink == 0 && near.source.is_err())
         {
@@ -283,7 +320,7 @@ impl Outcomes {
         }
         // Cells are decided in order as long as one may decide another, and otherwise all at once.
         while left != 0 {
-            let is_ordered = has_scattered || !self.near.is_empty();
+            let is_ordered = has_scattered || is_followed || !self.near.is_empty();
             let open = self
                 .members
                 .iter()
@@ -328,6 +365,19 @@ impl Outcomes {
                         }
                     }
                 }
+                for (member, plan) in self.members.iter_mut().zip(&self.plan.members).filter(|_| is_followed)
+                {
+                    for number in 0..member.followers.len() {
+                        if member.followers[number].reads(index, place - 1) & (lost | unknown) != 0 {
+                            member.follow(
+                                plan,
+                                &member.followers[number].clone(),
+                                place - 1,
+                                [lost, unknown],
+                            )?;
+                        }
+                    }
+                }
                 work += 16 + 2 * self.near.len() as u64;
             }
             left &= !passed;
@@ -344,6 +394,6 @@ impl Outcomes {
                 }
             }
         }
-        work
+        Ok(work)
     }
 }

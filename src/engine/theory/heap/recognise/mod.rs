@@ -15,6 +15,7 @@ pub use arithmetic::Operation;
 pub use recorder::{Recorder, not_linear};
 
 use super::Shape;
+use super::planning::MANY_RULESETS;
 use crate::base::error::{Error, Result};
 use crate::engine::Engine;
 use crate::engine::accelerators::Describing;
@@ -46,7 +47,11 @@ pub(super) fn shape_of(engine: &mut Engine, root: Positions) -> Result<(Shape, V
         return Err(Error::new("a move may lead to a heap that does not exist, or that is no smaller"));
     };
     shape.last = last.unwrap_or(shape.last);
-    check::against_rules(engine, &shape, &recorder.kinds)?;
+    // The rulesets of one game share their code, so a sample of many will do.
+    let index = recorder.kinds[0].empty.ruleset.id.index();
+    if index < MANY_RULESETS || index.is_multiple_of(8) || cfg!(debug_assertions) {
+        check::against_rules(engine, &shape, &recorder.kinds)?;
+    }
     Ok((shape, recorder.kinds))
 }
 
