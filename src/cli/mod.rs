@@ -21,6 +21,7 @@ use crate::api;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::check::Origin;
+use crate::codegen::native::Stage;
 use crate::engine::Settings;
 use crate::repl::{Keyboard, Repl};
 use crate::session::Session;
@@ -67,6 +68,9 @@ struct Arguments {
     /// Use memoised mex over the move rules, and no claim, period, kernel or pruning
     #[arg(long)]
     plain: bool,
+    /// After the run, print each game's rule at this stage of its compilation
+    #[arg(long, hide = true)]
+    stage: Option<Stage>,
     /// Print the script that makes a shell complete these options
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
@@ -102,7 +106,8 @@ fn start(arguments: &Arguments) -> Result<ExitCode> {
     } else if arguments.opens_repl() {
         Repl::run(session, arguments.file.as_deref(), arguments.eval.as_deref())?;
     } else {
-        let result = run(&mut session, arguments);
+        let result = run(&mut session, arguments)
+            .and_then(|()| arguments.stage.map_or(Ok(()), |stage| session.print(&session.stage(stage)?)));
         if let Some(error) = result.as_ref().err().filter(|error| error.kind != ErrorKind::OutputClosed) {
             arguments.report(&session, error);
         }

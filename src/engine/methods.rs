@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::Engine;
 use super::game::{Component, Convention, Ruleset, Sum};
 use super::theory::heap::HeapWork;
-use crate::base::error::{Error, Result};
+use crate::base::error::Error;
 use crate::engine::game::RulesetId;
 
 /// A way to answer a question. To add one, describe it below and call [`Engine::note`] where it is chosen.
@@ -31,6 +31,7 @@ pub enum Method {
     Strips,
     OutcomeStrips,
     Carried,
+    Followed,
     HeapTable,
     Threads,
     TableThreads,
@@ -63,6 +64,7 @@ impl fmt::Display for Method {
             Method::Carried => {
                 "carrying a loop's options from one position to the next, which has nearly the same"
             }
+            Method::Followed => "running only the turns of a loop that lead to a lost position",
             Method::HeapTable => "a kernel for take-and-break rules, which stops once a period is proved",
             Method::Threads => "several threads that share what they find, since the search was long",
             Method::TableThreads => "several threads that take the table's rows in turn, since it is large",
@@ -87,6 +89,7 @@ impl Method {
             | Method::Strips
             | Method::OutcomeStrips
             | Method::Carried
+            | Method::Followed
             | Method::TableThreads
             | Method::AscentThreads => true,
             Method::MisereSearch | Method::Tame | Method::Quotient => convention == Convention::Misere,
@@ -136,16 +139,6 @@ impl Engine {
 
     pub(super) fn note_all(&mut self, parts: &[(Component, u64)], method: Method) {
         parts.iter().for_each(|(part, _)| self.note(part, method));
-    }
-
-    pub fn normal_forms(&mut self) -> Result<String> {
-        let rulesets: Vec<_> = self.states.iter().map(|state| Rc::clone(&state.ruleset)).collect();
-        let show = |ruleset: &Rc<Ruleset>| {
-            let Some(rules) = ruleset.rules.tabular() else { return Ok(String::new()) };
-            let form = rules.normal_form(self, ruleset.id)?;
-            Ok(form.map_or_else(|obstacle| format!("{obstacle}\n"), |rule| rule.to_string()))
-        };
-        rulesets.iter().map(show).collect()
     }
 
     /// Every method that has run on any ruleset.

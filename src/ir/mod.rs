@@ -8,6 +8,7 @@ mod digest;
 mod expr;
 mod free;
 pub mod library;
+mod print;
 pub mod types;
 mod walk;
 

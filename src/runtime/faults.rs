@@ -9,12 +9,18 @@ use crate::ir::library::Native;
 
 pub const POLL: Native = native!(limits::poll());
 pub const TOO_DEEP: Native = native!(too_deep());
+/// For an error that is never shown.
+pub const RAISE_ANY: Native = native!(raise_any());
 /// Raises a copy of the error at this address.
 pub const RAISE: Native = native!(raise(error));
 /// The same, with another message.
 pub const RAISE_WITH: Native = native!(raise_with(error, message));
 /// The same, with the two operands in place of the `{}`s in its message.
 pub const RAISE_ABOUT: Native = native!(raise_about(error, a, b));
+
+fn raise_any() -> Result<()> {
+    Err(Error::new("the rule fails here"))
+}
 
 fn too_deep() -> Result<()> {
     Err(limits::too_deep())

@@ -16,7 +16,7 @@ use crate::base::limits::Limits;
 use crate::base::source::{FileId, SourceFile, Sources};
 use crate::check::{self, Checker, Name, Origin};
 use crate::codegen::lower::outright;
-use crate::codegen::native::Compiler;
+use crate::codegen::native::{Compiler, Stage};
 use crate::engine::{Archive, Engine, Settings};
 use crate::ir::types::Type;
 use crate::ir::{Body, GlobalId, Program};
@@ -117,9 +117,15 @@ impl Session {
         self.compiler.forget_kept_values();
     }
 
-    /// The normal form of the rule of each ruleset so far, or else why it has none.
-    pub fn normal_forms(&mut self) -> Result<String> {
-        self.engine.normal_forms()
+    /// The rule of each of the user's games, at one stage of its compilation.
+    pub fn stage(&self, stage: Stage) -> Result<String> {
+        let games = self.compiler.program.borrow().games.clone();
+        let show = |(game, id): (&Rc<crate::ir::Game>, u32)| {
+            Ok(format!("game {}\n{}", game.name, self.compiler.stage(crate::ir::GameId(id), stage)?))
+        };
+        limits::run(&self.limits, || {
+            games.iter().zip(0..).filter(|(game, _)| !game.in_library).map(show).collect()
+        })
     }
 
     pub fn methods_used(&self) -> Vec<crate::engine::Method> {

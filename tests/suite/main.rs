@@ -21,7 +21,6 @@ mod library;
 mod machines;
 mod memo;
 mod model;
-mod normal_form;
 mod outright;
 mod pictures;
 mod planner;
@@ -32,6 +31,7 @@ mod progress;
 mod reference;
 #[cfg(unix)]
 mod repl;
+mod stages;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -38,3 +38,15 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
 pub fn low_bits(count: usize) -> u64 {
     if count < 64 { (1 << count) - 1 } else { u64::MAX }
 }
+
+/// The least number that is not among `values`.
+pub fn mex(values: impl ExactSizeIterator<Item = u64>) -> u64 {
+    let mut seen: smallvec::SmallVec<[bool; 64]> = smallvec::smallvec![false; values.len()];
+    let seen = seen.as_mut_slice();
+    for value in values {
+        if let Some(seen) = seen.get_mut(value as usize) {
+            *seen = true;
+        }
+    }
+    seen.iter().take_while(|&&seen| seen).count() as u64
+}

@@ -101,7 +101,9 @@ impl Unit<'_> {
             Entry::Constants | Entry::Label(_) | Entry::Data(_) => None,
         };
         block.extend(body.map(|body| this.with_bailing(body, &subject.extent)));
-        this.finish(given.iter().filter_map(Expr::as_local).collect(), Expr::block(block, game.span))
+        let routine =
+            this.finish(given.iter().filter_map(Expr::as_local).collect(), Expr::block(block, game.span));
+        Routine { hides_errors: matches!(entry, Entry::Fill(_)), ..routine }
     }
 }
 

@@ -78,7 +78,7 @@ impl Lowering<'_> {
             turn.push(fill.set_word_at(passed, index.plus(1)));
             statements(turn, span)
         };
-        let each = match accumulator.recurses {
+        let each = match accumulator.descends {
             true => turn(self, Expr::int(0, span)),
             false => self.each(up_to(Expr::int(0, span), given.extent.clone()), turn),
         };
@@ -284,7 +284,15 @@ impl Lowering<'_> {
         ]);
         let address = self.hold(cell.cells.address(&point), block);
         let (code, missing) = (address.apply(Primitive::Load(width as u8)), Expr::block(missing, span));
-        if !cell.accumulator.recurses {
+        if !cell.accumulator.descends {
+            return self.read_or(
+                is_inside,
+                code,
+                Expr::block(vec![cell.stop(Stop::Missing), Expr::int(0, span)], span),
+            );
+        }
+        // Marks would be spoilt, and a claim may spare the rule.
+        if cell.accumulator.has_marks || !subject.game.claims.is_empty() {
             return self.read_or(is_inside, code, missing);
         }
         let is_inside = self.hold(is_inside, block);

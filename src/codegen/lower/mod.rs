@@ -50,6 +50,8 @@ pub struct Routine {
     pub parameters: Vec<LocalId>,
     pub scope: Scope,
     pub expr: Expr,
+    /// Only whether it fails matters, and not why.
+    pub hides_errors: bool,
 }
 
 /// What lowering reads.
@@ -129,7 +131,7 @@ impl<'a> Lowering<'a> {
         self.propagate(&mut expr);
         self.split_into_items(&mut expr);
         self.at_large_set.take().into_iter().for_each(|bail| self.use_small_sets(&mut expr, &bail));
-        Routine { parameters, scope: self.scope, expr }
+        Routine { parameters, scope: self.scope, expr, hides_errors: false }
     }
 
     /// Replaces whatever `native` does not compile, outermost first, so that a loop sees its source whole.

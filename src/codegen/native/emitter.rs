@@ -55,6 +55,7 @@ pub struct Emitter<'a> {
     context: Value,
     /// The code being written is seldom run, and then goes back to the usual path.
     pub cold: bool,
+    hides_errors: bool,
 }
 
 /// Where a variable is.
@@ -118,6 +119,7 @@ impl<'a> Emitter<'a> {
             detour_frame: None,
             context,
             cold: false,
+            hides_errors: false,
         }
     }
 
@@ -130,6 +132,7 @@ impl<'a> Emitter<'a> {
         let deep = self.b.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
         self.fail_if(deep, |this| _ = this.call_unchecked(faults::TOO_DEEP, &[], Type::UNIT, span));
         self.spend_constant(4, span);
+        self.hides_errors = routine.hides_errors;
         let result = self.scoped(|this| {
             for (index, &parameter) in routine.parameters.iter().enumerate() {
                 let word =
@@ -272,6 +275,11 @@ impl<'a> Emitter<'a> {
 
     /// If the condition holds, runs `raise`, which must store an error, and leaves.
     pub fn fail_if(&mut self, condition: Value, raise: impl FnOnce(&mut Self)) {
+        let raise = |this: &mut Self| match this.hides_errors {
+            // A message would keep its operands alive, which costs a hot loop registers.
+            true => _ = this.call_unchecked(faults::RAISE_ANY, &[], Type::UNIT, Span::default()),
+            false => raise(this),
+        };
         let next = self.with_cold(false, |this| this.out_of_line(condition, raise));
         let pad = self.landing_pad();
         self.jump(pad);

@@ -16,6 +16,7 @@ mod ints;
 mod loops;
 mod module;
 mod ownership;
+mod stages;
 mod twin;
 
 use std::cell::RefCell;
@@ -26,6 +27,7 @@ use hashbrown::HashMap;
 
 pub use globals::Globals;
 use module::{Effort, Module, Passing};
+pub use stages::Stage;
 
 use super::lower::{Facts, Routine, Unit};
 use crate::base::error::Result;

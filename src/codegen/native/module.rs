@@ -22,6 +22,8 @@ pub struct Module {
     jit: ManuallyDrop<JITModule>,
     /// Constants, call sites and kept values.
     data: Vec<Box<dyn Any>>,
+    /// If this is set, the instructions of each routine are added to it.
+    pub listing: Option<String>,
 }
 
 /// How a routine takes its arguments, after the context.
@@ -86,7 +88,7 @@ impl Module {
     pub fn new(isa: &OwnedTargetIsa) -> Module {
         let jit =
             JITModule::new(JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names()));
-        Module { jit: ManuallyDrop::new(jit), data: Vec::new() }
+        Module { jit: ManuallyDrop::new(jit), data: Vec::new(), listing: None }
     }
 
     fn signature_of(&self, routine: &Routine, passing: Passing) -> Signature {
@@ -113,7 +115,12 @@ impl Module {
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         Emitter::new(builder, compiler, &mut self.jit, &mut self.data, (id, siblings), &routine.scope)
             .routine(routine, passing);
-        self.jit.define_function(id, &mut context).map_err(failure)
+        context.set_disasm(self.listing.is_some());
+        self.jit.define_function(id, &mut context).map_err(failure)?;
+        self.listing
+            .iter_mut()
+            .for_each(|listing| listing.extend(context.compiled_code().and_then(|code| code.vcode.clone())));
+        Ok(())
     }
 
     /// Defines a function that `write` builds by hand.

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use hashbrown::{Equivalent, HashMap, HashSet};
 
+use crate::base::arithmetic::mex;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits;
 use crate::engine::Engine;
 use crate::engine::game::options::{Options, Parts};
 use crate::engine::game::{Component, Key, RulesetId};
-use crate::engine::solve::fold::mex;
 
 /// The work of visiting a position, and of looking up a part of an option.
 const POSITION_COST: u64 = 200;

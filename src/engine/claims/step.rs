@@ -6,13 +6,13 @@
 use std::ops::ControlFlow;
 
 use super::attempt;
+use crate::base::arithmetic::mex;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::engine::Engine;
 use crate::engine::accelerators::Claimed;
 use crate::engine::game::options::Parts;
 use crate::engine::game::{ClaimKind, Component, Focus, Options, Outcome, Sum};
-use crate::engine::solve::fold::mex;
 
 /// The work of calling a claim, apart from its own.
 pub const CLAIM_COST: u64 = 30;

@@ -69,8 +69,9 @@ pub struct Accumulator {
     pub has_marks: bool,
     /// The table's layout is [plain](crate::engine::store::table::Layout::is_plain).
     pub is_plain: bool,
-    /// It calls itself for an option whose cell is empty. That costs its loops some registers.
-    pub recurses: bool,
+    /// It fills one cell, and any empty one that this needs. Otherwise it fills many, stops at an option that is not
+    /// known, and so keeps more in registers.
+    pub descends: bool,
 }
 
 impl Accumulator {
@@ -79,7 +80,7 @@ impl Accumulator {
     /// A number below [`Accumulator::COUNT`].
     pub fn index(self) -> usize {
         let cells = 4 * self.quantity.index() + self.width.ilog2() as usize + usize::from(self.has_marks);
-        4 * cells + 2 * usize::from(self.is_plain) + usize::from(self.recurses)
+        4 * cells + 2 * usize::from(self.is_plain) + usize::from(self.descends)
     }
 }
 

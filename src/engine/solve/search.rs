@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::cycle;
 use crate::base::error::{Error, Result};
-use crate::base::limits;
+use crate::base::{arithmetic, limits};
 use crate::engine::game::options::Parts;
 use crate::engine::game::{Component, Knowledge, Measure, Options, RulesetId};
 use crate::engine::store::memo;
@@ -24,7 +24,6 @@ pub struct Search {
     known: usize,
     /// The offsets of the options that are not.
     pending: Vec<usize>,
-    seen: Vec<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -168,7 +167,7 @@ impl Search {
     }
 
     fn finish(&mut self, engine: &mut Engine, frame: Frame) -> Result<u64> {
-        let mex = mex(&self.values[frame.values..self.known], &mut self.seen);
+        let mex = mex(&self.values[frame.values..self.known]);
         let position = self.options.part_at(frame.position);
         engine.states[position.ruleset.index()].memo.set(position.key, Knowledge::exactly(mex))?;
         self.known = frame.values;
@@ -190,7 +189,7 @@ fn narrowed(value: u64) -> u32 {
 
 /// Looks for the least missing value 32 at a time, in vectors, unless it turns out to be large.
 #[inline]
-fn mex(values: &[u32], seen: &mut Vec<bool>) -> u64 {
+fn mex(values: &[u32]) -> u64 {
     let small = crate::base::simd::with_bit_instructions(
         #[inline(always)]
         || {
@@ -204,12 +203,7 @@ fn mex(values: &[u32], seen: &mut Vec<bool>) -> u64 {
             None
         },
     );
-    small.unwrap_or_else(|| {
-        seen.clear();
-        seen.resize(values.len() + 1, false);
-        values.iter().for_each(|&value| seen[(value as usize).min(values.len())] = true);
-        seen[..values.len()].iter().take_while(|&&seen| seen).count() as u64
-    })
+    small.unwrap_or_else(|| arithmetic::mex(values.iter().map(|&value| value.into())))
 }
 
 /// The value of an option, or else the offset of its first part whose value is not known.

@@ -89,7 +89,7 @@ impl Tabular for CompiledRules {
         words.extend([ruleset.0.into(), std::ptr::from_mut(fill) as Word, count]);
         // SAFETY: the entry reads only the constants, and the engine has checked that the cells are in the table.
         let stop = unsafe { self.definition.call(engine, Entry::Fill(accumulator), &words) }?;
-        Ok([Stop::Done, Stop::Overflow, Stop::Again, Stop::Stuck][stop as usize])
+        Ok([Stop::Done, Stop::Overflow, Stop::Again, Stop::Stuck, Stop::Missing][stop as usize])
     }
 
     fn normal_form(&self, engine: &mut Engine, ruleset: RulesetId) -> Result<Result<Rc<Rule>>> {

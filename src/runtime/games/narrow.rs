@@ -1,4 +1,4 @@
-//! When to run a rule in the form that `lower::narrow` compiles, and what to pass it.
+//! When to run a rule in the form that `codegen::lower::narrow` compiles, and what to pass it.
 //!
 //! That form is given a *frame*: a word that it sets if it bails out, then a copy of the key, then padding.
 

@@ -1,4 +1,4 @@
-//! A game's `simplify` for a batch of keys, where `lower::pieces` has found that it only takes boards apart.
+//! A game's `simplify` for a batch of keys, where `codegen::lower::splitting` has found that it only takes boards apart.
 
 use fearless_simd::{Level, dispatch};
 

@@ -58,11 +58,5 @@ pub const GROUP: Group = Group {
 
 fn mex(xs: &List) -> Result<i64> {
     limits::reserve(xs.len() as u64)?;
-    let mut seen = vec![false; xs.len()];
-    for x in xs.iter() {
-        if let Some(mark) = seen.get_mut(x.word() as usize) {
-            *mark = true;
-        }
-    }
-    Ok(seen.iter().take_while(|&&mark| mark).count() as i64)
+    Ok(crate::base::arithmetic::mex(xs.iter().map(|item| item.word())) as i64)
 }

@@ -13,6 +13,8 @@ pub struct Kind {
     pub wins_at_once: bool,
     /// Moves lower the sum of the numbers, and not only the first that they change.
     pub lowers_sum: bool,
+    /// The two numbers are the ends of an interval, which moves shorten.
+    pub has_intervals: bool,
     /// The one number is a row of this many coins.
     pub bits: Option<i64>,
 }
@@ -82,6 +84,7 @@ impl Inventor<'_> {
     fn any_move(&mut self) -> Move {
         let mut made = match self.kind.bits {
             Some(bits) => self.flip(bits),
+            None if self.kind.has_intervals => self.shorten(),
             None => std::iter::repeat_with(|| self.arithmetic()).flatten().next().unwrap(),
         };
         if self.rng.u8(..5) < 2 {
@@ -106,6 +109,22 @@ impl Inventor<'_> {
         }
     }
 
+    fn shorten(&mut self) -> Move {
+        let [a, b, k] = [0, 1, COUNTER].map(Number::Variable);
+        let (last, after) = (op("-", &b, &n(1)), op("+", &k, &n(1)));
+        let near = op("min", &last, &op("+", &a, &self.small(0..=9)));
+        let (ends, parts) = match self.rng.u8(..6) {
+            0 => ((a, near), vec![self.to(&[(0, after)])]),
+            1 => ((op("max", &a, &last), last), vec![self.to(&[(1, k)])]),
+            2 => ((a, last), vec![self.to(&[(0, after)])]),
+            3 if self.kind.splits => ((a, last), vec![self.to(&[(1, k)]), self.to(&[(0, after)])]),
+            // An interval that is turned inside out has no moves.
+            4 => ((a, near), vec![self.to(&[(1, op("/", &k, &n(2)))])]),
+            _ => ((a, last), vec![self.to(&[(1, k)])]),
+        };
+        Move { loops: vec![ends], parts, ..Move::default() }
+    }
+
     /// `None` if the form that it drew does not suit the kind of game.
     fn arithmetic(&mut self) -> Option<Move> {
         let Kind { axes, splits, wins_at_once, lowers_sum, .. } = self.kind;
@@ -115,7 +134,7 @@ impl Inventor<'_> {
         let looped =
             |from: Number, last: Number, parts| Move { loops: vec![(from, last)], parts, ..Move::default() };
         let single = |guard: Number, parts| Move { guards: vec![guard], parts, ..Move::default() };
-        Some(match self.rng.u8(..24) {
+        Some(match self.rng.u8(..25) {
             0 | 1 => {
                 let (step, other) = (self.small(1..=4), self.small(0..=3));
                 let mut made = single(
@@ -146,6 +165,11 @@ impl Inventor<'_> {
                 vec![self.to(&[(first, k.clone()), (second, op("min", &y, &k))])],
             ),
             7 => looped(op("/", &x, &n(2)), less(&x, &n(1)), vec![self.to(&[(first, k)])]),
+            24 => {
+                let mut made = looped(n(0), less(&x, &n(1)), vec![self.to(&[(first, k.clone())])]);
+                made.guards.push(op("==", &op("%", &op("*", &k, &x), &self.small(3..=17)), &n(1)));
+                made
+            }
             8 => looped(n(1), call("isqrt", &x), vec![self.to(&[(first, less(&x, &op("*", &k, &k)))])]),
             9 => looped(n(2), op("min", &x, &n(6)), vec![self.to(&[(first, op("/", &x, &k))])]),
             10 => looped(

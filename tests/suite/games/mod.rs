@@ -2,6 +2,7 @@
 //! They are large enough for the fast methods, spelt in many ways, asked about in any order, and cut short.
 
 mod invent;
+mod loopy;
 mod model;
 mod spelling;
 
@@ -14,8 +15,15 @@ use spelling::Spelling;
 
 use crate::support::{Round, Script, rounds};
 
-const PLAIN: Kind =
-    Kind { axes: 1, games: 1, splits: false, wins_at_once: false, lowers_sum: false, bits: None };
+const PLAIN: Kind = Kind {
+    axes: 1,
+    games: 1,
+    splits: false,
+    wins_at_once: false,
+    lowers_sum: false,
+    has_intervals: false,
+    bits: None,
+};
 /// No question here needs a tenth of this, so one that does is going round in circles.
 const ENDLESS_WORK: u64 = 1 << 33;
 
@@ -98,7 +106,11 @@ impl Trial {
                 }
             })
             .collect();
-        if rng.u8(..3) == 0 {
+        // The second number may start from the first, as the end of an interval does.
+        let is_triangle = self.kind.has_intervals && rng.bool();
+        if is_triangle {
+            loops[1] = format!("for x1 in x0..{}", top[1]);
+        } else if rng.u8(..3) == 0 {
             rng.shuffle(&mut loops);
         }
         let weight: String = names
@@ -119,7 +131,7 @@ impl Trial {
                 point.iter().zip([3, 101, 1009, 10007]).map(|(number, factor)| number * factor).sum();
             (1 + weight) * self.model.answer(question, is_misere, vec![(game, point)])
         };
-        Ask(code, points.into_iter().map(weighed).sum())
+        Ask(code, points.into_iter().filter(|point| !is_triangle || point[0] <= point[1]).map(weighed).sum())
     }
 
     /// A question as a function, so that it is compiled only once.
@@ -200,6 +212,13 @@ fn several_axes(rng: &mut Rng) -> (Kind, Vec<i64>) {
     (Kind { axes: sizes.len(), splits: rng.u8(..3) == 0, lowers_sum, ..PLAIN }, sizes)
 }
 
+fn intervals(rng: &mut Rng) -> (Kind, Vec<i64>) {
+    (
+        Kind { axes: 2, splits: rng.u8(..4) == 0, has_intervals: true, ..PLAIN },
+        vec![[70, 150][rng.usize(..2)]; 2],
+    )
+}
+
 fn coins(rng: &mut Rng) -> (Kind, Vec<i64>) {
     let bits = rng.i64(8..=13);
     (Kind { bits: Some(bits), ..PLAIN }, vec![(1 << bits) - 1])
@@ -220,6 +239,11 @@ fn strips_along_one_axis() {
 #[test]
 fn strips_of_several_axes() {
     compare(32, false, &[&STRIPS[..], &[Method::TableThreads]].concat(), several_axes);
+}
+
+#[test]
+fn strips_of_intervals() {
+    compare(20, false, &[Method::Strips, Method::Followed], intervals);
 }
 
 #[test]
@@ -285,6 +309,7 @@ fn tables_of_values_survive_every_cut() {
 
 #[test]
 fn tables_of_outcomes_survive_every_cut() {
+    cut_everywhere(Method::Followed, Question::Wins, false, &[100]);
     cut_everywhere(Method::OutcomeStrips, Question::Wins, false, &[14, 14]);
 }
 

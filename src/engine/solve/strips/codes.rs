@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
 
+use super::plan::MOST_PARTS;
 use super::system::MOST_MEMBERS;
 use super::tally::{CHUNK, Tally};
 use super::trace::{Run, Source, Tracer};
@@ -54,6 +55,11 @@ pub struct Near {
 }
 
 impl Near {
+    /// One that no lane takes.
+    #[inline(always)]
+    pub fn untaken<C: Cell>() -> Near {
+        Near { parts: [(C::NOTHING as *const C as usize, 0); 2], taken: 0 }
+    }
     #[inline(always)]
     pub fn code<C: Cell>(&self, index: usize, has_sums: bool) -> u32 {
         let read = |(start, step): (usize, usize)| {
@@ -261,29 +267,29 @@ impl<'a, C: Cell> Codes<'a, C> {
         }
         // SAFETY: only chunks that the run's range meets are read, and the masks have been seen to have those.
         unsafe {
-            match *run.sources() {
-                [Source::Along { member, row, lane }] => {
-                    let cells = address(member, row, lane);
-                    add!(|chunk, taken| along(simd, cells, chunk))
+            let (mut rows, mut count, mut fixed) = ([std::ptr::null(); MOST_PARTS], 0, None);
+            for &source in run.sources() {
+                match source {
+                    Source::Along { member, row, lane } if count < MOST_PARTS => {
+                        (rows[count], count) = (address(member, row, lane), count + 1)
+                    }
+                    Source::At { member, row, lane } => {
+                        fixed =
+                            Some(code_of_sum(fixed.unwrap_or(1), address(member, row, lane).read().into()));
+                    }
+                    _ => count = MOST_PARTS,
                 }
-                [
-                    Source::Along { member, row, lane },
-                    Source::Along { member: other, row: its_row, lane: its_lane },
-                ] => {
-                    let (cells, others) = (address(member, row, lane), address(other, its_row, its_lane));
-                    add!(|chunk, taken| codes_of_sums(along(simd, cells, chunk), along(simd, others, chunk)))
-                }
-                [Source::Along { member, row, lane }, fixed @ Source::At { .. }]
-                | [fixed @ Source::At { .. }, Source::Along { member, row, lane }] => {
-                    let (cells, fixed) =
-                        (address(member, row, lane), self.of_chunk(simd, tracer, fixed, start, 0));
-                    add!(|chunk, taken| codes_of_sums(along(simd, cells, chunk), fixed))
-                }
-                [fixed @ Source::At { .. }] => {
-                    let fixed = self.of_chunk(simd, tracer, fixed, start, 0);
-                    add!(|chunk, taken| fixed)
-                }
-                ref sources => add!(|chunk, taken| {
+            }
+            match (count, fixed.map(|code| u32x16::splat(simd, code))) {
+                (0, Some(fixed)) => add!(|chunk, taken| fixed),
+                (1, None) => add!(|chunk, taken| along(simd, rows[0], chunk)),
+                (1, Some(fixed)) => add!(|chunk, taken| codes_of_sums(along(simd, rows[0], chunk), fixed)),
+                (2, None) => add!(|chunk, taken| codes_of_sums(
+                    along(simd, rows[0], chunk),
+                    along(simd, rows[1], chunk)
+                )),
+                _ => add!(|chunk, taken| {
+                    let sources = run.sources();
                     let mut codes = u32x16::splat(simd, if sources.is_empty() { self.terminal } else { 1 });
                     for &source in sources {
                         codes = codes_of_sums(codes, self.of_chunk(simd, tracer, source, chunk, taken));

@@ -23,6 +23,8 @@ use crate::engine::game::Quantity;
 /// With a greater capacity, a set of values is kept as marks.
 pub const LARGEST_IN_PLANES: usize = 512;
 
+const FEW_NEARBY: usize = 3;
+
 pub trait Filler: Send {
     /// # Safety
     /// `starts` must be those of tables that have the plan's layout, and the width that the filler was made for.
@@ -319,6 +321,35 @@ impl<C: Cell, T: Tally> Labels<C, T> {
                     .filter(|&(_, code)| code != 0 && code < top)
                     .for_each(|(lane, code)| *place(number, lane) = C::of(code));
             }
+        }
+        if let [Member { nearby, tally, carries, spoilt, .. }] = &mut self.members[..]
+            && is_entangled
+            && carries.is_empty()
+            && nearby.others.is_empty()
+            && !nearby.has_sums
+            && nearby.in_rows.len() <= FEW_NEARBY
+            && of_chunk(|word| spoilt[word], chunk) == 0
+        {
+            // The usual case, in registers: a few short steps back along the row.
+            let near: [Near; FEW_NEARBY] =
+                std::array::from_fn(|at| nearby.in_rows.get(at).copied().unwrap_or(Near::untaken::<C>()));
+            for lane in lanes {
+                let mut seen = tally.seen(lane);
+                for near in &near {
+                    seen = tally.add(
+                        seen,
+                        lane,
+                        near.code::<C>(lane, false),
+                        near.taken >> (lane % CHUNK) & 1 == 1,
+                    );
+                }
+                match tally.code(simd, seen, lane, &[]) {
+                    0 => {}
+                    code if code < top => (*place(0, lane), known) = (C::of(code), known + 1),
+                    _ => return Err(Halt::Overflow),
+                }
+            }
+            return Ok(known.into());
         }
         for lane in if is_entangled { lanes } else { 0..0 } {
             for (number, member) in self.members.iter_mut().enumerate() {

@@ -49,6 +49,7 @@ pub struct Sweep {
     /// It holds all that is not yet in the stores, and is dropped if it is cut short.
     crew: Option<Crew>,
     pub has_carried: bool,
+    pub has_followed: bool,
     pub has_shared: bool,
 }
 
@@ -75,6 +76,7 @@ impl Sweep {
             capacity,
             crew: None,
             has_carried: false,
+            has_followed: false,
             has_shared: false,
         }
     }
@@ -208,6 +210,8 @@ impl Sweep {
                 + if has_marks { (strip * self.capacity * plan.members.len()) as u64 } else { 0 },
         )?;
         self.has_carried |= plan.members.iter().any(|member| !member.carries.is_empty());
+        let mut steps = plan.members.iter().flat_map(|member| &member.steps);
+        self.has_followed |= self.quantity.is_outcome() && steps.any(|step| step.following.is_some());
         let outcomes = self
             .quantity
             .is_outcome()

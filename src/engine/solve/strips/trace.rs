@@ -21,6 +21,8 @@ const BATCH: usize = 256;
 /// The runs of a batch are handed on early once their masks and cells take this many bytes.
 const LARGEST_BATCH: usize = 1 << 15;
 const MOST_KEPT_WORDS: usize = 1 << 19;
+/// Beyond these, each mask that is kept must have been earned by one that was of use.
+const FIRST_KEPT_MASKS: usize = 1 << 12;
 /// Marks a mask that lasts only as long as its run.
 const PASSING: u32 = 1 << 31;
 const NO_FILTER: u16 = u16::MAX;
@@ -117,6 +119,8 @@ pub struct Tracer {
     kept: Vec<u64>,
     known: HashMap<(u64, u128), (u32, Range<u32>)>,
     keeps_masks: bool,
+    /// How often a mask has been found among them.
+    hits: usize,
     passing: Vec<u64>,
     numbers: Vec<i32>,
     runs: Vec<Run>,
@@ -134,6 +138,7 @@ impl Tracer {
             kept: vec![u64::MAX; LONGEST_STRIP / 64],
             known: HashMap::new(),
             keeps_masks,
+            hits: 0,
             passing: Vec::new(),
             numbers: Vec::new(),
             runs: Vec::new(),
@@ -409,7 +414,9 @@ impl Tracer {
 
     /// Whether the filter of a run would probably be found among those that are kept.
     pub fn has_cheap_filters(&self) -> bool {
-        self.keeps_masks && self.kept.len() < MOST_KEPT_WORDS
+        self.keeps_masks
+            && self.kept.len() < MOST_KEPT_WORDS
+            && self.known.len() < FIRST_KEPT_MASKS + self.hits
     }
 
     /// Those of some lanes of a word that pass the filter which a run awaits.
@@ -439,7 +446,9 @@ impl Tracer {
         let filter = std::mem::replace(&mut run.filter, NO_FILTER);
         let place = (self.strip.start as u64) << 32 | (self.strip.len as u64) << 16 | u64::from(filter);
         let key = (place, bytemuck::cast(run.inputs));
-        let (mask, lanes) = self.known.get(&key).cloned().unwrap_or_else(|| {
+        let known = self.known.get(&key).cloned();
+        self.hits += usize::from(known.is_some());
+        let (mask, lanes) = known.unwrap_or_else(|| {
             let is_kept = self.has_cheap_filters();
             let found = self.mask_of(plan, filter.into(), run.inputs, is_kept);
             if is_kept {

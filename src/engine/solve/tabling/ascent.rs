@@ -141,15 +141,18 @@ impl Engine {
         let climb = Climb { layout, quantity, cursor: cursor.into(), end };
         tabling.descent.ascent.remove = remove;
         self.begin_climb(ruleset, &climb, outer.max(remove + 1));
-        let mut result = Ok(());
+        let (mut result, mut earlier) = (Ok(()), (0, 0));
         while result.is_ok()
             && climb.cursor.load(Relaxed) < end
             && self.tabling(ruleset, quantity).descent.ascent.is_solvent()
         {
             let (before, ascent) = (limits::spent(), &self.tabling(ruleset, quantity).descent.ascent);
             let (work, passed) = (ascent.work, climb.cursor.load(Relaxed));
-            let is_long = work >= WORK_ALONE
-                && work as f64 * (end - passed) as f64 >= (WORK_ALONE as f64) * passed as f64;
+            // The rest is taken to cost as much for each cell as the latest.
+            let (work_before, passed_before) = std::mem::replace(&mut earlier, (work, passed));
+            let rest =
+                (work - work_before) as f64 * (end - passed) as f64 / (passed - passed_before).max(1) as f64;
+            let is_long = work >= WORK_ALONE && rest >= WORK_ALONE as f64;
             let may_share = self.settings.threads > 1
                 && self.crew.is_none()
                 && !self.recursion.is_shared

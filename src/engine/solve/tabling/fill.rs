@@ -46,4 +46,6 @@ pub enum Stop {
     Again,
     /// The cell is for the search to deal with.
     Stuck,
+    /// An option is not known, and the rule does not descend.
+    Missing,
 }

@@ -30,6 +30,9 @@ const LEAST_POSITIONS: u64 = 24;
 /// A table may have this many cells for each question that has been announced.
 const CELLS_PER_QUESTION: u64 = 16;
 
+/// A table that has been paid for may be made this many times larger, to hold all that has been announced.
+const NEAR_ENOUGH: u64 = 3;
+
 /// How the tabling of one quantity of one ruleset has gone.
 #[derive(Default)]
 pub(in crate::engine) struct Tabling {
@@ -70,7 +73,14 @@ impl Tabling {
             // A table that drops positions could be bought again and again, but for a loop that was announced.
             grown.into_iter().chain((old.is_none() || announced.is_some()).then_some(needed))
         });
-        candidates.find(|region| region.includes(wanted) && affordable(region))
+        let found = candidates.find(|region| region.includes(wanted) && affordable(region))?;
+        // A table that grows is filled anew. So it takes in the rest of a loop's questions, if they are not far off.
+        let whole = announced.map(|announced| announced.grounded(axes).union(&found));
+        Some(
+            whole
+                .filter(|whole| whole.size() / NEAR_ENOUGH <= found.size() && fits_memory(whole.size()))
+                .unwrap_or(found),
+        )
     }
 
     fn is_smaller_than(&self, cells: u64, position: &Component) -> bool {

@@ -22,9 +22,7 @@ const CELLS_PER_POSITION: f64 = 64.0;
 const SMALL_TABLE: (u64, f64) = (1 << 22, 4096.0);
 /// One that leaves out some of those positions may have only this many.
 const CELLS_PER_OUTSIDER: f64 = 2.0;
-/// After this many options have been filled for it, a rule is compiled again to call itself. It comes back to the
-/// engine after each so many calls.
-const SLOW_CALLS: u64 = limits::warm_up(1 << 12);
+/// A rule that calls itself comes back to the engine after each so many calls.
 const LEASED_CALLS: u64 = if cfg!(debug_assertions) { 1 << 4 } else { 1 << 10 };
 /// The marks of all depths may have this many stamps. Deeper cells share theirs.
 const MOST_STAMPS: u64 = 1 << 21;
@@ -37,6 +35,8 @@ const MOST_ATTEMPTS: usize = 32;
 #[derive(Default)]
 pub struct Recursion {
     lease: Rc<Lease>,
+    /// The calls that it last allowed.
+    leased: u64,
     /// The position at which it was unwound, and its depth.
     pub(super) deepest: Option<(Component, u64)>,
     /// For each depth.
@@ -188,21 +188,22 @@ impl Engine {
         limits::check_depth()?;
         limits::spend(64)?;
         let (is_needed, lease) = (self.recursion.remove == 0, Rc::clone(&self.recursion.lease));
+        let leased = self.recursion.leased;
         let (tabling, depth) = (self.tabling(ruleset, quantity), lease.depth.get());
         if !tabling.descent.is_active {
             self.recursion.filling.map_or(Ok(()), |filling| self.checkpoint_at(filling, None))?;
             return self.label(&position, quantity);
         }
         (tabling.offered, tabling.descent.slow_calls) = (tabling.offered + 1, tabling.descent.slow_calls + 1);
-        let recurses = tabling.descent.slow_calls > SLOW_CALLS && position.outline().claims.is_empty();
-        let is_renewed = recurses && lease.calls.get() == 0;
+        let is_renewed = lease.calls.get() == 0;
         if is_renewed {
-            tabling.offered += LEASED_CALLS;
-            lease.calls.set(LEASED_CALLS);
+            tabling.offered += leased;
+            lease.calls.set(LEASED_CALLS.min(tabling.offered));
         }
         let is_review = is_needed && tabling.descent.ascent.regains_credit()
             || is_renewed
             || tabling.descent.slow_calls.is_multiple_of(1 << 10);
+        self.recursion.leased = if is_renewed { lease.calls.get() } else { leased };
         if !position.outline().claims.is_empty()
             && let Some(label) = self.claimed_label(&position, quantity)?
         {
@@ -218,20 +219,20 @@ impl Engine {
             return Err(stuck());
         }
         lease.depth.set(depth + 1);
-        let filled = self.run_rule(&position, quantity, (&point, 1), &mut (0..1), recurses);
+        let filled = self.run_rule(&position, quantity, (&point, 1), &mut (0..1), true);
         lease.depth.set(depth);
         filled?.ok_or_else(stuck)
     }
 
     /// Fills these cells, counted in steps from `first` along the last axis, and takes those that it passes out of the range.
-    /// Gives the label of the last that it filled. Only a rule that fills one cell `may_recurse`.
+    /// Gives the label of the last that it filled. An empty option is expected if it `descends`.
     pub(super) fn run_rule(
         &mut self,
         subject: &Component,
         quantity: Quantity,
         (first, step): (&[i64], i64),
         cells: &mut std::ops::Range<u64>,
-        may_recurse: bool,
+        mut descends: bool,
     ) -> Result<Option<u64>> {
         let (ruleset, goal, last) = (subject.ruleset.id, Goal::of(quantity), first.len() - 1);
         let mut attempts = 0;
@@ -249,8 +250,8 @@ impl Engine {
             let Table { width, reach, view, .. } = *table;
             let (has_marks, start) =
                 (matches!(quantity, Quantity::Value(_)) && (reach > 32 || width > 1), table.start());
-            let (is_plain, recurses) = (table.layout.is_plain(), may_recurse && !has_marks);
-            let accumulator = Accumulator { quantity, width, has_marks, is_plain, recurses };
+            let accumulator =
+                Accumulator { quantity, width, has_marks, is_plain: table.layout.is_plain(), descends };
             self.recursion.lease.origin.set(view.origin);
             let mut fill = Fill {
                 view,
@@ -273,7 +274,13 @@ impl Engine {
             }
             let rules = subject.rules().tabular().ok_or_else(stuck)?;
             let outer = self.recursion.filling.replace(ruleset);
-            let stop = rules.fill(self, ruleset, accumulator, &mut fill, cells.end - cells.start);
+            let stop = rules.fill(
+                self,
+                ruleset,
+                accumulator,
+                &mut fill,
+                if descends { 1 } else { cells.end - cells.start },
+            );
             self.recursion.filling = outer;
             (cells.start, attempts) =
                 (cells.start + fill.passed, if fill.passed > 0 { 0 } else { attempts + 1 });
@@ -281,6 +288,8 @@ impl Engine {
             let table = memo.table_mut(goal).as_mut().ok_or_else(stuck)?;
             table.filled += fill.filled;
             match stop? {
+                Stop::Done if !cells.is_empty() => descends = false,
+                Stop::Missing => descends = true,
                 Stop::Done if fill.label == u64::MAX => return Ok(None),
                 Stop::Done => {
                     // The rule has written to cells that the table has left behind.

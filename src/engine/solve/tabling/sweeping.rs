@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Swept, fits_memory};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::engine::game::{Border, Component, Quantity, Region};
+use crate::engine::game::{Announcement, Border, Component, Quantity, Region};
 use crate::engine::solve::strips::{Stores, Survey, Sweep, System};
 use crate::engine::store::memo::Goal;
 use crate::engine::store::table::{LostRows, Usage};
@@ -272,7 +272,8 @@ impl Sweeping {
     ) -> bool {
         let announced = engine.tabling(position.ruleset.id, quantity).announced.as_ref();
         let penalty = if quantity.is_outcome() && region.size() > MOST_OUTCOME_BYTES { 100.0 } else { 3.0 };
-        let scanned = announced.and_then(|announced| announced.axis).map(|axis| (axis, penalty));
+        let share = |announced: &Announcement| (announced.count as f64 / region.size() as f64).min(1.0);
+        let scanned = announced.and_then(|announced| Some((announced.axis?, penalty * share(announced))));
         // Outcomes are marked forward a word at a time, so options in the same row cost them little.
         let usage =
             Usage { edges, scattered, scanned, cost_in_row: if quantity.is_outcome() { 0.2 } else { 1.0 } };
@@ -359,8 +360,12 @@ impl Sweeping {
             .zip(stores.lost)
             .for_each(|(id, lost)| engine.memo_mut(id, quantity).lost = Some(Box::new(lost)));
         let strips = if quantity.is_outcome() { Method::OutcomeStrips } else { Method::Strips };
-        let used =
-            [(strips, true), (Method::Carried, sweep.has_carried), (Method::TableThreads, sweep.has_shared)];
+        let used = [
+            (strips, true),
+            (Method::Carried, sweep.has_carried),
+            (Method::Followed, sweep.has_followed),
+            (Method::TableThreads, sweep.has_shared),
+        ];
         for (ruleset, (method, _)) in
             members().flat_map(|id| used.into_iter().filter(|used| used.1).map(move |used| (id, used)))
         {

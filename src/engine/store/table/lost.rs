@@ -115,14 +115,23 @@ impl LostRows {
     }
 
     pub fn load(&self, row: usize, into: &mut RowBits) {
-        let ((lost, unknown, end), words) = (self.row(row), self.layout.lanes().div_ceil(64));
+        self.load_words(row, 0..self.layout.lanes().div_ceil(64), into);
+    }
+
+    fn load_words(&self, row: usize, words: Range<usize>, into: &mut RowBits) {
+        let (lost, unknown, end) = self.row(row);
         for (plane, bits) in [(&mut into.lost, lost), (&mut into.unknown, unknown)] {
             plane.clear();
-            plane.resize(words + 2, 0);
-            let kept = &bits.padded[1..bits.padded.len() - 1];
-            plane[1 + bits.first..][..kept.len()].copy_from_slice(kept);
+            plane.resize(words.len() + 2, 0);
+            let kept = words.start.max(bits.first)..words.end.min(bits.lanes().end / 64);
+            if !kept.is_empty() {
+                plane[1 + kept.start - words.start..][..kept.len()]
+                    .copy_from_slice(&bits.padded[1 + kept.start - bits.first..][..kept.len()]);
+            }
         }
-        for (index, word) in into.unknown[1..=words].iter_mut().enumerate().skip(end / 64) {
+        for (word, index) in
+            into.unknown[1..].iter_mut().zip(words.clone()).skip((end / 64).saturating_sub(words.start))
+        {
             *word |= !low_bits(end.saturating_sub(64 * index));
         }
     }
@@ -179,8 +188,8 @@ impl LostRows {
         let region =
             Region::of(&layout.point_at(row, start)).union(&Region::of(&layout.point_at(row, end - 1)));
         let (mut table, mut bits) = (Table::new(layout.over(region), 1)?, RowBits::default());
-        self.load(row, &mut bits);
-        bits.write_codes(start, table.bytes_mut());
+        self.load_words(row, start / 64..end.div_ceil(64), &mut bits);
+        bits.write_codes(0, table.bytes_mut());
         Ok(Some(table))
     }
 }

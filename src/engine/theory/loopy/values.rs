@@ -7,10 +7,10 @@ use super::GeneralValue;
 use super::components::strong_components;
 use super::graph::{Graph, Kind};
 use super::retrograde::{ENDLESS, Retrograde};
+use crate::base::arithmetic::mex;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::engine::game::Pace;
-use crate::engine::solve::fold::mex;
 use crate::engine::store::interner::Interner;
 
 /// Set in an infinite value, whose other bits number its exits.

@@ -5,12 +5,13 @@ use std::fmt;
 use super::Wanted;
 use super::search::Value;
 use super::tame::Tame;
+use crate::base::arithmetic::mex;
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::engine::Engine;
 use crate::engine::game::options::Part;
 use crate::engine::game::{Asked, Component, Options, Sum};
-use crate::engine::solve::fold::{Fold, Kind, mex};
+use crate::engine::solve::fold::{Fold, Kind};
 
 /// The value under normal play, and then the misère values up to the two that alternate for ever.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,11 +1,12 @@
 //! Misère values and outcomes by search over whole positions.
 
 use super::tame::Tame;
+use crate::base::arithmetic::mex;
 use crate::base::error::Result;
 use crate::engine::Engine;
 use crate::engine::game::options::Part;
 use crate::engine::game::{ClaimKind, Component, Convention, Options, Quantity};
-use crate::engine::solve::fold::{Fold, Kind, mex};
+use crate::engine::solve::fold::{Fold, Kind};
 use crate::engine::theory::loopy;
 
 /// The mex rule, but a position without moves has the value 1.

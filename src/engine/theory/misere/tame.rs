@@ -1,6 +1,6 @@
 //! Tame games: those that behave like positions of Nim in misère sums with each other.
 
-use crate::engine::solve::fold::mex;
+use crate::base::arithmetic::mex;
 
 /// All that matters of a sum of tame games.
 #[derive(Clone, Copy, Default)]
