@@ -27,6 +27,8 @@ pub mod engine;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
+pub mod proof;
+#[doc(hidden)]
 pub mod repl;
 #[doc(hidden)]
 pub mod report;

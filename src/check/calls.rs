@@ -3,7 +3,7 @@
 use super::needs::Need;
 use super::operators::balanced;
 use super::pass::Pass;
-use super::signatures::{Signature, family, is_list, usage};
+use super::signatures::{Signature, family, is_list, positions, usage};
 use super::{Callee, Declared};
 use crate::base::error::{Error, Result};
 use crate::base::source::Span;
@@ -71,6 +71,7 @@ impl Pass<'_> {
                         .at(argument.span)
                         .hint("make it a list, with square brackets: `[x for x in xs]`"));
                 }
+                _ if first.parameters.get(index) == Some(&positions()) => self.positions(argument)?,
                 _ if parameters.any(|&ty| ty == family(1) || ty == family(2)) => self.family(argument)?,
                 _ => self.value(argument)?,
             });
@@ -112,39 +113,47 @@ impl Pass<'_> {
         }
     }
 
-    /// An argument that may be a family.
-    fn family(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        let is_hole = |argument: &ast::Expr| matches!(argument.kind, ast::ExprKind::Hole);
+    /// A game's bare name, or the name with arguments of which any may be `_`.
+    fn positions(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let (name, written) = match &expr.kind {
-            ast::ExprKind::Call(name, arguments) if arguments.iter().any(is_hole) => (name, Some(arguments)),
-            ast::ExprKind::Name(name) if !name.text.starts_with(char::is_lowercase) => (name, None),
-            _ => return self.value(expr),
+            ast::ExprKind::Call(name, arguments) => (name, Some(arguments)),
+            ast::ExprKind::Name(name) => (name, None),
+            _ => {
+                let hint = "write a game's name, as in `Wythoff`, or give some arguments, as in `Osho(6, _)`";
+                return Err(Error::new("this is not a game or a family").at(expr.span).hint(hint));
+            }
         };
         let (game, declared) = self.game_named(name)?;
         self.check_count(&declared, written.map_or(declared.parameters.len(), Vec::len), expr.span)?;
-        let mut arguments = Vec::new();
-        for (index, &ty) in declared.parameters.iter().enumerate() {
-            arguments.push(
-                match written.map(|written| &written[index]).filter(|argument| !is_hole(argument)) {
-                    Some(argument) => Some(self.argument(&declared, index, argument)?),
-                    None if ty == Type::INT => None,
-                    None => {
-                        let parameter = &declared.syntax.parameters[index].name.text;
-                        let message = format!(
-                            "only an Int can vary in a family, and `{parameter}` is {}",
-                            self.describe(ty)
-                        );
-                        return Err(Error::new(message).at(expr.span).hint(FAMILY_HINT));
-                    }
-                },
-            );
-        }
-        match arguments.iter().filter(|argument| argument.is_none()).count() {
-            holes @ (1 | 2) => Ok(Expr::new(ExprKind::Family(game, arguments), family(holes), expr.span)),
-            holes => Err(Error::new(format!("one or two parameters vary in a family, not {holes}"))
-                .at(expr.span)
-                .hint(FAMILY_HINT)),
-        }
+        let arguments = (0..declared.parameters.len()).map(|index| {
+            let given = written.map(|written| &written[index]).filter(|argument| !is_hole(argument));
+            given.map(|argument| self.argument(&declared, index, argument)).transpose()
+        });
+        Ok(Expr::new(ExprKind::Family(game, arguments.collect::<Result<_>>()?), positions(), expr.span))
+    }
+
+    /// An argument that may be a family.
+    fn family(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let name = match &expr.kind {
+            ast::ExprKind::Call(name, arguments) if arguments.iter().any(is_hole) => name,
+            ast::ExprKind::Name(name) if !name.text.starts_with(char::is_lowercase) => name,
+            _ => return self.value(expr),
+        };
+        let (positions, (_, declared)) = (self.positions(expr)?, self.game_named(name)?);
+        let ExprKind::Family(_, arguments) = &positions.kind else {
+            unreachable!("that is what `positions` gives")
+        };
+        let holes: Vec<usize> = (0..arguments.len()).filter(|&index| arguments[index].is_none()).collect();
+        let message = match holes.iter().find(|&&index| declared.parameters[index] != Type::INT) {
+            Some(&index) => {
+                let (parameter, ty) =
+                    (&declared.syntax.parameters[index].name.text, declared.parameters[index]);
+                format!("only an Int can vary in a family, and `{parameter}` is {}", self.describe(ty))
+            }
+            None if matches!(holes.len(), 1 | 2) => return Ok(Expr { ty: family(holes.len()), ..positions }),
+            None => format!("one or two parameters vary in a family, not {}", holes.len()),
+        };
+        Err(Error::new(message).at(expr.span).hint(FAMILY_HINT))
     }
 
     pub(super) fn game_named(&mut self, name: &Name) -> Result<(GameId, Declared)> {
@@ -171,4 +180,8 @@ fn wrong_count(name: &str, counts: &[usize], given: usize) -> Error {
     counts.dedup();
     let plural = if counts == ["1"] { "" } else { "s" };
     Error::new(format!("`{name}` takes {} argument{plural}, but is given {given}", counts.join(" or ")))
+}
+
+fn is_hole(argument: &ast::Expr) -> bool {
+    matches!(argument.kind, ast::ExprKind::Hole)
 }

@@ -65,6 +65,11 @@ pub fn family(holes: usize) -> Type {
     if holes == 1 { Type::FAMILY } else { Type::record("Family2") }
 }
 
+/// The checker's type for a game's bare name, a position, or a family with any `_`s.
+pub fn positions() -> Type {
+    Type::record("Positions")
+}
+
 pub fn is_list(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::List(_))
 }
@@ -105,6 +110,7 @@ fn library_type(builtins: Builtins, name: &str) -> Type {
         &[letter] => Type::of(TypeKind::Unknown(letter.into())),
         b"Family" => family(1),
         b"Family2" => family(2),
+        b"Positions" => positions(),
         _ => Type::record(records(builtins).find(|&record| record == name).expect("a record has fields")),
     }
 }

@@ -177,14 +177,16 @@ fn run(session: &mut Session, arguments: &Arguments) -> Result<()> {
         session.run_file(path)?;
     }
     match &arguments.eval {
-        Some(code) => session.run("<code>", code, Origin::default()),
-        None if arguments.file.is_some() => Ok(()),
+        Some(code) => session.run("<code>", code, Origin::default())?,
+        None if arguments.file.is_some() => {}
         None => {
             let text = io::read_to_string(io::stdin())
                 .map_err(|cause| Error::new(format!("cannot read the script: {cause}")))?;
-            session.run("<stdin>", &text, Origin::default())
+            session.run("<stdin>", &text, Origin::default())?
         }
     }
+    session.note_unproved_claims();
+    Ok(())
 }
 
 fn status(error: &Error) -> ExitCode {

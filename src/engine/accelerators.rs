@@ -14,6 +14,12 @@ pub trait Claiming {
     /// What the first `known` line of this kind whose condition holds says of `position`.
     fn claim(&self, engine: &mut Engine, position: &Component, kind: ClaimKind) -> Result<Option<Claimed>>;
 
+    /// Tries, within an allowance, to prove the `known` lines for positions like this one. A refutation is an error.
+    fn prove(&self, engine: &mut Engine, position: &Component) -> Result<()>;
+
+    /// A proof of the `known` lines for the whole ruleset, or else for all that play reaches from `model`.
+    fn proved(&self, model: Option<&Component>) -> Option<Proved>;
+
     /// What makes positions like `model`, on which to test the claims.
     fn sampler(&self, model: &Component) -> Result<Rc<dyn Sampler>>;
 }
@@ -71,6 +77,13 @@ pub struct Claimed {
     pub line: usize,
     /// The value, or 1 for losing and 0 for not.
     pub result: i64,
+}
+
+pub struct Proved {
+    /// The positions that it covers, in words.
+    pub scope: String,
+    /// Play reaches no `simplify`, so nothing is left to test.
+    pub is_complete: bool,
 }
 
 /// Adds a ruleset to another thread's engine, and runs the given work while it is valid.

@@ -160,6 +160,15 @@ impl Engine {
             !listed.contains(&state.ruleset.id)
                 && mentioned.as_ref().is_none_or(|games| games.contains(&state.ruleset.outline.span))
         }));
+        self.work_of(states)
+    }
+
+    /// The work on every ruleset.
+    pub fn all_work(&self) -> Vec<Work> {
+        self.work_of(self.states.iter().collect())
+    }
+
+    fn work_of(&self, states: Vec<&super::State>) -> Vec<Work> {
         let worked = states.into_iter().filter(|state| state.record.seen != 0);
         worked
             .map(|state| Work {

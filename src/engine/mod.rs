@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-pub use claims::{Answer, Failures, TestedClaim};
+pub use claims::{Answer, Counterexample, Evidence, Failures, TestedClaim};
 use game::Knowledge;
 use game::options::Part;
 pub use game::{

@@ -100,6 +100,7 @@ impl Repl {
 
     fn run_and_record(&mut self, name: &str, text: &str, directory: &Path) -> Result<()> {
         self.session.run(name, text, Origin { directory: directory.to_owned(), interactive: true })?;
+        self.session.note_unproved_claims();
         self.transcript.record(text, directory)
     }
 }

@@ -38,6 +38,35 @@ impl<'a> Context<'a> {
         self.error.map_or(Ok(returned), Err)
     }
 
+    /// Calls a function as generated code does.
+    ///
+    /// # Safety
+    /// The words must be live values of the site's types, which must be those that the function takes.
+    pub unsafe fn invoke(
+        mut self,
+        native: crate::ir::library::Native,
+        site: &Site,
+        words: &[Word],
+    ) -> Result<Word> {
+        macro_rules! enter {
+            ($($word:ident),*) => {{
+                type Entry = extern "C" fn(&mut Context, &Site, $($word: Word),*) -> Word;
+                // SAFETY: as above.
+                let entry = unsafe { std::mem::transmute::<*const (), Entry>(native.0) };
+                entry(&mut self, site, $($word),*)
+            }};
+        }
+        let word = match *words {
+            [] => enter!(),
+            [a] => enter!(a),
+            [a, b] => enter!(a, b),
+            [a, b, c] => enter!(a, b, c),
+            [a, b, c, d] => enter!(a, b, c, d),
+            _ => unreachable!("no function takes so many arguments"),
+        };
+        self.finish(word)
+    }
+
     /// What a Rust function gives back to generated code.
     #[inline]
     pub fn answer(&mut self, site: &Site, output: impl Output) -> Word {

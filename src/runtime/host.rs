@@ -28,6 +28,8 @@ pub struct Host {
     pub directory: RefCell<PathBuf>,
     /// Takes what would be shown, if a program wants it as data.
     pub viewer: RefCell<Option<Viewer>>,
+    /// The claims whose standing the user has been told.
+    pub named_claims: RefCell<hashbrown::HashSet<Span>>,
 }
 
 pub type Viewer = Box<dyn Fn(Shown) -> Result<()>>;
@@ -56,6 +58,7 @@ impl Host {
             sources: RefCell::default(),
             arguments: RefCell::default(),
             viewer: RefCell::default(),
+            named_claims: RefCell::default(),
             directory: RefCell::default(),
         }
     }
@@ -66,6 +69,9 @@ impl Host {
     }
 
     pub fn show(&self, shown: Shown) -> Result<()> {
+        if let Shown::Verdict(verdict) = shown {
+            self.named_claims.borrow_mut().extend(verdict.grounds.iter().filter_map(|ground| ground.line()));
+        }
         match (&*self.viewer.borrow(), shown) {
             (Some(viewer), shown) => self.flush().and_then(|()| viewer(shown)),
             (None, Shown::Verdict(verdict)) => self.write(&verdict.to_string()),

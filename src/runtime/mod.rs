@@ -6,7 +6,7 @@ pub mod bounds;
 mod boxed;
 mod call;
 mod compare;
-mod cursor;
+pub mod cursor;
 pub mod display;
 pub mod faults;
 mod flood;

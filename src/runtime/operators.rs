@@ -165,7 +165,11 @@ fn grid_of_numbers(numbers: &List) -> Result<Grid> {
 }
 
 fn items(call: Call, collection: ValueRef) -> Result<List> {
-    let item = call.result_item();
+    items_of(collection, call.result_item())
+}
+
+/// The members of a Set, the cells of a Grid or the entries of a map, whose type is `item`.
+pub fn items_of(collection: ValueRef, item: Type) -> Result<List> {
     let mut list = List::with_capacity(item, size(collection)? as usize)?;
     let mut push_pair = |a, b| list.push(Value::tuple(item, [a, b])?);
     match collection.ty() {

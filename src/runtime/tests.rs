@@ -25,25 +25,12 @@ fn call_on(native: Native, place: Option<&mut Value>, arguments: &[&Value], resu
         in_library: false,
     });
     let site = Site { span: Span { file, start: 0, end: 0 }, arguments: types.into(), result };
-    let mut context = Context::new(&mut engine, &host);
-    macro_rules! enter {
-        ($($word:ident),*) => {{
-            type Entry = extern "C" fn(&mut Context, &Site, $($word: Word),*) -> Word;
-            // SAFETY: each test passes the arguments that its function takes.
-            let entry = unsafe { std::mem::transmute::<*const (), Entry>(native.0) };
-            entry(&mut context, &site, $($word),*)
-        }};
+    // SAFETY: each test passes the arguments that its function takes, which gives an owned value of this type.
+    unsafe {
+        Context::new(&mut engine, &host)
+            .invoke(native, &site, &words)
+            .map(|word| Value::from_word(word, result))
     }
-    let word = match words[..] {
-        [] => enter!(),
-        [a] => enter!(a),
-        [a, b] => enter!(a, b),
-        [a, b, c] => enter!(a, b, c),
-        [a, b, c, d] => enter!(a, b, c, d),
-        _ => panic!("no function takes so many arguments"),
-    };
-    // SAFETY: the function returned an owned value of this type.
-    context.finish(word).map(|word| unsafe { Value::from_word(word, result) })
 }
 
 fn call(native: Native, arguments: &[&Value], result: Type) -> Result<Value> {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 12] = [
-    "base", "ir", "syntax", "check", "analysis", "engine", "report", "runtime", "codegen", "session", "repl",
-    "api",
+const LAYERS: [&str; 13] = [
+    "base", "ir", "syntax", "check", "analysis", "proof", "engine", "report", "runtime", "codegen",
+    "session", "repl", "api",
 ];
 const ENGINE_LAYERS: [&str; 6] = ["game", "store", "solve", "theory", "claims", "guess"];
 /// The engine's own files tie its folders together, and every folder may name these of their items.

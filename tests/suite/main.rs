@@ -28,6 +28,7 @@ mod planner;
 mod play;
 #[cfg(unix)]
 mod progress;
+mod proofs;
 mod reference;
 #[cfg(unix)]
 mod repl;

@@ -8,6 +8,8 @@ use grundy::check::stdlib;
 use grundy::repl::help::{self, Topic};
 use grundy::runtime::library::BUILTINS;
 
+use crate::proofs::PROVED;
+
 const START: &str =
     "<!-- Generated from the declarations by `RENEW=1 cargo test --test suite reference`. -->\n";
 const END: &str = "<!-- End of the generated part. -->\n";
@@ -66,7 +68,7 @@ fn the_page_of_games_is_current() {
         if !opening.is_empty() {
             text += &format!("\n{}\n", opening.join(" "));
         }
-        text += &heading_row(&["game", "rule", "claims", "example"]);
+        text += &heading_row(&["game", "rule", "claims", "proved for", "example"]);
         text.extend(
             games.iter().filter(|(game, _)| game.place().0 == *source).map(|(_, game)| game_row(game)),
         );
@@ -86,5 +88,19 @@ fn game_row(game: &Topic) -> String {
     let made =
         kinds.iter().filter(|(start, _)| source.lines().any(|line| line.trim_start().starts_with(start)));
     let claims: Vec<&str> = made.map(|&(_, name)| name).collect();
-    row(&[&code(&game.signature), &paragraphs[0], &claims.join(", "), example.trim_end_matches('.')])
+    let name = game.signature.split('(').next().unwrap();
+    let standing = match PROVED.iter().find(|entry| entry.0 == name) {
+        Some((_, scope, _)) => scope,
+        None if source.lines().any(|line| line.trim_start().starts_with("known ")) => {
+            "none: cited, and tested"
+        }
+        None => "",
+    };
+    row(&[
+        &code(&game.signature),
+        &paragraphs[0],
+        &claims.join(", "),
+        standing,
+        example.trim_end_matches('.'),
+    ])
 }

@@ -69,10 +69,10 @@ impl Bounds {
         let bounds = Bounds { least: clamp(least), greatest: clamp(greatest) };
         (
             bounds,
-            least < bounds.least.into()
-                || greatest > bounds.greatest.into()
-                || least > i64::MAX.into()
-                || greatest < i64::MIN.into(),
+            least < i128::from(bounds.least)
+                || greatest > i128::from(bounds.greatest)
+                || least > i128::from(i64::MAX)
+                || greatest < i128::from(i64::MIN),
         )
     }
 }

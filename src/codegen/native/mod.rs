@@ -222,6 +222,18 @@ impl Code for Compiler {
         self.lower(|unit| unit.pieces(game))
     }
 
+    fn declared(&self, game: GameId) -> Rc<Definition> {
+        self.definition(game)
+    }
+
+    fn function(&self, id: FunctionId) -> Rc<crate::ir::Function> {
+        Rc::clone(self.program.borrow().function(id))
+    }
+
+    fn global(&self, id: crate::ir::GlobalId) -> Option<Value> {
+        self.globals.value(id)
+    }
+
     fn survey(&self, game: GameId) -> Survey {
         self.lower(|unit| unit.survey(game))
     }

@@ -28,6 +28,8 @@ pub enum Evidence {
     Valued(i64),
     /// What is claimed of the options gives this.
     Options(u64),
+    /// What is claimed of the options rules it out.
+    Contradicted,
     /// The same is claimed of this option.
     Repeated(Sum),
 }
@@ -35,7 +37,10 @@ pub enum Evidence {
 impl Counterexample {
     /// Whether it shows the claim to be false at this very position, and not perhaps at an option.
     pub fn is_exact(&self) -> bool {
-        !matches!(self.evidence, Evidence::Valued(_) | Evidence::Options(_) | Evidence::Repeated(_))
+        !matches!(
+            self.evidence,
+            Evidence::Valued(_) | Evidence::Options(_) | Evidence::Contradicted | Evidence::Repeated(_)
+        )
     }
 
     pub fn error(&self) -> Error {
@@ -80,6 +85,9 @@ impl Counterexample {
             Evidence::Endless => format!("by the rules, play from {name} can go on for ever"),
             &Evidence::Options(actual) => {
                 format!("by the claims at its options, {name} {}", said(actual as i64))
+            }
+            Evidence::Contradicted => {
+                format!("the claims at the options of {name} rule out that it {claimed}")
             }
             Evidence::Repeated(option) => {
                 format!("{name} can move to {}, which also {claimed}", brief(option))

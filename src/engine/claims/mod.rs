@@ -22,6 +22,7 @@ use foldhash::quality::FixedState;
 use hashbrown::{HashMap, HashSet};
 
 pub use audit::Answer;
+pub use counterexample::{Counterexample, Evidence};
 use trial::Trial;
 
 use super::game::{ClaimKind, Component, Outline};
@@ -124,8 +125,7 @@ impl Engine {
 
     /// For a copy of a ruleset whose claims another engine has tested.
     pub(super) fn trust_claims(&self, position: &Component) {
-        position.ruleset.gate.open_for(u32::MAX, u64::MAX);
-        position.ruleset.gate.watched.set(false);
+        position.ruleset.gate.settle();
     }
 
     /// What a `known` line says of `position`: its value, or 1 if it is lost and 0 if not.
@@ -214,12 +214,17 @@ impl Engine {
             })?;
             self.ledger.record(position).latest = hash(position);
             gate.open_for(0, ceiling);
-            return Ok(());
+            return self.consider_proof(position);
         };
         if let Some(error) = &record.refutation {
             return Err(error.clone());
         }
         if !self.ledger.on_trial.is_empty() {
+            return Ok(());
+        }
+        let (is_new, latest) = (!gate.open.get(), record.latest);
+        if is_settled(position) {
+            gate.settle();
             return Ok(());
         }
         let due = record.is_owed_trial(position) || record.spent < ALLOWANCE + limits::spent() / SHARE;
@@ -234,7 +239,26 @@ impl Engine {
             record.latest = hash(position);
         }
         gate.open_for(if due { 0 } else { PAUSE }, ceiling);
+        if due && (is_new || latest != hash(position)) { self.consider_proof(position) } else { Ok(()) }
+    }
+
+    /// The tests come first, since they catch some false claims that the prover cannot decide.
+    fn consider_proof(&mut self, position: &Component) -> Result<()> {
+        let Some(rules) = position.rules().claiming() else { return Ok(()) };
+        self.aside(position, |engine| rules.prove(engine, position))?;
+        if is_settled(position) {
+            position.ruleset.gate.settle();
+        }
         Ok(())
+    }
+
+    /// Records that a claim is false, and gives the error that says so.
+    pub fn refute(&mut self, counterexample: &Counterexample) -> Error {
+        let refutation = counterexample.error();
+        self.ledger.refute(&counterexample.position, &refutation);
+        self.withdraw_saved_results(&counterexample.position);
+        self.distrust_everything();
+        refutation
     }
 
     /// Runs a trial, and returns its work.
@@ -258,13 +282,7 @@ impl Engine {
                 }
                 Ok(spent)
             }
-            Ok((Some(counterexample), _)) => {
-                let refutation = counterexample.error();
-                self.ledger.refute(&counterexample.position, &refutation);
-                self.withdraw_saved_results(&counterexample.position);
-                self.distrust_everything();
-                Err(refutation)
-            }
+            Ok((Some(counterexample), _)) => Err(self.refute(&counterexample)),
             Err(error) => {
                 if first {
                     self.ledger.games.remove(&serial);
@@ -351,6 +369,11 @@ impl Record {
         *count = count.saturating_add(1);
         *count <= most
     }
+}
+
+/// Whether every claim that its ruleset can reach has been proved.
+fn is_settled(position: &Component) -> bool {
+    position.rules().claiming().and_then(|rules| rules.proved(None)).is_some_and(|proved| proved.is_complete)
 }
 
 /// The `known` lines of a game and then its `simplify`, which has no kind.

@@ -5,6 +5,7 @@
 //! ([`search`]). The shortest that also holds on the upper half ([`exceptions`]) and survives the
 //! inductive step far beyond it ([`induction`]) is the conjecture. `docs/guess.md` describes the space.
 
+mod automata;
 mod beatty;
 mod cases;
 mod exceptions;
@@ -33,6 +34,8 @@ use super::Engine;
 use super::game::Family;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::limits;
+use crate::proof::{Automaton, STEP_WORK};
+use std::cell::Cell;
 
 /// The work for a table of values or of outcomes, and for the formulas that fit one table.
 const SURVEY_BUDGET: u64 = 200_000_000;
@@ -46,8 +49,15 @@ const SHORT: usize = 9;
 /// A table of values that is narrower than this leaves outcomes, which can be cheaper, worth their own.
 const AMPLE_WIDTH: [i64; 2] = [2048, 128];
 
+/// The work for one proof, and for all.
+const PROOF_BUDGET: u64 = 12_000_000 * STEP_WORK;
+const PROVING_BUDGET: u64 = 2 * PROOF_BUDGET;
+/// The width of the table for a large automaton, and the work for it.
+const WIDE: [i64; 2] = [1 << 18, 1024];
+const WIDE_BUDGET: u64 = 500_000_000;
+
 /// What `guess` found, and on what evidence.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Conjecture {
     /// `known` lines, or `None` if nothing was found.
     pub claims: Option<String>,
@@ -58,6 +68,28 @@ pub struct Conjecture {
     pub steps: Option<(usize, String)>,
     /// The formula overflows an Int somewhere below 10^18.
     pub overflows: bool,
+    pub is_proved: bool,
+    /// The automaton that the claims run.
+    pub automaton: Option<Automaton>,
+}
+
+/// What the prover makes of some `known` lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Proved,
+    Refuted,
+    Open,
+}
+
+/// Takes the lines, and the work that it may spend on them.
+pub type Judge<'a> = &'a dyn Fn(&mut Engine, &str, u64) -> Result<Standing>;
+
+struct Search<'a> {
+    family: &'a dyn Family,
+    names: &'a Names,
+    judge: Judge<'a>,
+    /// The work that is left for proofs.
+    proving: Cell<u64>,
 }
 
 /// A box of members.
@@ -68,12 +100,13 @@ pub struct Extent {
     pub members: usize,
 }
 
-/// Takes about a second at most, whatever the game costs.
-pub fn guess(engine: &mut Engine, family: &dyn Family, names: &Names) -> Result<Conjecture> {
-    let axes = names.free().count();
+/// Takes a few seconds at most, whatever the game costs.
+pub fn guess(engine: &mut Engine, family: &dyn Family, names: &Names, judge: Judge) -> Result<Conjecture> {
+    let (axes, search) =
+        (names.free().count(), Search { family, names, judge, proving: PROVING_BUDGET.into() });
     let values = survey_values(engine, family, axes)?;
     if let Some(survey) = &values
-        && let Some(conjecture) = conjecture(engine, family, names, survey)?
+        && let Some(conjecture) = search.formula(engine, survey)?
     {
         return Ok(conjecture);
     }
@@ -82,10 +115,32 @@ pub fn guess(engine: &mut Engine, family: &dyn Family, names: &Names) -> Result<
         let own = Survey::take(engine, family, axes, Quantity::Losing, SURVEY_BUDGET)?;
         outcomes = outcomes.into_iter().chain(own).max_by_key(|survey| survey.width);
     }
-    let found = outcomes.as_ref().map(|survey| conjecture(engine, family, names, survey)).transpose()?;
-    let surveyed = outcomes.map(|survey| extent(&survey, survey.width));
-    let nothing = Conjecture { claims: None, surveyed, fitted: None, steps: None, overflows: false };
-    Ok(found.flatten().unwrap_or(nothing))
+    let Some(outcomes) = outcomes else { return Ok(Conjecture::default()) };
+    if let Some(conjecture) = search.formula(engine, &outcomes)? {
+        return Ok(conjecture);
+    }
+    let nothing = Conjecture { surveyed: Some(extent(&outcomes, outcomes.width)), ..Conjecture::default() };
+    // An automaton is offered only with a proof, so none is looked for unless the prover can follow the rules.
+    if search.judge(engine, "known losing = true")? == Standing::Open {
+        return Ok(nothing);
+    }
+    for survey in values.iter().chain([&outcomes]) {
+        if let Some(conjecture) = search.automaton(engine, survey)? {
+            return Ok(conjecture);
+        }
+    }
+    // Tables of values are filled in bulk, where outcomes would be searched one by one.
+    let has_values = values.as_ref().is_some_and(|values| values.width == outcomes.width);
+    let quantity = if has_values { Quantity::Value } else { Quantity::Losing };
+    if let Some(corner) =
+        survey::member(engine, family, &outcomes.low.map(|low| low + WIDE[axes - 1] - 1)[..axes])?
+    {
+        engine.announce(&corner, WIDE[axes - 1].pow(axes as u32) as u64);
+    }
+    let wide = Survey::take_up_to(engine, family, axes, quantity, WIDE_BUDGET, WIDE[axes - 1])?;
+    let wide = if has_values { wide.and_then(|wide| wide.outcomes()) } else { wide };
+    let found = wide.filter(|wide| wide.width > outcomes.width).map(|wide| search.automaton(engine, &wide));
+    Ok(found.transpose()?.flatten().unwrap_or(nothing))
 }
 
 fn survey_values(engine: &mut Engine, family: &dyn Family, axes: usize) -> Result<Option<Survey>> {
@@ -96,25 +151,60 @@ fn survey_values(engine: &mut Engine, family: &dyn Family, axes: usize) -> Resul
     }
 }
 
-fn conjecture(
-    engine: &mut Engine,
-    family: &dyn Family,
-    names: &Names,
-    survey: &Survey,
-) -> Result<Option<Conjecture>> {
-    let mut confirm = |formula: &Formula| Induction { family, survey, formula }.run(engine);
-    let found = limits::within(FORMULA_BUDGET, || simplest(survey, &ROUNDS, &mut confirm))?;
-    let Some((formula, steps)) = found.flatten() else { return Ok(None) };
-    let guards = guards(engine, family, survey)?;
-    let farthest =
-        survey::member(engine, family, &steps.farthest[..survey.axes])?.filter(|_| steps.count > 0);
-    Ok(Some(Conjecture {
-        claims: Some(Writer { names, quantity: survey.quantity }.claims(&formula, &guards)),
-        surveyed: Some(extent(survey, survey.width)),
-        fitted: Some(extent(survey, survey.fitted_width)),
-        steps: farthest.map(|position| (steps.count, position.brief())),
-        overflows: overflows(&formula, survey)?,
-    }))
+impl Search<'_> {
+    /// Its work is apart from that of the search, so that a long proof does not cut the search short.
+    fn judge(&self, engine: &mut Engine, claims: &str) -> Result<Standing> {
+        limits::unmetered(|| {
+            let started = limits::spent();
+            let standing = (self.judge)(engine, claims, self.proving.get().min(PROOF_BUDGET));
+            self.proving.set(self.proving.get().saturating_sub(limits::spent() - started));
+            standing
+        })
+    }
+
+    fn formula(&self, engine: &mut Engine, survey: &Survey) -> Result<Option<Conjecture>> {
+        let (family, guards) = (self.family, guards(engine, self.family, survey)?);
+        let (mut claims, mut standing) = (String::new(), Standing::Open);
+        let mut confirm = |formula: &Formula| {
+            let Some(steps) = (Induction { family, survey, formula }).run(engine)? else { return Ok(None) };
+            claims = Writer { names: self.names, quantity: survey.quantity }.claims(formula, &guards);
+            standing = self.judge(engine, &claims)?;
+            Ok((standing != Standing::Refuted).then_some(steps))
+        };
+        let found = limits::within(FORMULA_BUDGET, || simplest(survey, &ROUNDS, &mut confirm))?;
+        let Some((formula, steps)) = found.flatten() else { return Ok(None) };
+        let farthest =
+            survey::member(engine, family, &steps.farthest[..survey.axes])?.filter(|_| steps.count > 0);
+        Ok(Some(Conjecture {
+            claims: Some(claims),
+            surveyed: Some(extent(survey, survey.width)),
+            fitted: Some(extent(survey, survey.fitted_width)),
+            steps: farthest.map(|position| (steps.count, position.brief())),
+            overflows: overflows(&formula, survey)?,
+            is_proved: standing == Standing::Proved,
+            automaton: None,
+        }))
+    }
+
+    fn automaton(&self, engine: &mut Engine, survey: &Survey) -> Result<Option<Conjecture>> {
+        let (guards, free) = (guards(engine, self.family, survey)?, self.names.free().collect::<Vec<_>>());
+        for automaton in automata::learn(survey)? {
+            let claim = automata::claim(&automaton, survey.quantity, &free);
+            let claims =
+                Writer { names: self.names, quantity: survey.quantity }.conditional(claim, guards.iter());
+            if self.judge(engine, &claims)? == Standing::Proved {
+                let surveyed = Some(extent(survey, survey.width));
+                return Ok(Some(Conjecture {
+                    claims: Some(claims),
+                    surveyed,
+                    is_proved: true,
+                    automaton: Some(automaton),
+                    ..Conjecture::default()
+                }));
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Tests a formula that agrees with the survey; `None` refutes it.

@@ -62,10 +62,21 @@ impl Survey {
         quantity: Quantity,
         budget: u64,
     ) -> Result<Option<Survey>> {
+        Survey::take_up_to(engine, family, axes, quantity, budget, WIDEST[axes - 1])
+    }
+
+    pub fn take_up_to(
+        engine: &mut Engine,
+        family: &dyn Family,
+        axes: usize,
+        quantity: Quantity,
+        budget: u64,
+        widest: i64,
+    ) -> Result<Option<Survey>> {
         let (mut entries, mut failures, mut width) = (Vec::new(), Vec::new(), 0);
         let survey = || {
             let Some(start) = start(engine, family, axes)? else { return Ok(()) };
-            while width < WIDEST[axes - 1] && failures.len() <= 64 + entries.len() / 2 {
+            while width < widest && failures.len() <= 64 + entries.len() / 2 {
                 let mut ring = Vec::new();
                 for point in ring_of(start, axes, width) {
                     let Some(position) = member(engine, family, &point[..axes])? else { continue };

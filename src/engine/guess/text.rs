@@ -49,9 +49,13 @@ impl Writer<'_> {
             Quantity::Value => format!("known value = {}", self.number(&line.result, Binding::Or)),
             Quantity::Losing => format!("known losing = {}", self.condition(&line.result, Binding::Or)),
         };
+        self.conditional(claim, guards.iter().chain(&line.condition))
+    }
+
+    /// A `known` line under the family's conditions and these.
+    pub fn conditional<'e>(&self, claim: String, conditions: impl Iterator<Item = &'e Expr>) -> String {
         let fixed = self.names.parameters.iter().filter_map(|parameter| parameter.condition.clone());
-        let own =
-            guards.iter().chain(&line.condition).map(|condition| self.condition(condition, Binding::And));
+        let own = conditions.map(|condition| self.condition(condition, Binding::And));
         let conditions: Vec<String> = fixed.chain(own).collect();
         if conditions.is_empty() { claim } else { format!("{claim} if {}", conditions.join(" and ")) }
     }

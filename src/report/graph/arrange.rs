@@ -22,6 +22,18 @@ pub struct Arrangement {
     pub routes: Vec<Route>,
 }
 
+impl Arrangement {
+    /// The top left corner and the size of all that is in it.
+    pub fn extent(&self) -> (Point, Point) {
+        let corners = self.boxes.iter().flat_map(|place| <[Point; 2]>::from(place.bbox(false)));
+        let points: Vec<Point> =
+            corners.chain(self.routes.iter().flat_map(|route| &route.points).copied()).collect();
+        let least = points.iter().fold(Point::splat(f64::MAX), |a, b| Point::new(a.x.min(b.x), a.y.min(b.y)));
+        let most = points.iter().fold(Point::splat(f64::MIN), |a, b| Point::new(a.x.max(b.x), a.y.max(b.y)));
+        (least, most.sub(least))
+    }
+}
+
 pub struct Route {
     pub edge: usize,
     /// Where it starts, then the two control points and the end of each cubic curve.

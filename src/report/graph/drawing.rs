@@ -16,27 +16,22 @@ use crate::report::text::abridged;
 const LINE_HEIGHT: f64 = 15.0;
 const MOST_LINES: usize = 5;
 const LONGEST_LINE: usize = 44;
-const MARGIN: f64 = 20.0;
+pub(super) const MARGIN: f64 = 20.0;
 const LEGEND_WIDTH: f64 = 470.0;
-const OTHER_MOVE: &str = "#aab2bb";
+pub(super) const OTHER_MOVE: &str = "#aab2bb";
 
 impl Graph {
     pub fn svg(&self) -> Result<String> {
         let shared = self.shared_start();
         let sizes: Vec<Point> = self.nodes.iter().map(|node| node.size(&shared)).collect();
-        let Arrangement { boxes, routes } = arrange(&sizes, &self.edges).ok_or_else(|| {
+        let arrangement = arrange(&sizes, &self.edges).ok_or_else(|| {
             let message = format!(
                 "the graph of {} is too tangled to draw: its arrows skip more than {MOST_GAPS} rows",
                 abridged(&self.title)
             );
             Error::limit(message).hint(DRAWING_LIMIT.hint)
         })?;
-        let corners = boxes.iter().flat_map(|place| <[Point; 2]>::from(place.bbox(false)));
-        let points: Vec<Point> =
-            corners.chain(routes.iter().flat_map(|route| &route.points).copied()).collect();
-        let least = points.iter().fold(Point::splat(f64::MAX), |a, b| Point::new(a.x.min(b.x), a.y.min(b.y)));
-        let most = points.iter().fold(Point::splat(f64::MIN), |a, b| Point::new(a.x.max(b.x), a.y.max(b.y)));
-        let size = most.sub(least);
+        let ((least, size), Arrangement { boxes, routes }) = (arrangement.extent(), arrangement);
         let width = size.x.max(LEGEND_WIDTH) + 2.0 * MARGIN;
         let shift = Point::new((width - size.x) / 2.0, TITLE_HEIGHT).sub(least);
 
@@ -157,7 +152,7 @@ impl Node {
     }
 }
 
-fn frame(corner: Point, size: Point, outcome: Outcome) -> Rectangle {
+pub(super) fn frame(corner: Point, size: Point, outcome: Outcome) -> Rectangle {
     let frame = rectangle(corner.x, corner.y, size.x, size.y).set("rx", 5);
     match outcome {
         Outcome::Loss => frame.set("fill", LOSING),
@@ -166,13 +161,13 @@ fn frame(corner: Point, size: Point, outcome: Outcome) -> Rectangle {
     }
 }
 
-fn arrow(path: String, winning: bool) -> Path {
+pub(super) fn arrow(path: String, winning: bool) -> Path {
     let (colour, width, head) =
         if winning { (WINNING, 2.2, "url(#winning)") } else { (OTHER_MOVE, 1.0, "url(#other)") };
     stroke(path, colour, width).set("marker-end", head)
 }
 
-fn head(id: &str, colour: &str) -> Marker {
+pub(super) fn head(id: &str, colour: &str) -> Marker {
     Marker::new()
         .set("id", id)
         .set("markerUnits", "userSpaceOnUse")
@@ -184,11 +179,11 @@ fn head(id: &str, colour: &str) -> Marker {
         .add(Path::new().set("d", "M0 0L9 4L0 8z").set("fill", colour))
 }
 
-fn curve(points: &[Point]) -> String {
+pub(super) fn curve(points: &[Point]) -> String {
     let rest: Vec<String> = points[1..].iter().copied().map(spelt).collect();
     format!("M{}C{}", spelt(points[0]), rest.join(" "))
 }
 
-fn spelt(point: Point) -> String {
+pub(super) fn spelt(point: Point) -> String {
     format!("{} {}", rounded(point.x), rounded(point.y))
 }

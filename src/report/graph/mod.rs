@@ -1,6 +1,7 @@
 //! The graph of a position: everything that play can reach, with values and winning moves.
 
 mod arrange;
+pub mod automaton;
 mod dot;
 mod drawing;
 

@@ -28,6 +28,15 @@ impl Claiming for CompiledRules {
         Ok((line != u64::MAX).then_some(Claimed { line: line as usize, result }))
     }
 
+    fn prove(&self, engine: &mut Engine, position: &Component) -> Result<()> {
+        self.prove_at_first_use(engine, position)
+    }
+
+    fn proved(&self, model: Option<&Component>) -> Option<crate::engine::accelerators::Proved> {
+        self.proof(model)
+            .map(|(scope, is_complete)| crate::engine::accelerators::Proved { scope, is_complete })
+    }
+
     fn sampler(&self, model: &Component) -> Result<Rc<dyn Sampler>> {
         Ok(Rc::new(Model::new(&self.definition, self.arguments(&model.key)?.into_vec())?))
     }

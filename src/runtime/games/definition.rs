@@ -33,6 +33,7 @@ pub struct Definition {
     code: Weak<dyn Code>,
     entries: [[Cell<Option<EntryPoint>>; 1 + narrow::FORMS]; Entry::SLOTS],
     pub(super) rulesets: RefCell<Rulesets>,
+    pub(super) proofs: super::proving::Proofs,
     survey: OnceCell<Rc<Survey>>,
     normal_form: OnceCell<Result<NormalForm>>,
 }
@@ -71,6 +72,7 @@ impl Definition {
             code,
             entries,
             rulesets,
+            proofs: Default::default(),
             survey: OnceCell::new(),
             normal_form: OnceCell::new(),
             windows: Default::default(),

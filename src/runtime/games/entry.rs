@@ -87,6 +87,12 @@ pub trait Code {
     fn pieces(&self, game: GameId) -> Option<super::Pieces>;
 
     fn survey(&self, game: GameId) -> super::Survey;
+
+    fn declared(&self, game: GameId) -> std::rc::Rc<super::Definition>;
+    fn function(&self, id: crate::ir::FunctionId) -> std::rc::Rc<crate::ir::Function>;
+
+    /// `None` if its `let` has not run.
+    fn global(&self, id: crate::ir::GlobalId) -> Option<Value>;
 }
 
 /// Generated code that takes its arguments from memory.

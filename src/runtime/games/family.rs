@@ -9,7 +9,9 @@ use smallvec::SmallVec;
 use super::{CompiledRules, Definition};
 use crate::base::error::Result;
 use crate::base::limits;
+use crate::engine::guess::{Names, Parameter, Standing};
 use crate::engine::{self, Component, Engine, RulesetId};
+use crate::ir::types::Type;
 use crate::runtime::{List, Opaque, Value, ValueRef};
 
 pub struct Family {
@@ -29,6 +31,22 @@ impl Family {
     pub fn with_names(&self) -> impl fmt::Display {
         let shown = |(name, fixed): (&str, Option<&Value>)| fixed.map_or(name.to_owned(), Value::to_string);
         self.definition.name_with(self.named_arguments().map(shown))
+    }
+
+    /// How claims spell its members, if they are to speak only of those of `asked`.
+    pub fn names(&self, asked: &Family) -> Names {
+        let game = &self.definition.game;
+        let condition = |name: &str, value: &Value| match value.view().ty() {
+            Type::BOOL if value.view().scalar() == 0 => format!("not {name}"),
+            Type::BOOL => name.to_owned(),
+            _ => format!("{name} == {value}"),
+        };
+        let parameters = game.parameters.iter().enumerate().map(|(index, parameter)| Parameter {
+            name: parameter.name.clone(),
+            free: self.arguments[index].is_none(),
+            condition: asked.arguments[index].as_ref().map(|value| condition(&parameter.name, value)),
+        });
+        Names { game: game.name.clone(), parameters: parameters.collect() }
     }
 
     fn named_arguments(&self) -> impl Iterator<Item = (&str, Option<&Value>)> + Clone {
@@ -98,6 +116,19 @@ impl engine::Family for Family {
 
     fn try_member(&self, engine: &mut Engine, arguments: &[i64]) -> Result<Option<Component>> {
         self.definition.try_position(engine, &self.complete(arguments))
+    }
+
+    fn proves_values(&self, engine: &mut Engine, formula: &dyn Fn(&str) -> String) -> Result<bool> {
+        let names = self.names(self);
+        let name = names.free().next().expect("a family has a free parameter");
+        let conditions: String = names
+            .parameters
+            .iter()
+            .flat_map(|it| &it.condition)
+            .map(|condition| format!(" and {condition}"))
+            .collect();
+        let claim = format!("known value = {} if {name} >= 0{conditions}", formula(name));
+        Ok(self.judge(engine, &claim, super::ASKED_WORK / 8)? == Standing::Proved)
     }
 
     fn arguments_of(&self, position: &Component) -> Result<Option<[i64; 2]>> {

@@ -14,10 +14,27 @@ use crate::runtime::{Grid, List, Map, Set, Value, boxed};
 const DIGITS: std::ops::RangeInclusive<i64> = '0' as i64..='7' as i64;
 
 impl Definition {
-    /// A random position, if the arguments that were made up satisfy `where`.
-    pub fn invent(&self, engine: &mut Engine, rng: &mut Rng) -> Result<Option<Component>> {
+    /// A random position, if the arguments that were made up satisfy `where`. It keeps those that are `given`.
+    pub fn invent(
+        &self,
+        engine: &mut Engine,
+        given: &[Option<Value>],
+        rng: &mut Rng,
+    ) -> Result<Option<Component>> {
         let (extent, letters) = (rng.i64(1..=8), 1 << rng.u32(0..6));
-        Invention { definition: self, survey: self.survey()?, engine, rng, extent, letters }.position()
+        Invention { definition: self, survey: self.survey()?, engine, rng, extent, letters }.position(given)
+    }
+    /// The arguments of a random position, if one turns up soon.
+    pub fn invent_arguments(&self, engine: &mut Engine, rng: &mut Rng) -> Result<Option<Vec<Option<Value>>>> {
+        const WORK: u64 = 100_000;
+        let position = match limits::within(WORK, || self.invent(engine, &[], rng)) {
+            Err(error) if error.is_local() => None,
+            position => position?.flatten(),
+        };
+        let arguments = position
+            .as_ref()
+            .and_then(|position| Some(super::CompiledRules::of(position)?.arguments(&position.key)));
+        Ok(arguments.transpose()?.map(|arguments| arguments.into_iter().map(Some).collect()))
     }
 }
 
@@ -33,9 +50,12 @@ struct Invention<'a> {
 }
 
 impl Invention<'_> {
-    fn position(&mut self) -> Result<Option<Component>> {
-        let parameters = self.definition.game.parameters.iter();
-        let arguments = parameters.map(|parameter| self.value(parameter.ty)).collect::<Result<Vec<_>>>()?;
+    fn position(&mut self, given: &[Option<Value>]) -> Result<Option<Component>> {
+        let parameters = self.definition.game.parameters.iter().enumerate();
+        let arguments = parameters.map(|(at, parameter)| {
+            given.get(at).cloned().flatten().map_or_else(|| self.value(parameter.ty), Ok)
+        });
+        let arguments = arguments.collect::<Result<Vec<_>>>()?;
         self.definition.try_position(self.engine, &arguments)
     }
 
@@ -129,7 +149,7 @@ impl Invention<'_> {
         let (mut sum, extent) = (Sum::default(), self.extent);
         for _ in 0..self.rng.i64(0..=2.min(extent - 1)) {
             self.extent = extent * 2 / 3;
-            if let Some(position) = self.position()? {
+            if let Some(position) = self.position(&[])? {
                 sum.push(position, 1)?;
             }
         }

@@ -1,6 +1,7 @@
 //! Games as scripts declare and hold them, joined to the engine on one side and to generated code on the other.
 
 mod accelerators;
+mod argument;
 mod data;
 mod definition;
 mod entry;
@@ -9,11 +10,14 @@ mod game;
 mod invention;
 pub mod narrow;
 pub mod natives;
+mod proving;
 pub mod questions;
 pub mod recording;
 mod rules;
 mod rulesets;
 mod samples;
+mod script;
+mod shapes;
 mod splitter;
 
 pub use data::NormalForm;
@@ -21,7 +25,9 @@ pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
 pub use family::{Family, Members};
 pub use game::{Game, Move};
+pub use proving::{ASKED_WORK, EVERY_POSITION};
 pub use rules::CompiledRules;
 pub use rulesets::{Asker, Collector};
 pub use samples::Survey;
+pub use script::Script;
 pub use splitter::{Pieces, Splitter};

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Builtin, Group};
 use crate::base::error::Result;
 use crate::engine::Engine;
-use crate::engine::guess::{self, Extent, Names, Parameter};
+use crate::engine::guess::{self, Extent, Names};
 use crate::ir::types::Type;
 use crate::runtime::games::Family;
 use crate::runtime::{Boxed, Call, Opaque, Value, native};
@@ -33,6 +33,12 @@ pub const GROUP: Group = Group {
         Builtin::native(".claims(conjecture: Conjecture) -> Str", native!(claims(conjecture)))
             .doc("The formula as `known` lines to paste into the game; empty if nothing was found.")
             .example("print(guess(Nim).claims)", "known value = n"),
+        Builtin::native(".proved(conjecture: Conjecture) -> Bool", native!(proved(conjecture)))
+            .doc("Whether the formula has been proved for every position.")
+            .example("guess(Nim).proved", "true"),
+        Builtin::native(".automaton(conjecture: Conjecture) -> Str", native!(automaton(conjecture)))
+            .doc("The automaton that `guess` learnt, for `graph` to draw; empty if it learnt none.")
+            .example("len(guess(Nim).automaton)", "0"),
     ],
 };
 
@@ -41,6 +47,8 @@ struct Conjecture {
     claims: Option<String>,
     /// What is printed: the claims with the evidence for them.
     report: String,
+    is_proved: bool,
+    automaton: Option<String>,
 }
 
 impl Opaque for Conjecture {}
@@ -74,24 +82,16 @@ fn with_large_argument_free(family: &Family) -> Option<Family> {
 
 /// Claims about `asked`, from a search of `searched`, which includes it.
 fn conjecture(engine: &mut Engine, asked: &Family, searched: &Family) -> Result<Conjecture> {
-    let game = &asked.definition.game;
-    let parameters = game.parameters.iter().enumerate().map(|(index, parameter)| Parameter {
-        name: parameter.name.clone(),
-        free: searched.arguments[index].is_none(),
-        condition: asked.arguments[index].as_ref().map(|value| condition(&parameter.name, value)),
-    });
-    let names = Names { game: game.name.clone(), parameters: parameters.collect() };
-    let found = guess::guess(engine, searched, &names)?;
-    Ok(Conjecture { report: report(asked, &names, &found), claims: found.claims })
-}
-
-/// The condition that the parameter `name` has this value.
-fn condition(name: &str, value: &Value) -> String {
-    match value.view().ty() {
-        Type::BOOL if value.view().scalar() == 0 => format!("not {name}"),
-        Type::BOOL => name.to_owned(),
-        _ => format!("{name} == {value}"),
-    }
+    let names = searched.names(asked);
+    let found =
+        guess::guess(engine, searched, &names, &|engine, claims, work| asked.judge(engine, claims, work))?;
+    let automaton = found.automaton.as_ref().map(ToString::to_string);
+    Ok(Conjecture {
+        report: report(asked, &names, &found),
+        claims: found.claims,
+        is_proved: found.is_proved,
+        automaton,
+    })
 }
 
 fn report(family: &Family, names: &Names, found: &guess::Conjecture) -> String {
@@ -104,23 +104,41 @@ fn report(family: &Family, names: &Names, found: &guess::Conjecture) -> String {
         let endless = if family.definition.outline.may_loop { ", or play from some never ends" } else { "" };
         return format!("nothing found for {family}: too few of its positions are in reach{endless}");
     };
-    let (Some(claims), Some(fitted)) = (&found.claims, &found.fitted) else {
+    let Some(claims) = &found.claims else {
         return format!(
             "nothing found for {family}, in {} positions with {}",
             surveyed.members,
             ranges(surveyed)
         );
     };
-    let mut lines = vec![format!("conjecture for {family}, not proved:")];
+    let mut lines = vec![if found.is_proved {
+        format!("proved for {family}:")
+    } else {
+        format!("conjecture for {family}, not proved:")
+    }];
     lines.extend(claims.lines().map(|line| format!("  {line}")));
-    lines.push(format!("fitted on {} positions with {}", fitted.members, ranges(fitted)));
-    lines.push(format!("confirmed on {} more with {}", surveyed.members - fitted.members, ranges(surveyed)));
-    lines.push(match &found.steps {
-        Some((count, farthest)) => {
-            format!("the inductive step holds at {count} larger ones, up to {farthest}")
-        }
-        None => "the inductive step could not be taken at any larger one".to_owned(),
-    });
+    if let Some(automaton) = &found.automaton {
+        let (states, digits) = (automaton.states.len(), automaton.numeration);
+        lines.push(format!(
+            "an automaton of {states} states on {digits}, learnt from {} positions with {}",
+            surveyed.members,
+            ranges(surveyed)
+        ));
+    }
+    if let Some(fitted) = found.fitted.as_ref().filter(|_| !found.is_proved) {
+        lines.push(format!("fitted on {} positions with {}", fitted.members, ranges(fitted)));
+        lines.push(format!(
+            "confirmed on {} more with {}",
+            surveyed.members - fitted.members,
+            ranges(surveyed)
+        ));
+        lines.push(match &found.steps {
+            Some((count, farthest)) => {
+                format!("the inductive step holds at {count} larger ones, up to {farthest}")
+            }
+            None => "the inductive step could not be taken at any larger one".to_owned(),
+        });
+    }
     lines.extend(
         found.overflows.then(|| "the formula cannot be evaluated at every position up to 10**18".to_owned()),
     );
@@ -129,6 +147,14 @@ fn report(family: &Family, names: &Names, found: &guess::Conjecture) -> String {
 
 fn found(conjecture: &Boxed<Conjecture>) -> bool {
     conjecture.claims.is_some()
+}
+
+fn proved(conjecture: &Boxed<Conjecture>) -> bool {
+    conjecture.is_proved
+}
+
+fn automaton(conjecture: &Boxed<Conjecture>) -> String {
+    conjecture.automaton.clone().unwrap_or_default()
 }
 
 fn claims(conjecture: &Boxed<Conjecture>) -> String {

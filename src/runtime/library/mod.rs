@@ -13,6 +13,7 @@ mod numbers;
 mod periods;
 mod pictures;
 mod play;
+mod proofs;
 pub mod questions;
 mod sets;
 mod text;
@@ -27,6 +28,7 @@ pub static BUILTINS: Builtins = Builtins(&[
     play::GROUP,
     pictures::GROUP,
     guess::GROUP,
+    proofs::GROUP,
     numbers::GROUP,
     number_lists::GROUP,
     folds::GROUP,

@@ -64,6 +64,9 @@ pub const GROUP: Group = Group {
             .doc("Draws that graph in an .svg file, without Graphviz, or writes the text to a .dot file.")
             .asks()
             .io(),
+        Builtin::native("graph(automaton: Str, file: Str)", native!(save_automaton(@call, automaton, file)))
+            .doc("Draws an automaton, such as `guess` learns, in an .svg or a .dot file.")
+            .io(),
     ],
 };
 
@@ -154,8 +157,19 @@ fn save_graph(call: Call, game: &Boxed<Game>, file: &List) -> Result<()> {
     host.save(&file, contents.as_bytes())
 }
 
+fn save_automaton(call: Call, automaton: &List, file: &List) -> Result<()> {
+    let (diagram, file) =
+        (graph::automaton::Diagram::of(&crate::proof::Automaton::parse(&automaton.text())?), file.text());
+    let contents = if ending(call.host, &file, &["svg", "dot"])? == "svg" {
+        diagram.svg()?
+    } else {
+        diagram.dot() + "\n"
+    };
+    call.host.save(&file, contents.as_bytes())
+}
+
 /// Which of the endings a file's name has. It is asked before any work is done, and so is whether it may be replaced.
-fn ending(host: &Host, file: &str, endings: &[&'static str]) -> Result<&'static str> {
+pub(super) fn ending(host: &Host, file: &str, endings: &[&'static str]) -> Result<&'static str> {
     host.destination(file)?;
     let found = Path::new(file).extension().unwrap_or_default();
     endings.iter().copied().find(|ending| found.eq_ignore_ascii_case(ending)).ok_or_else(|| {

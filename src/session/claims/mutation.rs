@@ -107,7 +107,7 @@ impl Mutant {
         let is_caught = |result: Result<()>| result.is_err_and(|error| error.kind == ErrorKind::FalseClaim);
         let engine = &mut session.engine;
         let mut invent = || {
-            let position = mutant.invent(engine, rng).ok()??;
+            let position = mutant.invent(engine, &[], rng).ok()??;
             // One that offers a win has no value to ask for.
             (engine.ending(&position.clone().into()).ok()? == Ending::Open).then_some(position)
         };
@@ -141,7 +141,7 @@ fn probe(game: &Definition, engine: &mut Engine, index: i64, rng: &mut Rng) -> R
         return Ok(parameters.iter().map(|_| Value::int(number())).collect());
     }
     loop {
-        if let Some(position) = game.invent(engine, rng)? {
+        if let Some(position) = game.invent(engine, &[], rng)? {
             return Ok(CompiledRules::of(&position).unwrap().arguments(&position.key)?.into_vec());
         }
     }
@@ -175,7 +175,7 @@ fn is_false_at(
     Ok((is_small && engine.component_value(&position)? != engine.value(&whole)?).then_some(position))
 }
 
-fn session() -> Session {
+pub(super) fn session() -> Session {
     Session::new(Settings::default(), Limits::default(), Box::new(io::empty()), Box::new(io::sink())).unwrap()
 }
 
@@ -221,7 +221,7 @@ fn mutants() -> Vec<Mutant> {
 }
 
 /// Every line that differs from this in one operator, or by one in a number.
-fn altered(line: &str) -> Vec<String> {
+pub(super) fn altered(line: &str) -> Vec<String> {
     let tokens: Vec<&str> = tokens(line).take_while(|&token| token != "#").collect();
     let mut lines = Vec::new();
     for (at, token) in tokens.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! When the engine turns to a heap table, and what it asks of one.
 
+use super::proof::Theorem;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -210,6 +211,38 @@ impl Engine {
 
     /// Looks for a period in up to `limit` members of a family, or else for about a second.
     pub fn period(&mut self, family: &dyn Family, limit: Option<u64>) -> Result<Period> {
+        /// The prover gets a pattern that this many heaps show, and whose values make a list of at most this length.
+        const LEAST_SEEN: u64 = 100;
+        const MOST_LISTED: u64 = 2_000;
+        let found = self.tabulated_period(family, limit)?;
+        let Period::Observed(pattern @ Pattern { start, length, saltus }, heaps) = found else {
+            return Ok(found);
+        };
+        if heaps < LEAST_SEEN || start + length > MOST_LISTED {
+            return Ok(found);
+        }
+        let mut value =
+            |n| family.try_member(self, &[n as i64])?.map_or(Ok(0), |member| self.component_value(&member));
+        let values = (0..start + length).map(&mut value).collect::<Result<Vec<u64>>>()?;
+        let (early, cycle) = values.split_at(start as usize);
+        let formula = |n: &str| {
+            let later =
+                format!("{cycle:?}[({n} - {start}) % {length}] + {saltus} * (({n} - {start}) / {length})");
+            if start == 0 {
+                later
+            } else {
+                format!("(if {n} < {start} {{ {early:?}[{n}] }} else {{ {later} }})")
+            }
+        };
+        let is_proved = family.proves_values(self, &formula)?;
+        Ok(if is_proved {
+            Period::Proved(pattern, Proof { theorem: Theorem::Induction, heaps })
+        } else {
+            found
+        })
+    }
+
+    fn tabulated_period(&mut self, family: &dyn Family, limit: Option<u64>) -> Result<Period> {
         let exists = |n| family.try_member(self, &[n]).map(|member| Some((n, member?))).transpose();
         let Some((first, member)) = (0..MOST_MISSING).find_map(exists).transpose()? else {
             return Err(Error::new(format!("{family} has no position below {MOST_MISSING}")));

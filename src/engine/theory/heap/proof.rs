@@ -25,6 +25,8 @@ pub enum Theorem {
     /// Without splits but with unbounded amounts, the state recurs with every value raised.
     AllBut,
     Austin,
+    /// The prover has taken the inductive step at every heap.
+    Induction,
 }
 
 pub(super) enum Attempt {
@@ -260,6 +262,7 @@ impl fmt::Display for Proof {
             Theorem::GuySmith => "Guy and Smith's theorem",
             Theorem::AllBut => "the recurrence of an all-but game",
             Theorem::Austin => "Austin's theorem",
+            Theorem::Induction => return f.write_str("by induction on all heaps at once"),
         };
         write!(f, "by {theorem} on {} heaps", self.heaps)
     }

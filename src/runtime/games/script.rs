@@ -1,0 +1,111 @@
+//! The running script, as the prover sees it.
+
+use std::rc::Rc;
+
+use super::shapes::{shape_of, value_of};
+use super::{Code, Definition};
+use crate::base::error::Result;
+use crate::base::source::{SourceFile, Sources};
+use crate::check::{Checker, Origin};
+use crate::engine::Engine;
+use crate::ir::library::{Builtin, Builtins, Implementation};
+use crate::ir::types::Type;
+use crate::ir::{Function, FunctionId, Game, GameId, GlobalId, Program};
+use crate::proof::{Shape, World};
+use crate::runtime::cursor::Cursor;
+use crate::runtime::library::BUILTINS;
+use crate::runtime::{Boxed, Context, Site, Value};
+
+pub struct Script<'a> {
+    engine: &'a mut Engine,
+    subject: &'a Definition,
+    /// The subject's game, with the claims that are to be proved.
+    game: Rc<Game>,
+    code: Rc<dyn Code>,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(engine: &'a mut Engine, subject: &'a Definition) -> Result<Script<'a>> {
+        Ok(Script { engine, subject, game: Rc::clone(&subject.game), code: subject.code()? })
+    }
+
+    /// With these `known` lines in the place of the game's own. `None` if they need more than the parameters and the
+    /// library's functions.
+    pub fn claiming(self, lines: &str) -> Result<Option<Script<'a>>> {
+        let parameters =
+            self.game.parameters.iter().map(|parameter| format!("{}: {}", parameter.name, parameter.ty));
+        let text = format!("game Claimed({}) {{\n{lines}\n}}", parameters.collect::<Vec<_>>().join(", "));
+        let (mut sources, mut program) = (Sources::default(), Program::new(BUILTINS));
+        let file = sources.add(SourceFile { name: String::new(), text, in_library: false });
+        match Checker::default().check(&mut sources, &mut program, file, Origin::default()) {
+            Err(error) if !error.is_local() => Err(error),
+            checked => Ok(checked.ok().filter(|_| program.games.len() == 1).map(|_| {
+                let game = Game { claims: program.games[0].claims.clone(), ..Game::clone(&self.game) };
+                Script { game: Rc::new(game), ..self }
+            })),
+        }
+    }
+}
+
+impl World for Script<'_> {
+    fn builtins(&self) -> Builtins {
+        BUILTINS
+    }
+
+    fn function(&self, id: FunctionId) -> Rc<Function> {
+        self.code.function(id)
+    }
+
+    fn game(&self, id: GameId) -> Rc<Game> {
+        if id == self.subject.id { Rc::clone(&self.game) } else { Rc::clone(&self.code.declared(id).game) }
+    }
+
+    fn constants(&self, id: GameId) -> Vec<bool> {
+        self.code.declared(id).constant.clone()
+    }
+
+    fn is_nim(&self, id: GameId) -> bool {
+        let definition = self.code.declared(id);
+        definition.outline.is_nim && definition.constant == [false]
+    }
+
+    fn global(&self, id: GlobalId) -> Result<Option<Shape>> {
+        self.code.global(id).map_or(Ok(None), |value| shape_of(value.view()))
+    }
+
+    fn call(
+        &mut self,
+        builtin: &Builtin,
+        arguments: &[(Shape, Type)],
+        result: Type,
+    ) -> Result<Option<Shape>> {
+        let values = arguments
+            .iter()
+            .map(|(shape, ty)| value_of(shape, *ty))
+            .collect::<Result<Option<Vec<Value>>>>()?;
+        let (Implementation::Native(native) | Implementation::Lazy(native)) = builtin.implementation else {
+            return Ok(None);
+        };
+        let is_pure = !builtin.effects.io
+            && !builtin.effects.asks
+            && arguments.iter().all(|argument| !argument.1.holds_games());
+        let Some(values) = values.filter(|_| is_pure) else { return Ok(None) };
+        let site = Site {
+            span: self.game.span,
+            arguments: arguments.iter().map(|argument| argument.1).collect(),
+            result,
+        };
+        let words: Vec<_> = values.iter().map(|value| value.view().word()).collect();
+        // SAFETY: the checker has matched these types with the function's signature.
+        let word = unsafe { Context::new(self.engine, &self.subject.host).invoke(native, &site, &words) }?;
+        let is_lazy = matches!(builtin.implementation, Implementation::Lazy(_));
+        // SAFETY: the function has given a new reference to a value of this type.
+        let value = unsafe { Value::from_word(word, if is_lazy { Type::CURSOR } else { result }) };
+        let Some(item) = result.item().filter(|_| is_lazy) else { return shape_of(value.view()) };
+        let (cursor, mut items) = (value.get::<Boxed<Cursor>>(), Vec::new());
+        while Cursor::advance(cursor)? {
+            items.push(shape_of(Value::new(Cursor::current(cursor)?, item).view())?);
+        }
+        Ok(items.into_iter().collect::<Option<_>>().map(Shape::List))
+    }
+}
