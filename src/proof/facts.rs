@@ -6,6 +6,8 @@ use super::sets::{Bdd, Big, Column, Int, SMALL_BITS, Space, Track};
 use super::system::{FIRST_LOCAL, LOCALS, Member, SCRATCH};
 use crate::ir::{Claim, ClaimKind};
 
+const WIDEST_SPREAD: i128 = 15;
+
 /// A `known` line on the positions that no earlier line of its kind has taken.
 pub struct Line {
     pub index: usize,
@@ -82,7 +84,18 @@ impl Line {
     }
 
     fn is_small(&self, space: &mut Space) -> Flow<bool> {
-        Ok(self.kind != ClaimKind::Value || !self.path.meets(!is_small(space, &self.result.int())?))
+        if self.kind != ClaimKind::Value {
+            return Ok(true);
+        }
+        // A value that follows many binary digits is best kept beside them.
+        let value = self.result.int();
+        let is_spread = value
+            .cases()
+            .iter()
+            .map(|case| case.1.bounds())
+            .any(|(least, most)| most - least > WIDEST_SPREAD);
+        let stays_beside = is_spread && space.layout.numeration == super::Numeration::BINARY;
+        Ok(!stays_beside && !self.path.meets(!is_small(space, &value)?))
     }
 }
 

@@ -90,7 +90,9 @@ fn search(world: &mut dyn World, goal: &Goal) -> Result<Finding> {
             }
         }
     }
-    Ok(Finding::Open(Obstacle::new(format!("in {numeration}, the sets of positions grow too intricate"))))
+    Ok(Finding::Open(Obstacle::new(format!(
+        "the work ran out, on a long loop or on sets of positions that are intricate in {numeration}"
+    ))))
 }
 
 fn attempt(mut reader: Reader, goal: &Goal) -> Flow<Finding> {

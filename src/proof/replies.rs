@@ -49,7 +49,9 @@ pub fn find(
 fn ways(space: &mut Space, member: &Member, positions: Bdd, goals: &[Bdd]) -> Flow<Option<Ways>> {
     let own =
         member.steps.iter().filter(|step| step.target == 0).map(|step| step.pairs & positions & goals[0]);
-    if let Some(shifts) = shifts(space, member, positions, Bdd::any(own))? {
+    if !member.positions.arguments.iter().any(|shape| shape.has(&|part| *part == super::Shape::AnyBool))
+        && let Some(shifts) = shifts(space, member, positions, Bdd::any(own))?
+    {
         return Ok(Some(Ways::Shifts(shifts)));
     }
     let (mut left, mut spans) = (positions, Vec::new());

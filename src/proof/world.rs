@@ -32,6 +32,12 @@ impl Shape {
         }
     }
 
+    /// Whether it or anything in it passes the test.
+    pub fn has(&self, test: &dyn Fn(&Shape) -> bool) -> bool {
+        test(self)
+            || matches!(self, Shape::Tuple(parts) | Shape::List(parts) if parts.iter().any(|part| part.has(test)))
+    }
+
     /// Whether every value of the other shape has this one.
     pub fn covers(&self, other: &Shape) -> bool {
         match (self, other) {

@@ -31,7 +31,7 @@ pub fn fold_of(id: GameId, game: &Game, list: LocalId) -> Option<Fold> {
         };
         is_one_fold &= replace_folds(&mut body.expr, list, &mut replace);
     }
-    let moves = Moves { game: id, list, turn: None };
+    let moves = Moves { game: id, list, turn: None, gathers: false };
     moduli.dedup();
     let [modulus] = moduli[..] else { return None };
     let fits = is_itemwise && is_one_fold && moves.are_itemwise(&game.written_rules().expr);
@@ -95,6 +95,8 @@ struct Moves {
     game: GameId,
     list: LocalId,
     turn: Option<Turn>,
+    /// Within a comprehension, which would gather what it sees of every item.
+    gathers: bool,
 }
 
 /// Within a loop over the places of the list.
@@ -113,6 +115,7 @@ impl Moves {
         match &expr.kind {
             ExprKind::For { item, source, body }
                 if self.turn.is_none()
+                    && !self.gathers
                     && let Some(turn) = self.turn_of(*item, source, body) =>
             {
                 let outside = Free::of(body);
@@ -120,6 +123,7 @@ impl Moves {
                     && outside.labels.is_empty()
                     && Moves { turn: Some(turn), ..self }.are_itemwise(body)
             }
+            ExprKind::Comprehension { body, .. } => Moves { gathers: true, ..self }.are_itemwise(body),
             ExprKind::Let(local, _) if Some(*local) == place => true,
             ExprKind::Field(tuple, 1) if is(tuple, pair) => true,
             ExprKind::Index(list, index) if is_local(list, self.list) => is(index, place),

@@ -28,6 +28,7 @@ impl Reader<'_> {
     ) -> Flow<Value> {
         let path = self.space.path;
         cases.retain(|case| case.0 == Bdd::ALL || path.meets(case.0));
+        crate::proof::sets::bdd::check()?;
         if cases.len() == 1 {
             return run(self, cases.remove(0).1);
         }

@@ -224,7 +224,9 @@ impl<'a> Reader<'a> {
 
     /// Ends the proof unless the condition holds all along the path.
     pub fn require(&self, condition: Bdd, problem: &str) -> Flow<()> {
-        if self.space.path.meets(!condition) { Err(self.failure(!condition, problem)) } else { Ok(()) }
+        let fails = condition.is_empty() || self.space.path.meets(!condition);
+        bdd::check()?;
+        if fails { Err(self.failure(!condition, problem)) } else { Ok(()) }
     }
 
     fn require_at_least(&mut self, n: &Int, least: i64, problem: &str) -> Flow<()> {

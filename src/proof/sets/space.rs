@@ -286,7 +286,9 @@ impl Space {
                 left &= !is_it;
             }
         }
-        Ok(Some(Int::from_cases(cases).cases().iter().map(|(guard, form)| (*guard, form.constant)).collect()))
+        let values = Int::from_cases(cases);
+        bdd::check()?;
+        Ok(Some(values.cases().iter().map(|(guard, form)| (*guard, form.constant)).collect()))
     }
 
     /// The least value of `n` in a set that is not empty, and the part of the set that has it.

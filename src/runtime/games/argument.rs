@@ -16,12 +16,12 @@ const MOST_NAMED: usize = 6;
 impl Definition {
     pub fn argument(&self, proof: &Proof) -> Result<String> {
         let (root, claims) = (&proof.covered[0], &self.game.claims);
-        let names = self.open_names(root);
+        let (names, ints) = self.open_names(root);
         let any_length = root.arguments.contains(&Shape::AnyList);
         let lengths = if any_length { ", with a list of any length" } else { "" };
         let mut text = format!("Proved for every position {}{lengths}:\n", self.position_with(root, &names));
         proof.lines[0].iter().for_each(|&line| _ = writeln!(text, "  {}", self.quoted(claims[line].span)));
-        _ = writeln!(text, "Play ends: {}.", self.ending(proof, &names));
+        _ = writeln!(text, "Play ends: {}.", self.ending(proof, &ints));
         text += "So by induction, it is enough that the claims at each position fit those at its options.\n";
         for kind in [ClaimKind::Value, ClaimKind::Losing, ClaimKind::MisereLosing] {
             if proof.lines[0].iter().any(|&line| claims[line].kind == kind) {
@@ -81,9 +81,9 @@ impl Definition {
         )
     }
 
-    /// What the script calls each open number.
-    fn open_names(&self, positions: &Positions) -> Vec<String> {
-        fn add(shape: &Shape, name: String, names: &mut Vec<String>) {
+    /// What the script calls each open number, and how it writes that as an Int.
+    fn open_names(&self, positions: &Positions) -> (Vec<String>, Vec<String>) {
+        fn add(shape: &Shape, name: String, names: &mut Vec<(String, String)>) {
             match shape {
                 Shape::Int(_) | Shape::Bool(_) => {}
                 Shape::Tuple(fields) => fields
@@ -93,7 +93,8 @@ impl Definition {
                 Shape::List(items) => {
                     items.iter().enumerate().for_each(|(at, item)| add(item, format!("{name}[{at}]"), names))
                 }
-                Shape::AnyInt | Shape::AnyBool | Shape::AnyList => names.push(name),
+                Shape::AnyBool => names.push((name.clone(), format!("int({name})"))),
+                Shape::AnyInt | Shape::AnyList => names.push((name.clone(), name)),
             }
         }
         let mut names = Vec::new();
@@ -102,7 +103,7 @@ impl Definition {
             .iter()
             .zip(&self.game.parameters)
             .for_each(|(shape, parameter)| add(shape, parameter.name.clone(), &mut names));
-        names
+        names.into_iter().unzip()
     }
 
     fn position_with(&self, positions: &Positions, numbers: &[String]) -> String {

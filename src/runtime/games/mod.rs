@@ -25,7 +25,7 @@ pub use definition::Definition;
 pub use entry::{Code, Entry, EntryPoint};
 pub use family::{Family, Members};
 pub use game::{Game, Move};
-pub use proving::{ASKED_WORK, EVERY_POSITION};
+pub use proving::{ASKED_WORK, EVERY_POSITION, Purpose};
 pub use rules::CompiledRules;
 pub use rulesets::{Asker, Collector};
 pub use samples::Survey;

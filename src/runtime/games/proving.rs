@@ -23,6 +23,15 @@ const FIRST_USE_WORK: u64 = 300_000 * STEP_WORK;
 const LEAST_WORK: u64 = 10_000 * STEP_WORK;
 const WIDTH: u32 = 64;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The script has not asked for a proof.
+    Unasked,
+    Answer,
+    /// It is to be explained.
+    Argument,
+}
+
 /// The proofs of one game's claims.
 #[derive(Default)]
 pub struct Proofs {
@@ -76,11 +85,16 @@ impl Definition {
         engine: &mut Engine,
         positions: Positions,
         work: u64,
-        explains: bool,
+        purpose: Purpose,
     ) -> Result<Result<proof::Proof, Obstacle>> {
-        let goal = Goal { positions, work, width: WIDTH, explains };
+        let goal = Goal { positions, work, width: WIDTH, explains: purpose == Purpose::Argument };
         match proof::prove(&mut Script::new(engine, self)?, &goal)? {
             Finding::Open(obstacle) => Ok(Err(obstacle)),
+            Finding::Refuted(refutation)
+                if purpose == Purpose::Unasked && self.may_be_unmeant(&refutation.position)? =>
+            {
+                Ok(Err(Obstacle::new("the claims fail at a position that the script may not mean")))
+            }
             Finding::Refuted(refutation) => self.refute(engine, &refutation).map(Err),
             Finding::Proved(proof) => {
                 let code = self.code()?;
@@ -99,6 +113,15 @@ impl Definition {
                 Ok(Ok(proof))
             }
         }
+    }
+
+    /// A script may rely, without saying so, on its lists being sorted and on its numbers not being negative.
+    fn may_be_unmeant(&self, position: &Positions) -> Result<bool> {
+        let owner = self.code()?.declared(position.game);
+        let mut varying = position.arguments.iter().zip(&owner.constant).filter(|pair| !*pair.1);
+        let is_negative = |shape: &Shape| matches!(shape, Shape::Int(..0));
+        Ok(position.arguments.iter().any(is_negative)
+            || varying.any(|pair| pair.0.has(&|part| is_negative(part) || matches!(part, Shape::List(_)))))
     }
 
     /// Fails with the false claim, unless the script cannot build the position.
@@ -218,7 +241,7 @@ impl CompiledRules {
                     && proofs.tried.borrow_mut().insert(positions.arguments.clone())
             };
             if let Some(positions) = positions.filter(is_new) {
-                _ = definition.prove(engine, positions, left, false)?;
+                _ = definition.prove(engine, positions, left, Purpose::Unasked)?;
             }
             proofs.spent.set(proofs.spent.get() + (limits::spent() - started));
         }

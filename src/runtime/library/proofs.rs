@@ -8,7 +8,7 @@ use super::pictures::ending;
 use super::{Builtin, Group};
 use crate::base::error::{Error, Result};
 use crate::proof::{Automaton, Obstacle, Proof, walnut};
-use crate::runtime::games::{ASKED_WORK, Family, Script};
+use crate::runtime::games::{ASKED_WORK, Family, Purpose, Script};
 use crate::runtime::{Boxed, Call, List, Word, native};
 
 pub const GROUP: Group = Group {
@@ -40,18 +40,19 @@ fn proves(mut call: Call, family: &Boxed<Family>) -> Result<bool> {
     let is_proved = definition
         .positions_like(&family.arguments)?
         .is_ok_and(|positions| definition.proof_of(&positions).is_some());
-    Ok(is_proved && !definition.game.claims.is_empty() || attempt(&mut call, family, false)?.is_ok())
+    Ok(is_proved && !definition.game.claims.is_empty()
+        || attempt(&mut call, family, Purpose::Answer)?.is_ok())
 }
 
 fn prove(mut call: Call, family: &Boxed<Family>) -> Result<()> {
-    let attempt = attempt(&mut call, family, true)?;
+    let attempt = attempt(&mut call, family, Purpose::Argument)?;
     report(&call, family, &attempt)
 }
 
 fn save_commands(mut call: Call, family: &Boxed<Family>, file: &List) -> Result<()> {
     let (file, definition) = (file.text(), &family.definition);
     ending(call.host, &file, &["txt"])?;
-    let attempt = attempt(&mut call, family, true)?;
+    let attempt = attempt(&mut call, family, Purpose::Argument)?;
     report(&call, family, &attempt)?;
     let proof = attempt.map_err(|_| Error::new(format!("there is no proof to write to \"{file}\"")))?;
     let files = walnut::files(&mut Script::new(call.engine, definition)?, &proof)?;
@@ -73,7 +74,7 @@ fn report(call: &Call, family: &Family, attempt: &Result<Proof, Obstacle>) -> Re
     })
 }
 
-fn attempt(call: &mut Call, family: &Family, explains: bool) -> Result<Result<Proof, Obstacle>> {
+fn attempt(call: &mut Call, family: &Family, purpose: Purpose) -> Result<Result<Proof, Obstacle>> {
     let definition = &family.definition;
     if definition.game.claims.is_empty() {
         return Ok(Err(Obstacle::new(format!(
@@ -82,7 +83,7 @@ fn attempt(call: &mut Call, family: &Family, explains: bool) -> Result<Result<Pr
         ))));
     }
     let attempt = match definition.positions_like(&family.arguments)? {
-        Ok(positions) => definition.prove(call.engine, positions, ASKED_WORK, explains)?,
+        Ok(positions) => definition.prove(call.engine, positions, ASKED_WORK, purpose)?,
         Err(obstacle) => Err(obstacle),
     };
     // The tests catch some false claims that the prover cannot decide.

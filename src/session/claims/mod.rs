@@ -21,7 +21,7 @@ use crate::engine::{Failures, TestedClaim};
 use crate::ir::{Body, Expr, ExprKind, GameId, GlobalId, Program};
 use crate::report::grounds;
 use crate::report::text::counted;
-use crate::runtime::games::{ASKED_WORK, Definition, EVERY_POSITION};
+use crate::runtime::games::{ASKED_WORK, Definition, EVERY_POSITION, Purpose};
 
 /// The work that `grundy check` gives each game: about a second's.
 const CHECKING_WORK: u64 = 400_000_000;
@@ -105,7 +105,7 @@ impl Session {
                     &mut self.engine,
                     positions,
                     if attempt == 0 { ASKED_WORK } else { ASKED_WORK / 16 },
-                    false,
+                    Purpose::Unasked,
                 )?;
             }
         }

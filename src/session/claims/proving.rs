@@ -159,7 +159,7 @@ fn no_false_mutant_is_proved() {
     let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
     let (mut rng, games) = (Rng::with_seed(setting("SEED", 1)), GAMES.split("\n\n").collect::<Vec<_>>());
     let (mut proved, mut refuted) = (0, 0);
-    for _ in 0..setting("MUTANTS", 400) {
+    for _ in 0..setting("MUTANTS", 1500) {
         let mut text = games[rng.usize(..games.len())].to_owned();
         for _ in 0..rng.usize(1..=3) {
             text = rng.choice(altered(&text)).unwrap();
@@ -179,7 +179,7 @@ fn a_proof_that_is_cut_short_decides_nothing() {
     let text = "game Heap(n) {\n move Heap(k) for k in 0..<n\n move Heap(a) + Heap(n - a) for a in 1..n / 2\n known value = n }";
     let mut subject = Subject::of(text).unwrap();
     let ended = limits::run(&subject.session.limits.clone(), || {
-        for work in (0..).step_by(500) {
+        for work in (0..).map(|step: u64| 80 * step + step.pow(3) / 16) {
             match limits::within(work, || subject.finding(WORK)) {
                 Ok(None) => {}
                 Ok(Some(Finding::Refuted(refutation))) => return Ok((work, refutation.position.arguments)),
