@@ -73,7 +73,7 @@ fn level_edges(
         (space.path, space.free) = (step.pairs, FIRST_LOCAL);
         let Some(pairs) = level_pairs(space, system, measure, *from, step)? else { return Ok(None) };
         falls |= pairs != step.pairs;
-        level.extend((!pairs.is_empty()).then(|| (*from, Step { pairs, ..*step })));
+        level.extend((!pairs.is_empty()).then_some((*from, Step { pairs, ..*step })));
     }
     Ok(falls.then_some(level))
 }

@@ -3,6 +3,7 @@
 //! Options can lie outside the Ints, as when a knight on the last rank steps up. So the positions are those of a finite
 //! domain that holds every position with Int arguments, and that no move leaves.
 
+use crate::ir::{Game, Parameter};
 use std::rc::Rc;
 
 use super::halt::{Flow, Halt};
@@ -10,7 +11,6 @@ use super::reader::{Item, Offer, Part, Reader, Value};
 use super::sets::{Bdd, Big, Column, Columns, Int, Space, Track};
 use super::{Obstacle, Positions, Shape, can_vary};
 use crate::base::source::Span;
-use crate::ir::Game;
 
 /// The open numbers of a position lie in the even columns below this, and those of an option beside them.
 const FIRST_SCRATCH: Column = 40;
@@ -200,15 +200,14 @@ impl System {
         }
         let (declared, constants, mut numbers) =
             (reader.world.game(*game), reader.world.constants(*game), Vec::new());
-        let shape =
-            |((argument, is_constant), parameter): ((&Value, bool), &crate::ir::Parameter)| match argument
-                .as_fixed()
-                .filter(|_| is_constant)
-            {
-                Some(fixed) => Ok(fixed),
-                None if can_vary(parameter.ty) => argument.opened(&mut numbers),
-                None => Err(Halt::unreadable(&format!("a {} that changes in play", parameter.ty))),
-            };
+        let shape = |((argument, is_constant), parameter): ((&Value, bool), &Parameter)| match argument
+            .as_fixed()
+            .filter(|_| is_constant)
+        {
+            Some(fixed) => Ok(fixed),
+            None if can_vary(parameter.ty) => argument.opened(&mut numbers),
+            None => Err(Halt::unreadable(&format!("a {} that changes in play", parameter.ty))),
+        };
         let shapes =
             arguments.iter().zip(constants).zip(&declared.parameters).map(shape).collect::<Flow<_>>()?;
         let target = self.member(reader, Positions { game: *game, arguments: shapes }, extent)?;

@@ -1,10 +1,10 @@
 //! What the prover needs from a running script, and how positions pass between the two.
 
+use crate::ir::types::{Type, TypeKind};
 use std::rc::Rc;
 
 use crate::base::error::Result;
 use crate::ir::library::{Builtin, Builtins};
-use crate::ir::types::Type;
 use crate::ir::{Function, FunctionId, Game, GameId, GlobalId};
 
 /// A value, in which some numbers may be left open. A Set, Grid or map is the list of its items.
@@ -102,7 +102,6 @@ pub trait World {
 
 /// Whether a parameter of this type can vary in a proof.
 pub fn can_vary(ty: Type) -> bool {
-    use crate::ir::types::TypeKind;
     match ty.kind() {
         TypeKind::Int | TypeKind::Bool => true,
         TypeKind::List(item) => can_vary(*item),

@@ -1,10 +1,10 @@
 //! What an answer rests on, besides the move rules.
 
+use crate::base::source::{Sources, Span};
 use std::fmt;
 
 use super::Subject;
 use super::text::{abridged, counted};
-use crate::base::source::Sources;
 use crate::engine::theory::heap::{Pattern, Proof};
 use crate::engine::{ClaimKind, Component, Convention, Engine, Method, TestedClaim};
 
@@ -123,7 +123,7 @@ pub fn listed(scopes: &[String]) -> String {
 }
 
 impl Ground {
-    pub fn line(&self) -> Option<crate::base::source::Span> {
+    pub fn line(&self) -> Option<Span> {
         if let Ground::Claim { claim, .. } = self { Some(claim.span) } else { None }
     }
 }

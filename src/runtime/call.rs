@@ -3,6 +3,7 @@
 //! Generated code calls `extern "C" fn(context, site, words...) -> word`. Arguments are borrowed and
 //! the result is owned. A function that fails leaves its error in the [`Context`] and returns 0.
 
+use crate::ir::library::Native;
 use std::ptr::NonNull;
 
 use super::boxed::{Boxed, Opaque};
@@ -42,12 +43,7 @@ impl<'a> Context<'a> {
     ///
     /// # Safety
     /// The words must be live values of the site's types, which must be those that the function takes.
-    pub unsafe fn invoke(
-        mut self,
-        native: crate::ir::library::Native,
-        site: &Site,
-        words: &[Word],
-    ) -> Result<Word> {
+    pub unsafe fn invoke(mut self, native: Native, site: &Site, words: &[Word]) -> Result<Word> {
         macro_rules! enter {
             ($($word:ident),*) => {{
                 type Entry = extern "C" fn(&mut Context, &Site, $($word: Word),*) -> Word;

@@ -2,7 +2,7 @@
 //! the list only through one fold.
 
 use crate::ir::library::Inline;
-use crate::ir::{BinaryOp, Body, Claim, Expr, ExprKind, Free, Game, GameId, LocalId};
+use crate::ir::{BinaryOp, Body, Claim, Expr, ExprKind, Free, Game, GameId, LocalId, Variable};
 
 pub struct Fold {
     /// Each place where the claims take the fold of the list. They have yet to be shown to agree.
@@ -166,7 +166,7 @@ impl Moves {
             }
         });
         let is_steady = !body.any(&mut |expr| {
-            matches!(&expr.kind, ExprKind::Assign(assign) if place.is_some_and(|place| assign.variable == crate::ir::Variable::Local(place)))
+            matches!(&expr.kind, ExprKind::Assign(assign) if place.is_some_and(|place| assign.variable == Variable::Local(place)))
         });
         (is_steady && is_of_list(source, Inline::Enumerate)).then_some(Turn { pair: Some(item), place })
     }

@@ -1,12 +1,12 @@
 //! Calls. A function is written out where it is called, unless it recurses with ever more cases. Then its results are
 //! found as a least fixed point.
 
+use crate::ir::{Body, FunctionId, Local};
 use std::rc::Rc;
 
 use super::control::reached;
 use super::{Reader, Value};
 use crate::ir::types::Type;
-use crate::ir::{Body, FunctionId};
 use crate::proof::Shape;
 use crate::proof::halt::{Flow, Halt};
 use crate::proof::sets::{Bdd, Int, Space, Track};
@@ -63,7 +63,8 @@ impl Reader<'_> {
         let mut tracks = Vec::new();
         for n in numbers {
             let track = Track::Signed(self.space.new_column()?);
-            self.space.path = self.space.path & self.space.spelling(track, n)?;
+            let spelling = self.space.spelling(track, n)?;
+            self.space.path &= spelling;
             tracks.push(track);
         }
         tracks.push(Track::Signed(self.space.new_column()?));
@@ -86,7 +87,7 @@ impl Reader<'_> {
         let tracks = self.pass(numbers)?;
         let (path, free, result) = (self.space.path, self.space.free, tracks[numbers.len()]);
         let mut open = tracks.iter();
-        let argument = |(fixed, local): (&Option<Shape>, &crate::ir::Local)| match fixed {
+        let argument = |(fixed, local): (&Option<Shape>, &Local)| match fixed {
             Some(fixed) => Value::fixed(fixed),
             None => self.held(*open.next().expect("each has a track"), local.ty),
         };

@@ -4,7 +4,7 @@ use super::{Ending, Item, Reader, Sweep, Value};
 use crate::ir::types::{Type, TypeKind};
 use crate::ir::{Assign, Expr, ExprKind, Free, LabelId, LocalId, Step, Variable};
 use crate::proof::halt::{Flow, Halt};
-use crate::proof::sets::{Bdd, Big, Int, Space, Track};
+use crate::proof::sets::{Bdd, Big, Int, Space, Track, bdd};
 
 /// A loop whose end depends on the position is written out this many times at most.
 const MOST_TURNS: usize = 300;
@@ -28,7 +28,7 @@ impl Reader<'_> {
     ) -> Flow<Value> {
         let path = self.space.path;
         cases.retain(|case| case.0 == Bdd::ALL || path.meets(case.0));
-        crate::proof::sets::bdd::check()?;
+        bdd::check()?;
         if cases.len() == 1 {
             return run(self, cases.remove(0).1);
         }

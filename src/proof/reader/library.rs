@@ -1,14 +1,18 @@
 //! The library's functions. Those that are not followed here simply run, on each value that their arguments take.
 
 use super::{Item, Reader, Value};
+use crate::base::limits;
 use crate::ir::library::{Builtin, Inline};
 use crate::ir::types::Type;
 use crate::ir::{BinaryOp, Comparison, Expr, ExprKind};
 use crate::proof::halt::{Flow, Halt};
 use crate::proof::sets::{Bdd, Big, Int, Space};
 use crate::proof::{Automaton, Numeration, Shape};
+use std::collections::BTreeSet;
 
 const GREATEST_MEMBER: i128 = (1 << 24) - 1;
+
+type Count = fn(&mut Space, &Int) -> Flow<Int>;
 
 impl Reader<'_> {
     pub(super) fn builtin(&mut self, builtin: &Builtin, exprs: &[Expr], ty: Type) -> Flow<Value> {
@@ -133,7 +137,7 @@ impl Reader<'_> {
             }
             (Inline::Abs, _) => self.space.abs(&first.int()).map(Value::Int),
             (Inline::Popcount | Inline::BitLength | Inline::TrailingZeros, _) => {
-                let (least, count): (i64, fn(&mut Space, &Int) -> Flow<Int>) = match inline {
+                let (least, count): (i64, Count) = match inline {
                     Inline::Popcount => (0, Space::popcount),
                     Inline::BitLength => (0, Space::bit_length),
                     _ => (1, Space::trailing_zeros),
@@ -216,7 +220,7 @@ impl Reader<'_> {
         for list in lists {
             let (items, mut longer) = (self.space.items(list)?, Vec::new());
             for (way, item) in ways.iter().flat_map(|way| items.iter().map(move |item| (way, item))) {
-                crate::base::limits::spend(100)?;
+                limits::spend(100)?;
                 let chosen =
                     self.binary(BinaryOp::Add, &way.value, &Value::list([item.value.clone()]), Type::INTS)?;
                 longer.extend(Some(way.joined(item, chosen)?).filter(|way| self.space.path.meets(way.guard)));
@@ -361,8 +365,9 @@ fn pairs(firsts: impl Iterator<Item = Value>, seconds: &[Value]) -> Value {
 }
 
 fn fixed_set(values: &[Value]) -> Flow<Value> {
-    let member =
-        |value: &Value| value.int().as_constant().filter(|&member| member >= 0 && member <= GREATEST_MEMBER);
-    let members: Option<std::collections::BTreeSet<Big>> = values.iter().map(member).collect();
+    let member = |value: &Value| {
+        value.int().as_constant().filter(|member| (Big::ZERO..=Big::new(GREATEST_MEMBER)).contains(member))
+    };
+    let members: Option<BTreeSet<Big>> = values.iter().map(member).collect();
     Ok(Value::list(members.ok_or_else(|| Halt::unreadable("this Set"))?.into_iter().map(Value::number)))
 }

@@ -1,5 +1,6 @@
 //! Ranges, indices, slices and membership.
 
+use crate::proof::sets::{Bdd, Big, Int, Space};
 use std::rc::Rc;
 
 use super::value::Range;
@@ -8,7 +9,6 @@ use crate::base::limits;
 use crate::ir::types::TypeKind;
 use crate::ir::{self, Comparison, Expr};
 use crate::proof::halt::{Flow, Halt};
-use crate::proof::sets::{Bdd, Big, Int};
 
 /// A range that a loop must take one item at a time has at most this many, unless it is the same at every position.
 const LONGEST_VARYING: i128 = 130;
@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
                 Ok(Value::Unit)
             };
             let passing = self.sweep(item, passes)?;
-            found |= passing.exists(item.bound() | crate::proof::sets::Space::columns_from(free));
+            found |= passing.exists(item.bound() | Space::columns_from(free));
             self.space.free = free;
         }
         Ok(match found {

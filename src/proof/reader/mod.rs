@@ -11,6 +11,7 @@ mod lists;
 mod operators;
 mod value;
 
+use crate::analysis::count_loops;
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
@@ -109,7 +110,7 @@ impl<'a> Reader<'a> {
     /// A copy whose counting `while` loops are ranges.
     pub fn counted(&self, body: &Body) -> Body {
         let mut body = body.clone();
-        crate::analysis::count_loops(&mut body.expr, &mut body.scope, self.world.builtins());
+        count_loops(&mut body.expr, &mut body.scope, self.world.builtins());
         body
     }
 

@@ -53,7 +53,10 @@ impl Reader<'_> {
             }
             BinaryOp::ShiftLeft | BinaryOp::ShiftRight => {
                 self.for_values(b, "a shift by a number that varies", |reader, shift| {
-                    reader.require(Bdd::of(shift >= 0 && shift < 64), "this shift is outside 0..63")?;
+                    reader.require(
+                        Bdd::of((Big::ZERO..Big::new(64)).contains(&shift)),
+                        "this shift is outside 0..63",
+                    )?;
                     let shifted = if op == BinaryOp::ShiftLeft { Space::scale } else { Space::divide };
                     shifted(&mut reader.space, a, Big::ONE << shift.as_u32()).map(Value::Int)
                 })

@@ -233,7 +233,7 @@ fn hash([a, b, c]: [u32; 3]) -> usize {
 /// The slot of the node with this hash that passes the test, or else a free one.
 #[inline]
 fn find(unique: &[(u32, u32)], hash: u32, is_it: impl Fn(u32) -> bool) -> usize {
-    let mut slot = (u64::from(hash) * unique.len() as u64 >> 32) as usize;
+    let mut slot = ((u64::from(hash) * unique.len() as u64) >> 32) as usize;
     while unique[slot].1 != 0 && !(unique[slot].0 == hash && is_it(unique[slot].1)) {
         slot = (slot + 1) & (unique.len() - 1);
     }

@@ -1,5 +1,6 @@
 //! Arithmetic and comparisons on integers that depend on the position.
 
+use crate::base::{arithmetic, limits};
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -9,7 +10,6 @@ use super::form::product;
 use super::threshold::Threshold;
 use super::track::Layout;
 use super::{Bdd, Big, Column, Columns, Form, Int, Track};
-use crate::base::limits;
 use crate::proof::Numeration;
 use crate::proof::halt::{Flow, Halt};
 use crate::proof::numeration::convergent;
@@ -74,7 +74,8 @@ impl Space {
     pub fn hold(&mut self, n: &Int) -> Flow<Track> {
         let column = self.new_column()?;
         let track = if n.bounds().0 >= 0 { Track::Natural(column) } else { Track::Signed(column) };
-        self.path = self.path & self.spelling(track, n)?;
+        let spelling = self.spelling(track, n)?;
+        self.path &= spelling;
         Ok(track)
     }
 
@@ -167,7 +168,7 @@ impl Space {
     /// `n` times the square root of `k`, rounded down. `k` is not negative.
     pub fn times_root(&mut self, n: &Int, k: Big) -> Flow<Int> {
         if let Some((n, k)) = n.as_constant().and_then(|n| Some((n.try_into().ok()?, k.try_into().ok()?)))
-            && let Some(fixed) = crate::base::arithmetic::mul_sqrt(n, k)
+            && let Some(fixed) = arithmetic::mul_sqrt(n, k)
         {
             return Ok(Int::of(fixed));
         }

@@ -5,6 +5,7 @@ use super::translation::{Term, Translation};
 use crate::base::error::Result;
 use crate::ir::{BinaryOp, Expr, ExprKind};
 use crate::proof::{Automaton, Numeration};
+use std::collections::BTreeSet;
 
 /// A number with a 0 appended. Such a shift gives the multiples of the golden and the silver ratio, as in Shallit's
 /// *The Logical Approach to Automatic Sequences* (2022).
@@ -213,8 +214,7 @@ impl Translation<'_> {
                 .with(&[&name], [super::logic::compare(&number(Linear::variable(&name)), "=", &n.int()?)?]);
             word += &format!("[{name}]");
         }
-        let results: std::collections::BTreeSet<i64> =
-            automaton.states.iter().map(|state| state.result).collect();
+        let results: BTreeSet<i64> = automaton.states.iter().map(|state| state.result).collect();
         self.automata.push(automaton);
         let case = |result: i64| {
             under(&number(Linear::of(result.into())), inputs.close(format!("{word}=@{result}")))

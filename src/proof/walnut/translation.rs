@@ -5,7 +5,8 @@ use super::logic::{
 };
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::ir::{BinaryOp, Body, Comparison, Expr, ExprKind, GameId, UnaryOp};
+use crate::ir::types::{Type, TypeKind};
+use crate::ir::{BinaryOp, Body, Comparison, Expr, ExprKind, Free, GameId, UnaryOp};
 use crate::proof::{Automaton, Numeration, Shape, World};
 
 const DEEPEST_CALL: usize = 8;
@@ -157,9 +158,7 @@ impl<'a> Translation<'a> {
             ExprKind::Scalar(_) => {}
             ExprKind::Exit(..) => return Ok(FALSE.to_owned()),
             ExprKind::Let(local, value) => locals[local.index()] = Some(self.value(value, locals)?),
-            ExprKind::Labelled(label, body)
-                if crate::ir::Free::of(body).labels.iter().all(|left| left == label) =>
-            {
+            ExprKind::Labelled(label, body) if Free::of(body).labels.iter().all(|left| left == label) => {
                 self.statement(body, locals, path)?;
             }
             ExprKind::Block(items) => {
@@ -177,7 +176,7 @@ impl<'a> Translation<'a> {
                     .into_iter()
                     .collect::<Result<Vec<_>>>()?)));
             }
-            ExprKind::For { item, source, body } if crate::ir::Free::of(body).labels.is_empty() => {
+            ExprKind::For { item, source, body } if Free::of(body).labels.is_empty() => {
                 let list = self.value(source, locals)?;
                 for (context, value) in list.items() {
                     if context.variables.iter().any(|variable| path.variables.contains(variable))
@@ -215,11 +214,9 @@ impl<'a> Translation<'a> {
     fn value_kind(&mut self, expr: &Expr, locals: &mut Locals) -> Result<Term> {
         let fixed = |shape: &Shape| Term::of(shape, &mut || Err(unsupported("this")));
         Ok(match &expr.kind {
-            &ExprKind::Scalar(n) => fixed(&if expr.ty == crate::ir::types::Type::BOOL {
-                Shape::Bool(n != 0)
-            } else {
-                Shape::Int(n)
-            })?,
+            &ExprKind::Scalar(n) => {
+                fixed(&if expr.ty == Type::BOOL { Shape::Bool(n != 0) } else { Shape::Int(n) })?
+            }
             ExprKind::Text(text) => {
                 fixed(&Shape::List(text.chars().map(|letter| Shape::Int(letter as i64)).collect()))?
             }
@@ -270,7 +267,7 @@ impl<'a> Translation<'a> {
                     Term::Int(item),
                 )])
             }
-            ExprKind::Index(list, index) if matches!(list.ty.kind(), crate::ir::types::TypeKind::List(_)) => {
+            ExprKind::Index(list, index) if matches!(list.ty.kind(), TypeKind::List(_)) => {
                 let (items, index) =
                     (self.value(list, locals)?.fixed_items()?, self.value(index, locals)?.int()?);
                 let cases = items

@@ -1,5 +1,8 @@
 //! What a script's game offers the engine beyond its options.
 
+use crate::engine::accelerators::{
+    Claimed, Claiming, Describing, Portable, Proved, Splitting, Tabular, Twin,
+};
 use std::rc::Rc;
 
 use super::samples::Model;
@@ -7,7 +10,6 @@ use super::{CompiledRules, Entry};
 use crate::analysis::Rule;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::engine::accelerators::{Claimed, Claiming, Describing, Portable, Splitting, Tabular, Twin};
 use crate::engine::theory::heap::Recorder;
 use crate::engine::{
     Accumulator, ClaimKind, Component, Engine, Fill, Fingerprint, Options, RulesetId, Sampler, Split, Stop,
@@ -32,9 +34,8 @@ impl Claiming for CompiledRules {
         self.prove_at_first_use(engine, position)
     }
 
-    fn proved(&self, model: Option<&Component>) -> Option<crate::engine::accelerators::Proved> {
-        self.proof(model)
-            .map(|(scope, is_complete)| crate::engine::accelerators::Proved { scope, is_complete })
+    fn proved(&self, model: Option<&Component>) -> Option<Proved> {
+        self.proof(model).map(|(scope, is_complete)| Proved { scope, is_complete })
     }
 
     fn sampler(&self, model: &Component) -> Result<Rc<dyn Sampler>> {

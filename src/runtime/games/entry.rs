@@ -3,8 +3,9 @@
 use crate::base::error::Result;
 use crate::engine::accelerators::Twin;
 use crate::engine::{Accumulator, ClaimKind, Engine, Fingerprint};
-use crate::ir::{Digest, GameId};
+use crate::ir::{Digest, Function, FunctionId, GameId, GlobalId};
 use crate::runtime::{Context, Host, Value, Word};
+use std::rc::Rc;
 
 /// But for `Label` and `Data`, each takes the game's parameters, then the ruleset's id, then two words
 /// called the target and the extent.
@@ -88,11 +89,11 @@ pub trait Code {
 
     fn survey(&self, game: GameId) -> super::Survey;
 
-    fn declared(&self, game: GameId) -> std::rc::Rc<super::Definition>;
-    fn function(&self, id: crate::ir::FunctionId) -> std::rc::Rc<crate::ir::Function>;
+    fn declared(&self, game: GameId) -> Rc<super::Definition>;
+    fn function(&self, id: FunctionId) -> Rc<Function>;
 
     /// `None` if its `let` has not run.
-    fn global(&self, id: crate::ir::GlobalId) -> Option<Value>;
+    fn global(&self, id: GlobalId) -> Option<Value>;
 }
 
 /// Generated code that takes its arguments from memory.

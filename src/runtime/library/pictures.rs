@@ -1,5 +1,6 @@
 //! Showing things: explanations, tables, plots and graphs.
 
+use crate::proof::Automaton;
 use std::path::Path;
 
 use super::{Builtin, Group};
@@ -158,8 +159,7 @@ fn save_graph(call: Call, game: &Boxed<Game>, file: &List) -> Result<()> {
 }
 
 fn save_automaton(call: Call, automaton: &List, file: &List) -> Result<()> {
-    let (diagram, file) =
-        (graph::automaton::Diagram::of(&crate::proof::Automaton::parse(&automaton.text())?), file.text());
+    let (diagram, file) = (graph::automaton::Diagram::of(&Automaton::parse(&automaton.text())?), file.text());
     let contents = if ending(call.host, &file, &["svg", "dot"])? == "svg" {
         diagram.svg()?
     } else {

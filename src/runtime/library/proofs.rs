@@ -1,5 +1,7 @@
 //! `proves` and `prove`, and the automata that claims may use.
 
+use crate::base::limits;
+use crate::report::text::{abridged, counted};
 use std::cell::RefCell;
 
 use fastrand::Rng;
@@ -70,7 +72,7 @@ fn save_commands(mut call: Call, family: &Boxed<Family>, file: &List) -> Result<
 fn report(call: &Call, family: &Family, attempt: &Result<Proof, Obstacle>) -> Result<()> {
     call.host.write(&match attempt {
         Ok(proof) => family.definition.argument(proof)?,
-        Err(obstacle) => family.definition.objection(&crate::report::text::abridged(family), obstacle)?,
+        Err(obstacle) => family.definition.objection(&abridged(family), obstacle)?,
     })
 }
 
@@ -100,7 +102,7 @@ fn automaton(text: &List, numbers: &List) -> Result<i64> {
     /// A claim is asked many times, and may have an automaton for each line.
     const KEPT: usize = 8;
     thread_local!(static PARSED: RefCell<Vec<(Vec<Word>, Automaton)>> = RefCell::default());
-    crate::base::limits::spend(64 + text.len() as u64 / 8)?;
+    limits::spend(64 + text.len() as u64 / 8)?;
     PARSED.with_borrow_mut(|parsed| {
         let letters = text.words().unwrap_or_default();
         let found = parsed.iter().position(|known| known.0 == letters);
@@ -110,7 +112,7 @@ fn automaton(text: &List, numbers: &List) -> Result<i64> {
         }
         let automaton = &parsed[found.unwrap_or(0)].1;
         if numbers.len() != automaton.inputs {
-            let reads = crate::report::text::counted(automaton.inputs as u64, "number");
+            let reads = counted(automaton.inputs as u64, "number");
             return Err(Error::new(format!("this automaton reads {reads}, not {}", numbers.len())));
         }
         let numbers =

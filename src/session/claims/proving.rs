@@ -1,6 +1,7 @@
 //! The prover against brute force. Ints are made so narrow that every position can be listed, and the compiled rules
 //! and claims, which share no code with the prover, are run at each.
 
+use crate::ir::Parameter;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -30,7 +31,7 @@ struct Subject {
 impl Subject {
     fn of(text: &str) -> Option<Subject> {
         let mut session = session();
-        session.engine = Engine::new(Settings { plain: true, threads: 1, ..Settings::default() });
+        session.engine = Engine::new(Settings { plain: true, threads: 1 });
         let game = limits::run(&session.limits.clone(), || session.declare("test", text, Origin::default()))
             .ok()?
             .pop()?;
@@ -111,7 +112,7 @@ impl Subject {
             Finding::Refuted(refutation)
                 if refutation.position.game == self.game.id && refutation.actual.is_some() =>
             {
-                let argument = |(shape, parameter): (&Shape, &crate::ir::Parameter)| match *shape {
+                let argument = |(shape, parameter): (&Shape, &Parameter)| match *shape {
                     Shape::Int(n) => Value::int(n),
                     _ => Value::new(i64::from(*shape == Shape::Bool(true)), parameter.ty),
                 };
