@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::facts::{bodies, games_named, reachable};
 use super::{Lowering, Unit};
-use crate::ir::{ExprKind, GameId, LocalId};
+use crate::ir::{ExprKind, Free, GameId, LocalId};
 
 /// A position that a game's rules build.
 struct Built {
@@ -15,6 +15,8 @@ struct Built {
     game: GameId,
     /// For each argument, the parameter of `by` that it is.
     passed: Vec<Option<usize>>,
+    /// For each argument, the parameters of `by` that it reads.
+    read: Vec<Vec<usize>>,
 }
 
 /// The constants of `game`, and of the games that it shares a cycle of moves with.
@@ -41,9 +43,19 @@ pub fn find(unit: Unit, game: GameId) -> HashMap<GameId, Vec<bool>> {
                 .find(|&index| constant[&built.game][index] && !unchanged(index))
                 .map(|index| (built.game, index))
         });
-        let Some((game, index)) = changed else { return constant };
+        let Some((game, index)) = changed else { break };
         constant.get_mut(&game).expect("the game is on the cycle")[index] = false;
     }
+    // A number that varies here would make a ruleset of a later game for each of its values.
+    for built in
+        built.iter().filter(|built| !cycle.contains(&built.game) && !program.game(built.game).in_library)
+    {
+        let varies = |index: &usize| built.read[*index].iter().any(|&source| !constant[&built.by][source]);
+        let numbers = (0..built.passed.len())
+            .filter(|&index| program.game(built.game).parameters[index].ty.scalars() == Some(1));
+        unit.make_axes(built.game, &numbers.filter(varies).collect::<Vec<_>>());
+    }
+    constant
 }
 
 /// For a game that play never returns to: the parameters that become constants of the games that follow.
@@ -66,14 +78,20 @@ fn handed_on(unit: Unit, game: GameId) -> Vec<bool> {
 fn built_by(unit: Unit, by: GameId) -> Vec<Built> {
     let game = unit.program.game(by);
     let mut built = Vec::new();
-    let unknown = |game| Built { by, game, passed: vec![None; unit.program.game(game).parameters.len()] };
+    let unknown = |game| {
+        let count = unit.program.game(game).parameters.len();
+        Built { by, game, passed: vec![None; count], read: vec![Vec::new(); count] }
+    };
     for body in bodies(game) {
         let parameter = |local: LocalId| Some(local.index()).filter(|&index| index < body.parameters);
         Lowering::of(unit, &body).1.walk(&mut |expr| match &expr.kind {
             ExprKind::Position(game, arguments) => {
                 let passed =
                     arguments.iter().map(|argument| argument.as_local().and_then(parameter)).collect();
-                built.push(Built { by, game: *game, passed });
+                let read = arguments
+                    .iter()
+                    .map(|argument| Free::of(argument).locals.into_iter().filter_map(parameter).collect());
+                built.push(Built { by, game: *game, passed, read: read.collect() });
             }
             &ExprKind::Star(game, _) => built.push(unknown(game)),
             &ExprKind::Call(function, _) => {

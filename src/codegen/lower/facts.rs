@@ -23,8 +23,15 @@ use crate::runtime::games::questions::Announcer;
 pub struct Facts {
     constants: RefCell<HashMap<GameId, Rc<[bool]>>>,
     /// The parameters that are [swept](super::swept), by their indices.
-    pub swept: RefCell<HashSet<(GameId, usize)>>,
+    pub(super) swept: RefCell<HashSet<(GameId, usize)>>,
     announcers: RefCell<Vec<Rc<Announcer>>>,
+}
+
+/// Which parameters are in each game's keys. That depends on the order in which games are met, so another thread
+/// takes a copy.
+pub struct Layouts {
+    constants: Vec<(GameId, Vec<bool>)>,
+    swept: HashSet<(GameId, usize)>,
 }
 
 impl Facts {
@@ -32,6 +39,18 @@ impl Facts {
     pub(super) fn keep(&self, announcer: Announcer) -> *const Announcer {
         Rc::as_ptr(self.announcers.borrow_mut().push_mut(Rc::new(announcer)))
     }
+    pub fn layouts(&self) -> Layouts {
+        let constants =
+            self.constants.borrow().iter().map(|(&game, constant)| (game, constant.to_vec())).collect();
+        Layouts { constants, swept: self.swept.borrow().clone() }
+    }
+
+    pub fn adopt(&self, layouts: Layouts) {
+        self.constants
+            .replace(layouts.constants.into_iter().map(|(game, constant)| (game, constant.into())).collect());
+        self.swept.replace(layouts.swept);
+    }
+
     /// Keeps these parameters from being constants, unless that is settled or `is_wise` then says no.
     pub(super) fn let_vary(&self, game: GameId, parameters: &[usize], is_wise: impl FnOnce() -> bool) {
         if self.constants.borrow().contains_key(&game) {

@@ -3,8 +3,8 @@
 
 use hashbrown::HashMap;
 
-use super::Lowering;
 use super::questions::question;
+use super::{Lowering, Unit};
 use crate::analysis::Interval;
 use crate::ir::{BinaryOp, Expr, ExprKind, GameId, LocalId};
 
@@ -40,11 +40,18 @@ impl Lowering<'_> {
     fn note_swept(&self, game: GameId, counted: &[(usize, Option<u64>)]) {
         let swept: Vec<usize> =
             counted.iter().filter(|it| it.1 >= Some(LEAST_TURNS)).map(|it| it.0).collect();
-        if counted.len() > 1 && counted.iter().all(|it| it.1 <= Some(MOST_OTHER_TURNS)) && !swept.is_empty() {
-            let is_arithmetic = || self.unit.axes(game).is_some() && self.unit.normal_form(game).is_ok();
-            if self.unit.program.game(game).claims.is_empty() {
-                self.unit.facts.let_vary(game, &swept, is_arithmetic);
-            }
+        if counted.len() > 1 && counted.iter().all(|it| it.1 <= Some(MOST_OTHER_TURNS)) {
+            self.unit.make_axes(game, &swept);
+        }
+    }
+}
+
+impl Unit<'_> {
+    /// Keeps these parameters from being constants, if the game then fits in a table.
+    pub(super) fn make_axes(self, game: GameId, parameters: &[usize]) {
+        if !parameters.is_empty() && self.program.game(game).claims.is_empty() {
+            self.facts
+                .let_vary(game, parameters, || self.axes(game).is_some() && self.normal_form(game).is_ok());
         }
     }
 }

@@ -45,7 +45,7 @@ impl Compiler {
         let games: Vec<Game> = program.games.iter().map(|game| Game::clone(game)).collect();
         let (globals, files): (_, Vec<SourceFile>) =
             (program.globals.clone(), self.host.sources.borrow().files().cloned().collect());
-        let swept = self.facts.swept.borrow().clone();
+        let layouts = self.facts.layouts();
         Some(Box::new(move |engine, work| {
             let host = Rc::new(Host::default());
             files.into_iter().for_each(|file| _ = host.sources.borrow_mut().add(file));
@@ -53,7 +53,7 @@ impl Compiler {
             let (functions, games) =
                 (functions.into_iter().map(Rc::new).collect(), games.into_iter().map(Rc::new).collect());
             compiler.program.replace(Program { builtins: BUILTINS, functions, games, globals });
-            compiler.facts.swept.replace(swept);
+            compiler.facts.adopt(layouts);
             for (id, value) in &lets {
                 compiler.globals.define(*id, value.unpack(&host)?);
             }
