@@ -6,16 +6,15 @@ using std::min;
 inline int popcount(int n) { return __builtin_popcount(n); }
 inline int bit_length(int n) { return n ? 32 - __builtin_clz(n) : 0; }
 inline int isqrt(int n) { return std::sqrt(n); }
-const int size = 2525;
+const int size = 3338;
 int data[size + 10];
 int ask(long long a);
 
 inline int solveFirst(long long a) {
     unsigned seen = 0;
-    { if (a >= 7) { int v = ask((a - 1) / 7); seen |= 1u << v; } }
-    { if (a >= 5) { int v = ask((a - 0) / 5); seen |= 1u << v; } }
-    { if (a >= 4) { int v = ask((a - 0) / 4); seen |= 1u << v; } }
     { if (a >= 11) { int v = ask((a - 0) / 11); seen |= 1u << v; } }
+    { if (a >= 2) { int v = ask((a - 1) / 2); seen |= 1u << v; } }
+    { if (a >= 7) { int v = ask((a - 0) / 7); seen |= 1u << v; } }
     return __builtin_ctz(~seen);
 }
 
@@ -28,7 +27,7 @@ int ask(long long a) {
 int main() {
     long long total = 0;
     for (long long i = 1; i <= size; i++) {
-        total += 1LL * ask(1000000000000 / (1 + i % 61) + i * 926878) * ((3 * i) & 1023);
+        total += 1LL * ask(1000000000000 / (1 + i % 61) + i * 594780) * ((3 * i) & 1023);
     }
     printf("%lld\n", total);
 }
