@@ -2,12 +2,12 @@
 
 #![no_main]
 
+use grundy::base::limits;
+use grundy::base::limits::Limits;
+use grundy::base::source::{SourceFile, Sources};
 use grundy::check::{Checker, Origin};
 use grundy::ir::Program;
-use grundy::base::{limits};
-use grundy::base::limits::{Limits};
 use grundy::report::diagnostic;
-use grundy::base::source::{SourceFile, Sources};
 use grundy::syntax;
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target};
 

@@ -6,10 +6,10 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
+use grundy::base::limits;
+use grundy::base::limits::Limits;
 use grundy::check::Origin;
 use grundy::engine::Settings;
-use grundy::base::{limits};
-use grundy::base::limits::{Limits};
 use grundy::{Output, session_with_listener};
 use libfuzzer_sys::{Corpus, fuzz_crossover, fuzz_mutator, fuzz_target};
 
